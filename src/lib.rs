@@ -1,2 +1,10 @@
+//! The parts of `prwatch`, as a library for its own tests and benchmark.
+//!
+//! This is not a stable interface. The command line, the JSON, the SQL views and the MCP tools are.
+//! `docs/architecture.md` says how the parts fit.
+
+pub mod config;
 pub mod diff;
+pub mod filter;
 pub mod model;
+pub mod when;

@@ -56,7 +56,7 @@ impl fmt::Display for Kind {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("'{0}' is not a kind; use {names}", names = Kind::names().collect::<Vec<_>>().join(", "))]
+#[error("'{0:.100}' is not a kind; use {names}", names = Kind::names().collect::<Vec<_>>().join(", "))]
 pub struct UnknownKind(String);
 
 impl FromStr for Kind {

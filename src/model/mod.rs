@@ -21,6 +21,7 @@ mod account;
 mod delta;
 mod kind;
 mod names;
+mod news;
 mod seen;
 mod time;
 mod tracked;
@@ -29,6 +30,7 @@ pub use account::{Account, Viewer};
 pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, Origin};
 pub use kind::Kind;
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State};
+pub use news::{News, Overview, Status};
 pub use seen::{
     Absence, Actor, CheckRun, Commit, Details, Event, EventKind, Hit, Listing, Lookup, Lookups,
     Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,

@@ -162,7 +162,6 @@ pub enum EventKind {
 
 #[derive(Clone, Debug)]
 pub struct Commit {
-    pub oid: String,
     /// By the committer's clock, and no later than the push.
     pub committed_at: Timestamp,
     /// Its author and committer, as far as their addresses belong to accounts.

@@ -28,6 +28,11 @@ impl Timestamp {
         (1..=9999).contains(&time.year()).then_some(Self(time))
     }
 
+    /// A second later.
+    pub fn next(self) -> Self {
+        Self::new(self.0 + TimeDelta::seconds(1)).unwrap_or(Self::MAX)
+    }
+
     pub fn in_zone<Zone: TimeZone>(self, zone: &Zone) -> DateTime<Zone> {
         self.0.with_timezone(zone)
     }

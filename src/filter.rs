@@ -1,0 +1,185 @@
+//! Choosing repositories and pull requests: patterns, keys, and what is ignored.
+
+use std::str::FromStr;
+
+use globset::{Glob, GlobSet};
+
+use crate::model::{Delta, Host, Key, Kind, Period, Repository};
+
+/// Longer than any host, owner and repository together.
+const MAX_PATTERN_BYTES: usize = 500;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadPattern {
+    #[error(
+        "expected owner, owner/repo or a glob such as 'owner/app-*', after host/ off github.com"
+    )]
+    NotARepository,
+    #[error("expected a key such as owner/repo#12, or a pull request's URL")]
+    NotAKey,
+    #[error("it is not a valid glob: {0}")]
+    Glob(String),
+}
+
+/// `owner/repo`, `owner` or a glob, in any letter case, after `host/` off github.com.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    host: Part,
+    /// Matches either the owner or the whole name.
+    name: Part,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Literal(String),
+    Glob(GlobSet),
+}
+
+impl Part {
+    fn new(text: &str) -> Result<Self, BadPattern> {
+        if !text.contains(['*', '?', '[', '{']) {
+            return Ok(Self::Literal(text.into()));
+        }
+        let set = Glob::new(text).and_then(|glob| GlobSet::new([glob]));
+        set.map(Self::Glob).map_err(|error| BadPattern::Glob(error.kind().to_string()))
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Literal(literal) => literal == text,
+            Self::Glob(glob) => glob.is_match(text),
+        }
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, repository: &Repository) -> bool {
+        let name = repository.name.to_lowercase();
+        let owner = name.split('/').next().unwrap_or_default();
+        self.host.matches(repository.host.as_str())
+            && (self.name.matches(&name) || self.name.matches(owner))
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        let text = Host::strip_scheme(&text).trim_end_matches('/');
+        let parts: Vec<_> = text.split('/').collect();
+        let is_stray = |c: char| c.is_whitespace() || c.is_control() || c == '#';
+        let is_malformed = parts.len() > 3 || parts.contains(&"") || text.contains(is_stray);
+        if is_malformed || text.len() > MAX_PATTERN_BYTES {
+            return Err(BadPattern::NotARepository);
+        }
+        // No owner has a dot or a colon in its name.
+        let (host, name) = match text.split_once('/') {
+            Some((host, name)) if parts.len() == 3 || host.contains(['.', ':']) => (host, name),
+            None if text.contains(['.', ':']) && !text.contains('*') => (text, "*"),
+            _ => (Host::DEFAULT, text),
+        };
+        Ok(Self { host: Part::new(host)?, name: Part::new(name)? })
+    }
+}
+
+/// One pull request, by its key or by any URL within it.
+#[derive(Clone, Debug)]
+pub struct KeyPattern {
+    repository: Pattern,
+    pub number: u32,
+}
+
+impl FromStr for KeyPattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        let text = Host::strip_scheme(&text);
+        let address = text.split(['#', '?']).next().unwrap_or_default();
+        let (repository, number) = match address.split('/').collect::<Vec<_>>()[..] {
+            [host, owner, repo, "pull", number, ..] => (format!("{host}/{owner}/{repo}"), number),
+            _ => text.split_once('#').map(|(it, n)| (it.into(), n)).ok_or(BadPattern::NotAKey)?,
+        };
+        let is_key = repository.contains('/') && number.bytes().all(|byte| byte.is_ascii_digit());
+        match (repository.parse(), number.parse()) {
+            (Ok(repository), Ok(number)) if is_key => Ok(Self { repository, number }),
+            _ => Err(BadPattern::NotAKey),
+        }
+    }
+}
+
+/// An entry of the config's `ignore`.
+#[derive(Clone, Debug)]
+pub enum Selector {
+    Repositories(Pattern),
+    PullRequest(KeyPattern),
+}
+
+impl FromStr for Selector {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        match text.parse() {
+            Ok(key) => Ok(Self::PullRequest(key)),
+            Err(error) if text.contains('#') => Err(error),
+            Err(_) => text.parse().map(Self::Repositories),
+        }
+    }
+}
+
+/// What `check` and `status` hide. The log still gets it.
+#[derive(Clone, Debug, Default)]
+pub struct Ignore {
+    pub selectors: Vec<Selector>,
+    pub kinds: Vec<Kind>,
+}
+
+impl Ignore {
+    pub fn hides(&self, key: &Key) -> bool {
+        self.selectors.iter().any(|selector| match selector {
+            Selector::Repositories(pattern) => pattern.matches(&key.repository),
+            Selector::PullRequest(pull) => {
+                pull.number == key.number && pull.repository.matches(&key.repository)
+            }
+        })
+    }
+
+    pub fn hides_delta(&self, delta: &Delta) -> bool {
+        self.kinds.contains(&delta.kind) || self.hides(&delta.key)
+    }
+}
+
+/// The repositories that `history` and `report` cover. Without patterns, all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub patterns: Vec<Pattern>,
+    pub only_public: bool,
+}
+
+impl Scope {
+    pub fn includes(&self, repository: &Repository) -> bool {
+        let is_named = self.patterns.iter().any(|pattern| pattern.matches(repository));
+        (is_named || self.patterns.is_empty()) && !(self.only_public && repository.is_private)
+    }
+}
+
+/// The deltas that `history` shows. The default is all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub period: Period,
+    pub scope: Scope,
+    pub kinds: Vec<Kind>,
+    pub pull_request: Option<KeyPattern>,
+    pub limit: Option<u32>,
+}
+
+impl Filter {
+    pub fn includes(&self, repository: &Repository) -> bool {
+        self.scope.includes(repository)
+            && self.pull_request.as_ref().is_none_or(|pull| pull.repository.matches(repository))
+    }
+}
+
+#[cfg(test)]
+mod tests;
