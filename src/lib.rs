@@ -5,6 +5,9 @@
 
 pub mod config;
 pub mod diff;
+pub mod digest;
 pub mod filter;
 pub mod model;
+pub mod output;
+pub mod render;
 pub mod when;

@@ -1,0 +1,59 @@
+//! Keeping other people's text as text.
+
+use std::borrow::Cow;
+use std::fmt::Write as _;
+
+/// Whether it could move the cursor, start an escape sequence or reorder a line.
+pub(super) fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
+}
+
+/// One line that a terminal only displays. Breaks and tabs become spaces, and the rest is dropped.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if is_printable_ascii(text) || !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let defuse = |c: char| if is_unsafe(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
+    text.chars().filter_map(defuse).collect()
+}
+
+/// Most text is. Without an early exit, the compiler checks many bytes at a time.
+pub(super) fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'))
+}
+
+/// For the middle of a line of Markdown.
+pub(super) fn markdown(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in plain(text).chars() {
+        if "\\`*_[]<>|~&$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// For a Markdown link or a terminal's, neither of which it can then break out of.
+pub(super) fn url(url: &str) -> String {
+    let mut escaped = String::with_capacity(url.len());
+    for byte in url.bytes() {
+        if byte.is_ascii_graphic() && !b"()<>\\\"`".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            let _ = write!(escaped, "%{byte:02X}");
+        }
+    }
+    escaped
+}
+
+/// For a spreadsheet, which would run a cell that starts like a formula.
+pub(super) fn cell(text: &str) -> Cow<'_, str> {
+    let text = plain(text);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}").into() } else { text }
+}
+
+#[cfg(test)]
+mod tests;
