@@ -3,11 +3,14 @@
 //! This is not a stable interface. The command line, the JSON, the SQL views and the MCP tools are.
 //! `docs/architecture.md` says how the parts fit.
 
+pub mod cancel;
 pub mod config;
 pub mod diff;
 pub mod digest;
 pub mod filter;
+pub mod github;
 pub mod model;
 pub mod output;
+pub mod progress;
 pub mod render;
 pub mod when;
