@@ -13,4 +13,5 @@ pub mod model;
 pub mod output;
 pub mod progress;
 pub mod render;
+pub mod store;
 pub mod when;

@@ -1,0 +1,161 @@
+//! Opening a database: telling whose it is, and migrating it.
+
+use std::fmt::Write as _;
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_WAL_ON_CLOSE;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use super::files::{self, sibling};
+use super::{Lock, Problem, Result, Store};
+
+mod embedded {
+    refinery::embed_migrations!("migrations");
+}
+
+/// How long to wait for a write made outside prwatch, such as in `sqlite3`.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A check reads a file up to this size through. In a larger one that would slow it down, so
+/// damage shows when it is met.
+const MAX_SCANNED_BYTES: u64 = 2 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    Empty,
+    Older,
+    Current,
+}
+
+impl Store {
+    /// Opens the locked database for writing, creating or migrating it as needed.
+    pub fn open(lock: &Lock) -> Result<Self> {
+        let path = lock.database();
+        let db = open_to_write(path).map_err(|problem| problem.at(path))?;
+        Ok(Self { db, path: path.into(), _scratch: None })
+    }
+
+    /// Creates and changes nothing, and waits for no check. `None` if there is no database yet.
+    pub fn open_to_read(path: &Path) -> Result<Option<Self>> {
+        open_to_read(path).map_err(|problem| problem.at(path))
+    }
+
+    /// Reads the whole file, and fails if any of it is damaged.
+    pub fn verify(&self) -> Result<()> {
+        scan(&self.db, "integrity_check").map_err(|problem| problem.at(&self.path))
+    }
+}
+
+fn open_to_write(path: &Path) -> Result<Connection, Problem> {
+    if !path.exists() {
+        files::create_private(path)?;
+    }
+    let (mut db, format) = connect(path)?;
+    if path.metadata()?.len() <= MAX_SCANNED_BYTES {
+        scan(&db, "quick_check")?;
+    }
+    files::make_private(path);
+    db.set_db_config(KEEP_WAL_ON_CLOSE, false)?;
+    db.pragma_update(None, "journal_mode", "WAL")?;
+    if format != Format::Current {
+        migrate(&mut db)?;
+    }
+    Ok(db)
+}
+
+fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
+    if !path.try_exists()? {
+        return Ok(None);
+    }
+    let (mut db, format) = match connect(path) {
+        Err(Problem::Sqlite(error)) if is_on_read_only_storage(&error, path) => {
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            let db = Connection::open_with_flags(immutable_uri(path), flags)?;
+            let format = identify(&db)?;
+            (db, format)
+        }
+        other => other?,
+    };
+    let mut scratch = None;
+    match format {
+        Format::Empty => return Ok(None),
+        Format::Current => {}
+        // Migrating the file itself takes the lock, so a reader migrates a copy.
+        Format::Older => {
+            let copy = scratch.insert(tempfile::tempdir()?).path().join("prwatch.db");
+            files::create_private(&copy)?;
+            db.execute("VACUUM INTO ?", [copy.to_string_lossy()])?;
+            db = Connection::open(copy)?;
+            migrate(&mut db)?;
+        }
+    }
+    db.execute_batch("PRAGMA query_only = ON; BEGIN")?;
+    Ok(Some(Store { db, path: path.into(), _scratch: scratch }))
+}
+
+fn connect(path: &Path) -> Result<(Connection, Format), Problem> {
+    let has_wal = sibling(&path.canonicalize()?, "-wal").exists();
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = Connection::open_with_flags(path, flags)?;
+    // Closing would fold the WAL into a file that may not be ours to change.
+    db.set_db_config(KEEP_WAL_ON_CLOSE, has_wal)?;
+    db.busy_timeout(BUSY_TIMEOUT)?;
+    let format = identify(&db)?;
+    Ok((db, format))
+}
+
+fn identify(db: &Connection) -> Result<Format, Problem> {
+    // One snapshot for both queries, since a first check may be migrating right now.
+    let db = db.unchecked_transaction()?;
+    let tables: Vec<String> = db
+        .prepare("SELECT DISTINCT tbl_name FROM sqlite_schema")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    let has_history = tables.iter().any(|table| table == "refinery_schema_history");
+    let mut applied: Vec<(i64, String)> = Vec::new();
+    if has_history {
+        applied = db
+            .prepare("SELECT version, name FROM refinery_schema_history ORDER BY version")?
+            .query_map([], |row| row.try_into())?
+            .collect::<Result<_, _>>()?;
+    }
+
+    let runner = embedded::migrations::runner();
+    let known = runner.get_migrations();
+    let is_known = |(version, name): &(i64, String)| {
+        known.iter().any(|it| i64::from(it.version()) == *version && it.name() == name)
+    };
+    match applied.first() {
+        None if tables.len() == usize::from(has_history) => Ok(Format::Empty),
+        Some(first) if is_known(first) && !applied.iter().all(is_known) => Err(Problem::Newer),
+        Some(first) if is_known(first) && applied.len() < known.len() => Ok(Format::Older),
+        Some(first) if is_known(first) => Ok(Format::Current),
+        _ => Err(Problem::Foreign),
+    }
+}
+
+fn migrate(db: &mut Connection) -> Result<(), Problem> {
+    embedded::migrations::runner().set_grouped(true).run(db)?;
+    Ok(())
+}
+
+fn scan(db: &Connection, pragma: &str) -> Result<(), Problem> {
+    let verdict: String = db.query_one(&format!("PRAGMA {pragma}(1)"), [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(Problem::Corrupt) }
+}
+
+/// Reading in WAL mode creates files beside the database. Where it cannot, and there is no WAL,
+/// the main file is the whole database.
+fn is_on_read_only_storage(error: &rusqlite::Error, path: &Path) -> bool {
+    matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+        && !sibling(path, "-wal").exists()
+}
+
+fn immutable_uri(path: &Path) -> String {
+    let mut uri = String::from("file:");
+    for byte in path.as_os_str().as_encoded_bytes() {
+        let _ = write!(uri, "%{byte:02X}");
+    }
+    uri + "?immutable=1"
+}
