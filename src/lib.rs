@@ -7,6 +7,8 @@ pub mod cancel;
 pub mod config;
 pub mod diff;
 pub mod digest;
+pub mod engine;
+pub mod error;
 pub mod filter;
 pub mod github;
 pub mod model;
