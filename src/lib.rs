@@ -4,6 +4,7 @@
 //! `docs/architecture.md` says how the parts fit.
 
 pub mod cancel;
+pub mod cli;
 pub mod config;
 pub mod diff;
 pub mod digest;
@@ -11,9 +12,11 @@ pub mod engine;
 pub mod error;
 pub mod filter;
 pub mod github;
+pub mod mcp;
 pub mod model;
 pub mod output;
 pub mod progress;
 pub mod render;
+pub mod setup;
 pub mod store;
 pub mod when;
