@@ -5,6 +5,7 @@
 
 pub mod cancel;
 pub mod cli;
+pub mod cmd;
 pub mod config;
 pub mod diff;
 pub mod digest;
@@ -17,6 +18,7 @@ pub mod model;
 pub mod output;
 pub mod progress;
 pub mod render;
+pub mod sample;
 pub mod setup;
 pub mod store;
 pub mod when;
