@@ -21,4 +21,6 @@ pub mod render;
 pub mod sample;
 pub mod setup;
 pub mod store;
+#[cfg(test)]
+mod testing;
 pub mod when;

@@ -42,3 +42,57 @@ impl<R: BufRead> Frames<R> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::BufReader;
+    use std::iter;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::mcp::message::Message;
+    use crate::testing::seeded;
+
+    fn frames(input: &[u8], chunk: usize) -> Vec<Frame> {
+        let mut frames = Frames::new(BufReader::with_capacity(chunk, input));
+        iter::from_fn(|| frames.next().unwrap()).collect()
+    }
+
+    #[test]
+    fn the_limit_is_exact_and_the_next_line_is_intact() {
+        for (extra, ending) in [(0, "\n"), (0, "\r\n"), (1, "\n"), (1, "\r\n"), (9000, "\n")] {
+            let line = "x".repeat(MAX_BYTES + extra);
+            let input = format!("{line}{ending}next");
+            let first = if extra == 0 { Frame::Line(line.into()) } else { Frame::TooLarge };
+            assert!(frames(input.as_bytes(), 8192) == [first, Frame::Line("next".into())]);
+        }
+    }
+
+    #[test]
+    fn an_endless_line_is_refused_without_waiting_for_its_end() {
+        let mut frames = Frames::new(BufReader::new(io::repeat(b'x')));
+        assert_eq!(frames.next().unwrap(), Some(Frame::TooLarge));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn lines_come_out_whole_however_they_arrive(
+            lines in prop::collection::vec(("[!-~é]{1,20}", "\r?\n( *\r?\n)?"), 0..8),
+            chunk in 1..32usize,
+        ) {
+            let input: String = lines.iter().map(|(line, end)| format!("{line}{end}")).collect();
+            let expected: Vec<_> = lines.into_iter().map(|(line, _)| Frame::Line(line.into())).collect();
+            prop_assert_eq!(frames(input.as_bytes(), chunk), expected);
+        }
+
+        #[test]
+        fn a_cut_request_is_an_error_and_never_another_request(length in 0..46usize) {
+            let whole = br#"{"jsonrpc":"2.0","id":12,"method":"tools/list"}"#;
+            let message = Message::parse(&Frame::Line(whole[..length].into()));
+            prop_assert!(matches!(message, Message::Invalid(None, _)), "{message:?}");
+        }
+    }
+}

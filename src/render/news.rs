@@ -112,7 +112,7 @@ fn note(line: &[&Delta], now: Timestamp) -> String {
     let by = match (line.len(), words::names(&actors)) {
         (_, names) if names.is_empty() => None,
         (1, names) => Some(format!("by {names}")),
-        (comments, names) => Some(format!("{comments} by {names}")),
+        (comments, names) => Some(format!("{comments} comments by {names}")),
     };
     // What only this check noticed has no time of its own to tell.
     let is_dated = by.is_some() && newest.kind != Kind::Reopened;

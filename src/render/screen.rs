@@ -114,8 +114,9 @@ impl Screen {
     pub fn paragraph(self, (label, tone): (&str, Tone), text: &str) -> String {
         let mut text = format!("{label}{}", plain(text));
         if let Some(width) = self.width {
+            let indent = " ".repeat(label.width());
             let options = textwrap::Options::new(width)
-                .subsequent_indent(if label.is_empty() { "" } else { "  " })
+                .subsequent_indent(&indent)
                 .break_words(false)
                 .word_splitter(textwrap::WordSplitter::NoHyphenation);
             text = textwrap::fill(&text, options);
