@@ -67,8 +67,9 @@ CREATE TABLE deltas (
     noticed_at    TEXT NOT NULL,
     actor         TEXT,
     detail        TEXT,
-    -- The comment or review behind it, and what its address adds to the pull request's.
-    remark_id     TEXT,
+    -- GitHub's id for the comment, review or failing commit behind it.
+    cause_id      TEXT,
+    -- What the address of the comment or review adds to the pull request's.
     anchor        TEXT,
     -- For `stale`, the last activity.
     idle_since    TEXT

@@ -112,11 +112,23 @@ impl When {
     }
 }
 
-/// Where daylight saving skips midnight, the day starts at its first hour that exists.
+/// Where daylight saving repeats midnight the day starts at the first, and where it skips
+/// midnight, at the first hour that exists.
 fn start_of(day: NaiveDate, zone: &impl TimeZone) -> Option<Timestamp> {
-    let midnight = day.and_time(NaiveTime::MIN);
-    let local = |hours| zone.from_local_datetime(&(midnight + TimeDelta::hours(hours))).earliest();
+    let local = |hours| {
+        let times =
+            zone.from_local_datetime(&(day.and_time(NaiveTime::MIN) + TimeDelta::hours(hours)));
+        // chrono's local zone has the two in the order of their offsets, not of time.
+        times.clone().earliest().min(times.latest())
+    };
     (0..=24).find_map(local).and_then(Timestamp::new)
+}
+
+/// The start of the seven local days that end with `until`.
+pub fn week_before(until: Timestamp, zone: &impl TimeZone) -> Timestamp {
+    let end = until.next().in_zone(zone).naive_local();
+    let start = start_of(end.date() - Days::new(7), zone).filter(|_| end.time() == NaiveTime::MIN);
+    start.unwrap_or(until - TimeDelta::days(7))
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

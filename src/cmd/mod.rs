@@ -47,8 +47,8 @@ pub fn explain(usage: &clap::Error) -> Result<Exit> {
         usage.print()?;
         return Ok(Exit::Complete);
     }
-    // The message quotes what the user gave.
-    let message = usage.render().to_string();
+    // In the style of the other errors, and plain, since it quotes what the user gave.
+    let message = usage.render().to_string().replacen("error: ", "Error: ", 1);
     print_aside(&message.lines().map(|line| render::plain(line) + "\n").collect::<String>());
     Ok(Exit::BadInput)
 }

@@ -1,6 +1,6 @@
 //! `prwatch report`.
 
-use chrono::{Local, TimeDelta};
+use chrono::Local;
 
 use crate::cli::{ReportArgs, ReportFormat};
 use crate::digest::Digest;
@@ -12,12 +12,11 @@ use crate::render::{Screen, report};
 use crate::setup::Setup;
 use crate::when;
 
-const DEFAULT_LENGTH: TimeDelta = TimeDelta::days(7);
-
 pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
     let now = Timestamp::now();
     let asked = when::period(args.since, args.until, now, &Local)?;
-    let since = asked.since.unwrap_or(asked.until.map_or(now, Timestamp::next) - DEFAULT_LENGTH);
+    let since =
+        asked.since.unwrap_or_else(|| when::week_before(asked.until.unwrap_or(now), &Local));
     // Without --until the end stays open, so that a slow clock hides no merge.
     let period = Period { since: Some(since), until: asked.until };
 

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::context::Role;
 use super::plan::REVIEW_LAG;
 use super::{Context, Sighting};
-use crate::model::{Commit, Details, EventKind, RemarkKind, Timestamp, Tracked};
+use crate::model::{Commit, Details, EventKind, RemarkKind, Revision, Timestamp, Tracked};
 
 /// How far an event's time and the `updatedAt` that it set may differ.
 const ROUNDING: TimeDelta = TimeDelta::seconds(2);
@@ -80,25 +80,28 @@ fn pusher(commit: &Commit, details: &Details, cx: &Context) -> Role {
     commit.by.first().filter(|_| !is_yours).map_or(Role::You, |by| cx.role(by))
 }
 
-/// GitHub does not say when a commit was pushed, and its date can be days earlier, or wrong.
+/// GitHub does not say when a commit was pushed, and its date can be days earlier, or wrong. So
+/// the date is held to what the last reading and the reviews prove.
 fn pushed_at(
     tracked: &Tracked,
     seen: Sighting,
     details: &Details,
     cx: &Context,
 ) -> Option<Timestamp> {
-    let now = &seen.summary.revision;
-    let dated = details.commits.last()?.committed_at.min(now.updated_at);
+    let Revision { updated_at, head, .. } = &seen.summary.revision;
     let before = tracked.memory.reading.as_ref().map(|reading| &reading.revision);
-    let is_new_head = match before {
-        Some(before) if before.head == now.head => return tracked.memory.pushed_at.or(Some(dated)),
-        Some(_) => true,
-        None => {
-            let reviewed = details.remarks.iter().rev().find_map(|remark| remark.commit.as_ref());
-            reviewed.is_some_and(|commit| *commit != now.head)
-        }
-    };
+    if before.is_some_and(|before| before.head == *head) && tracked.memory.pushed_at.is_some() {
+        return tracked.memory.pushed_at;
+    }
+    let reviews = || details.remarks.iter().filter_map(|it| Some((it.at, it.commit.as_ref()?)));
+    let after = reviews().filter(|(_, commit)| *commit != head).map(|(at, _)| at.next()).max();
+    let by = reviews().filter(|(_, commit)| *commit == head).map(|(at, _)| at).min();
+
+    let dated = details.commits.last()?.committed_at;
     let predates_its_push = before.is_some_and(|before| dated < before.updated_at);
-    let is_explained = traces(details, None, cx).iter().any(|it| it.accounts_for(now.updated_at));
-    Some(if predates_its_push || (is_new_head && !is_explained) { now.updated_at } else { dated })
+    let is_explained = traces(details, None, cx).iter().any(|it| it.accounts_for(*updated_at));
+    let is_the_update =
+        predates_its_push || (!is_explained && (before.is_some() || after.is_some()));
+    let estimate = if is_the_update { *updated_at } else { dated.max(after.unwrap_or(dated)) };
+    Some(estimate.min(by.unwrap_or(estimate)).min(*updated_at))
 }

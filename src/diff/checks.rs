@@ -29,9 +29,13 @@ pub(super) fn review(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Opt
     match state {
         Ci::Failing if !memory.failed_commits.contains(&rollup.commit) => {
             memory.failed_commits.push(rollup.commit.clone());
-            let detail = Some(Vec::from_iter(failing).join(", "));
-            (!failed_from_the_start)
-                .then(|| Finding { detail, ..Finding::new(Kind::CiFailed, cx.now) })
+            let (detail, cause) =
+                (Some(Vec::from_iter(failing).join(", ")), Some(rollup.commit.clone()));
+            (!failed_from_the_start).then(|| Finding {
+                detail,
+                cause,
+                ..Finding::new(Kind::CiFailed, cx.now)
+            })
         }
         Ci::Passing if !memory.failed_commits.is_empty() => {
             memory.failed_commits.clear();

@@ -58,6 +58,10 @@ impl Context<'_> {
         at > self.baseline() || (at == self.baseline() && would_have_been_seen)
     }
 
+    pub(super) fn is_past_pruning(&self, finished_at: Timestamp) -> bool {
+        self.now - finished_at > self.rules.prune_after
+    }
+
     pub(super) fn role(&self, actor: &Actor) -> Role {
         if actor.id.as_ref() == Some(&self.account.id) {
             Role::You

@@ -19,11 +19,14 @@ pub(super) fn admits(
     let is_in_reach = finished_at >= coverage::earliest_outcome(cx.account, cx.now);
     if cx.is_first_check() {
         // What finishes while the first check runs is the second one's news.
-        is_in_reach && finished_at <= cx.now
-    } else {
-        // One whose outcome is already logged was pruned, and stays so.
-        is_in_reach && logged != Some(state) && logged != Some(State::Merged)
+        return is_in_reach && finished_at <= cx.now;
     }
+    // One whose outcome is logged was pruned, and stays so; unless every check so far may have
+    // missed it, and it was `backfill` that logged it.
+    let may_be_missed =
+        cx.account.completely_checked_at.is_none() && !cx.is_past_pruning(finished_at);
+    let is_logged = logged == Some(state);
+    is_in_reach && if is_logged { may_be_missed } else { logged != Some(State::Merged) }
 }
 
 /// Whether `seen` comes from before what is already known, as from a lagging replica.

@@ -24,8 +24,8 @@ pub use context::{Context, Rules};
 pub use plan::wanted;
 
 use crate::model::{
-    Absence, Change, Details, Finding, Kind, Listing, Logged, Lookup, Lookups, Memory, NodeId,
-    Reading, State, Summary, Tracked, Turn,
+    Absence, Change, Details, Finding, Kind, Listing, Logged, Lookup, Lookups, NodeId, Reading,
+    State, Summary, Tracked, Turn,
 };
 
 /// What was known of an account before this check.
@@ -125,6 +125,9 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
         None => start_tracking(summary, prior.log.get(&pull.id)),
     };
     tracked.memory.is_behind = is_behind;
+    if kind == Some(Kind::New) {
+        tracked.memory.announced_at = Some(cx.now);
+    }
     let mut findings = remarks::review(&mut tracked, seen, cx);
     if pull.is_open() {
         activity::update(&mut tracked, seen, cx);
@@ -132,7 +135,7 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
         findings.extend(checks::review(&mut tracked, seen, cx));
         findings.extend(conflict::review(&mut tracked, seen, cx));
         findings.extend(archived::review(&mut tracked, seen, before.is_none(), cx));
-        findings.extend(stale::review(&mut tracked, kind == Some(Kind::New), cx));
+        findings.extend(stale::review(&mut tracked, cx));
     }
     (tracked.turn, tracked.reasons) = turn::decide(&tracked);
     if !is_behind {
@@ -155,7 +158,6 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
 }
 
 fn start_tracking(summary: &Summary, logged: Option<&Logged>) -> Tracked {
-    let remarks = logged.map(|logged| logged.remarks.clone()).unwrap_or_default();
     Tracked {
         pull: summary.pull.clone(),
         last_activity_at: summary.pull.updated_at,
@@ -163,7 +165,7 @@ fn start_tracking(summary: &Summary, logged: Option<&Logged>) -> Tracked {
         ci: None,
         turn: Turn::Them,
         reasons: Vec::new(),
-        memory: Memory { remarks, ..Memory::default() },
+        memory: logged.map(|logged| logged.memory.clone()).unwrap_or_default(),
     }
 }
 
@@ -185,6 +187,5 @@ fn lose(before: &Tracked, absence: Absence, cx: &Context) -> Step {
 
 /// One whose last comments are still unread stays until they are.
 fn is_due_for_pruning(tracked: &Tracked, cx: &Context) -> bool {
-    let is_old = |finished_at| cx.now - finished_at > cx.rules.prune_after;
-    tracked.pull.finished_at.is_some_and(is_old) && !tracked.memory.is_behind
+    tracked.pull.finished_at.is_some_and(|at| cx.is_past_pruning(at)) && !tracked.memory.is_behind
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 
 use super::{Context, Prior, lifecycle};
-use crate::model::{Ci, Hit, Listing, State, Summary, Tracked, Wanted};
+use crate::model::{Ci, Depth, Hit, Listing, State, Summary, Tracked, Wanted};
 
 /// How long `updatedAt` may trail the review that moved it.
 pub(super) const REVIEW_LAG: TimeDelta = TimeDelta::seconds(60);
@@ -24,12 +24,12 @@ pub fn wanted(prior: &Prior, listing: &Listing, cx: &Context) -> Vec<Wanted> {
         .chain(missing.map(|(id, _)| id))
         .filter(|id| !listing.summaries.contains_key(id));
 
-    let may_be_open: BTreeMap<_, _> = changed
-        .map(|(id, summary)| (id, summary.pull.is_open()))
-        .chain(unlisted.map(|id| (id, true)))
+    let depth = |it: &Summary| if it.pull.is_open() { Depth::Activity } else { Depth::Remarks };
+    let depths: BTreeMap<_, _> = changed
+        .map(|(id, summary)| (id.clone(), depth(summary)))
+        .chain(unlisted.map(|id| (id.clone(), Depth::Activity)))
         .collect();
-    let want = |(id, may_be_open): (&_, _)| Wanted { id: Clone::clone(id), may_be_open };
-    may_be_open.into_iter().map(want).collect()
+    depths.into_iter().map(|(id, depth)| Wanted { id, depth }).collect()
 }
 
 pub(super) fn needs_details(

@@ -8,7 +8,11 @@ use crate::model::{Finding, Kind, Remark, RemarkKind, Tracked};
 pub(super) fn review(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for remark in seen.details.iter().flat_map(|details| &details.remarks) {
-        let is_news = cx.is_after_baseline(remark.at, &tracked.pull);
+        // Once its remarks have been read, their ids settle the first check's own second.
+        let is_news = match tracked.memory.reading {
+            Some(_) => remark.at >= cx.baseline(),
+            None => cx.is_after_baseline(remark.at, &tracked.pull),
+        };
         if is_news && cx.is_first_check() {
             // It was made while the first check ran, so the second one reports it.
             tracked.memory.is_behind = true;
@@ -29,7 +33,8 @@ fn finding(remark: &Remark, role: Role) -> Option<Finding> {
     };
     Some(Finding {
         actor: Some(remark.by.name()),
-        remark: Some((remark.id.clone(), remark.anchor.clone())),
+        cause: Some(remark.id.0.clone()),
+        anchor: Some(remark.anchor.clone()),
         ..Finding::new(kind, remark.at)
     })
 }

@@ -3,14 +3,18 @@
 use super::Context;
 use crate::model::{Finding, Kind, Tracked};
 
-pub(super) fn review(tracked: &mut Tracked, is_new: bool, cx: &Context) -> Option<Finding> {
-    let (memory, idle_since) = (&mut tracked.memory, Some(tracked.last_activity_at));
+pub(super) fn review(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
+    let (memory, active_at) = (&mut tracked.memory, tracked.last_activity_at);
     // Details that are still unread may hold the activity that ends the spell.
-    let is_uncertain = memory.is_behind && !is_new;
-    let is_stale = cx.now - tracked.last_activity_at >= cx.rules.stale_after;
-    if !is_stale || is_uncertain || memory.is_archived || memory.stale_after >= idle_since {
+    if memory.is_behind {
         return None;
     }
-    memory.stale_after = idle_since;
-    (!is_new).then(|| Finding { idle_since, ..Finding::new(Kind::Stale, cx.now) })
+    let is_stale_at = |at| at - active_at >= cx.rules.stale_after;
+    let was_stale_when_new = memory.announced_at.take().is_some_and(is_stale_at);
+    if !is_stale_at(cx.now) || memory.is_archived || memory.stale_after >= Some(active_at) {
+        return None;
+    }
+    memory.stale_after = Some(active_at);
+    let finding = Finding { idle_since: Some(active_at), ..Finding::new(Kind::Stale, cx.now) };
+    (!was_stale_when_new).then_some(finding)
 }

@@ -3,7 +3,7 @@
 //! A sweep reads the finished pull requests from the latest update down. One that is touched
 //! meanwhile jumps to the top, behind the cursor, so a second pass reads the top again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,8 @@ use crate::diff::{coverage, lifecycle};
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, Failure, Page, Source};
 use crate::model::{
-    Account, Change, Details, Host, Kind, Lookup, NodeId, State, Summary, Timestamp, Viewer, Wanted,
+    Account, Change, Depth, Details, Host, Kind, Lookup, NodeId, State, Summary, Timestamp, Viewer,
+    Wanted,
 };
 use crate::store::Store;
 
@@ -37,7 +38,7 @@ struct Place {
     top: Option<Timestamp>,
     is_second_pass: bool,
     /// Those that need a lookup: to learn who closed them, or because only search found them.
-    pending: Vec<Wanted>,
+    pending: BTreeSet<NodeId>,
 }
 
 pub fn backfill(
@@ -105,7 +106,7 @@ impl Sweep<'_, '_> {
                 is_second_pass: cursors.is_at_end(),
                 cursors,
                 top: page.summaries.first().map(|summary| summary.pull.updated_at),
-                pending: Vec::new(),
+                pending: BTreeSet::new(),
             },
         };
         loop {
@@ -130,29 +131,25 @@ impl Sweep<'_, '_> {
     /// Logs what the page holds, and saves the place in the same transaction.
     fn record(&mut self, page: Page, place: &mut Place) -> Result<()> {
         self.failures.extend(page.failures);
-        let agents = page.hits.iter().filter(|hit| !hit.is_own);
-        let mut changes = BTreeMap::new();
-        let mut pending: BTreeMap<_, _> =
-            place.pending.drain(..).map(|it| (it.id.clone(), it)).collect();
-        let mut look_up = |id: &NodeId| {
-            pending.insert(id.clone(), Wanted { id: id.clone(), may_be_open: false });
-        };
-        for hit in agents {
+        for hit in page.hits.into_iter().filter(|hit| !hit.is_own) {
             if self.is_wanted(&hit.id, hit.state, hit.finished_at)? {
-                look_up(&hit.id);
+                place.pending.insert(hit.id);
             }
         }
+        // By id, since one that was closed on an earlier page may be merged on this one.
+        let mut changes = BTreeMap::new();
         for summary in &page.summaries {
             match self.change(summary, None)? {
-                Some(change) if change.finding.kind == Kind::Closed => look_up(&change.pull.id),
+                Some(it) if it.finding.kind == Kind::Closed => _ = place.pending.insert(it.pull.id),
                 change => changes.extend(change.map(|it| (it.pull.id.clone(), it))),
             }
         }
-        place.pending = pending.into_values().collect();
 
         let waiting =
             if place.cursors.is_at_end() { 0 } else { place.pending.len() % LOOKUP_BATCH };
-        let found = self.client.look_up(&place.pending.split_off(waiting));
+        let due = (waiting..place.pending.len()).filter_map(|_| place.pending.pop_first());
+        let due: Vec<_> = due.map(|id| Wanted { id, depth: Depth::Outcome }).collect();
+        let found = self.client.look_up(&due);
         self.failures.extend(found.failures);
         for lookup in found.value.values() {
             if let Lookup::Found(summary, details) = lookup {

@@ -1,11 +1,13 @@
 //! Looking pull requests up by id, in batches, with all their comments and checks.
 
+use std::cmp::Reverse;
+
 use serde_json::{Value, json};
 
 use super::reply::{Hole, Slot};
 use super::wire::WirePull;
 use super::{Client, Failure, Partial, Query};
-use crate::model::{Absence, Host, Lookup, Lookups, NodeId, Wanted};
+use crate::model::{Absence, Depth, Host, Lookup, Lookups, NodeId, Wanted};
 
 /// So many timelines fit in the ten seconds that GitHub gives a query.
 const BATCH: usize = 25;
@@ -15,7 +17,7 @@ const INNER_PAGE: usize = 100;
 
 pub(super) fn look_up(client: &mut Client, wanted: &[Wanted]) -> Partial<Lookups> {
     let mut queue: Vec<_> = wanted.iter().collect();
-    queue.sort_by_key(|wanted| !wanted.may_be_open);
+    queue.sort_by_key(|wanted| Reverse(wanted.depth));
     let mut found = Partial::<Lookups>::default();
     let (mut done, mut just_failed) = (0, false);
     while done < queue.len() {
@@ -42,12 +44,17 @@ fn read_batch(
     queue: &[&Wanted],
     found: &mut Partial<Lookups>,
 ) -> Result<usize, Failure> {
-    let may_be_open = queue.iter().take(1).any(|wanted| wanted.may_be_open);
+    let Some(&&Wanted { depth, .. }) = queue.first() else { return Ok(0) };
+    let may_be_open = depth == Depth::Activity;
     let full_size = if may_be_open { BATCH } else { FINISHED_BATCH };
     let mut ids = Vec::new();
     let (reply, viewer) = client.request(Query::Details, |scale| {
         ids = queue.iter().take(scale.of(full_size)).map(|wanted| &wanted.id).collect();
-        let size = if ids.len() == 1 { scale.of(INNER_PAGE) } else { INNER_PAGE };
+        let size = match (depth, ids.len()) {
+            (Depth::Outcome, _) => 1,
+            (_, 1) => scale.of(INNER_PAGE),
+            _ => INNER_PAGE,
+        };
         json!({ "ids": ids, "mayBeOpen": may_be_open, "size": size })
     })?;
     let slots = reply.slots::<WirePull>(&["nodes"])?;
@@ -64,11 +71,11 @@ fn read_batch(
     slots.sort_by_key(|(_, slot)| slot.as_ref().is_ok_and(WirePull::has_more));
     for (id, slot) in slots {
         let slot = match slot {
-            Ok(pull) => match read_rest(client, pull, may_be_open) {
+            Ok(pull) if depth > Depth::Outcome => match read_rest(client, pull, may_be_open) {
                 Err(Failure::Unavailable(message)) => Err(Hole::Unloaded(message)),
                 other => other?,
             },
-            hole => hole,
+            other => other,
         };
         record(id, slot, &viewer.host, found);
     }

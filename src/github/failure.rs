@@ -14,6 +14,9 @@ pub enum Failure {
     GhMissing,
     #[error("`gh` could not be run: {0}")]
     GhUnusable(String),
+    /// While defusing control characters, gh 2.23 breaks a literal `\u00` that lacks two digits.
+    #[error("this version of `gh` garbles a reply that has `\\u00` in a title")]
+    GhGarbled,
     #[error("`gh` is not logged in")]
     NotLoggedIn,
     #[error("GitHub rejected the token of `gh`")]
@@ -100,6 +103,7 @@ impl HostFailure {
                  set GH_TOKEN there.",
                 gh_auth("login")
             ),
+            Failure::GhGarbled => "Upgrade it from https://cli.github.com and try again.".into(),
             Failure::SingleSignOn => {
                 format!("Run {} and authorize the organization.", gh_auth("refresh"))
             }

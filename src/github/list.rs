@@ -15,13 +15,19 @@ use crate::model::{Hit, Listing, NodeId, Summary, Timestamp, Viewer};
 const OPEN_PAGE: usize = 50;
 const LIGHT_PAGE: usize = 100;
 
+const FINISHED_SEARCH: &str = "is:pr is:closed author:@me sort:updated-desc";
+/// A search gives no more results than this.
+const SEARCH_CAP: u32 = 1000;
+
 /// How far each of the four lists has been read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cursors {
     open: Cursor,
     finished: Cursor,
     open_hits: Cursor,
-    recent_hits: Cursor,
+    finished_hits: Cursor,
+    /// Where the search for finished ones started anew, to get past its cap.
+    search_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,9 +43,17 @@ impl Cursors {
         Self { open: Cursor::End, open_hits: Cursor::End, ..Self::default() }
     }
 
+    /// If the search ended only for its cap, starts another from the last update that it reached.
+    fn pass_search_cap(&mut self, matches: u32, reached: Timestamp) {
+        let has_advanced = self.search_until.is_none_or(|until| reached < until);
+        if self.finished_hits == Cursor::End && matches > SEARCH_CAP && has_advanced {
+            (self.finished_hits, self.search_until) = (Cursor::Start, Some(reached));
+        }
+    }
+
     pub fn is_at_end(&self) -> bool {
-        let Self { open, finished, open_hits, recent_hits } = self;
-        [open, finished, open_hits, recent_hits].iter().all(|cursor| **cursor == Cursor::End)
+        let Self { open, finished, open_hits, finished_hits, .. } = self;
+        [open, finished, open_hits, finished_hits].iter().all(|cursor| **cursor == Cursor::End)
     }
 }
 
@@ -81,13 +95,17 @@ impl Client<'_> {
         horizon: &dyn Fn(&Viewer) -> Timestamp,
     ) -> Result<Page, Failure> {
         let (reply, viewer) = self.request(Query::List, |scale| {
-            let mut variables =
-                json!({ "openSize": scale.of(OPEN_PAGE), "size": scale.of(LIGHT_PAGE) });
+            let until = cursors.search_until.map(|at| format!(" updated:<={at}"));
+            let mut variables = json!({
+                "openSize": scale.of(OPEN_PAGE),
+                "size": scale.of(LIGHT_PAGE),
+                "finishedSearch": format!("{FINISHED_SEARCH}{}", until.unwrap_or_default()),
+            });
             for (name, cursor) in [
                 ("open", &cursors.open),
                 ("finished", &cursors.finished),
                 ("openHits", &cursors.open_hits),
-                ("recentHits", &cursors.recent_hits),
+                ("finishedHits", &cursors.finished_hits),
             ] {
                 variables[name] = json!(*cursor != Cursor::End);
                 if let Cursor::After(after) = cursor {
@@ -104,7 +122,11 @@ impl Client<'_> {
         rows.extend(reader.read(&["viewer", "finished"], &mut cursors.finished, is_old)?);
         let mut hits = reader.read(&["openHits"], &mut cursors.open_hits, |_| false)?;
         let is_old = |hit: &WireHit| hit.updated_at < horizon;
-        hits.extend(reader.read(&["recentHits"], &mut cursors.recent_hits, is_old)?);
+        let finished = reader.read(&["finishedHits"], &mut cursors.finished_hits, is_old)?;
+        if let Some(last) = finished.last().filter(|last| !is_old(last)) {
+            cursors.pass_search_cap(reply.get(&["finishedHits", "issueCount"])?, last.updated_at);
+        }
+        hits.extend(finished);
 
         let mut failures = reader.failures;
         failures.extend(reply.mentions_hidden_items().then_some(Failure::SingleSignOn));

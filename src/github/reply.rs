@@ -65,6 +65,7 @@ impl Reply {
             return Err(failure);
         }
         let body = body.map_err(|error| match error.is_eof() {
+            true if exchange.stderr.contains("hexadecimal character escape") => Failure::GhGarbled,
             true => Failure::Unavailable("the reply was cut short".into()),
             false => Failure::Unexpected("it is not the expected JSON".into()),
         })?;

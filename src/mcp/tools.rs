@@ -23,7 +23,7 @@ use crate::setup::Setup;
 use crate::store::Reader;
 use crate::when;
 
-const DEFAULT_LIMIT: u32 = 50;
+const DEFAULT_LIMIT: u8 = 50;
 
 pub(super) enum Call {
     Watch(Arguments),
@@ -117,7 +117,10 @@ impl Tools {
     }
 
     fn history(&self, arguments: &Arguments) -> Result<Answer> {
-        let filter = arguments.filter()?;
+        let mut filter = arguments.filter()?;
+        // One beyond the default, to tell whether the default is what ended the list.
+        let is_default = filter.limit.is_none();
+        filter.limit.get_or_insert(u32::from(DEFAULT_LIMIT) + 1);
         let mut log = Setup::load(&self.files)?.open_log(filter.period.since)?;
         let mut deltas = Vec::new();
         if let Some(store) = &log.store {
@@ -127,6 +130,9 @@ impl Tools {
             })?;
             if deltas.is_empty() {
                 log.caveats.insert(0, advice::NO_MATCH.into());
+            } else if is_default && deltas.len() > DEFAULT_LIMIT.into() {
+                deltas.pop();
+                log.caveats.insert(0, "There are older ones. Give a `limit` to see more.".into());
             }
         }
         let footer: String = log.caveats.iter().map(|it| Screen::default().prose(it)).collect();
@@ -152,7 +158,7 @@ impl Arguments {
             scope: Scope { patterns: Vec::from_iter(self.parsed("repo")?), only_public: false },
             kinds: kinds.map(|kind| parse("kind", kind)).collect::<Result<_>>()?,
             pull_request: self.parsed("pr")?,
-            limit: limit.or(Some(DEFAULT_LIMIT)),
+            limit,
         })
     }
 

@@ -1,9 +1,8 @@
 //! Changes: as the rules find them, and as the log holds them.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Key, Kind, NodeId, PullRequest, State, Timestamp};
+use super::{Key, Kind, Memory, NodeId, PullRequest, State, Timestamp};
 
 /// A position in the log. It only grows.
 pub type DeltaId = i64;
@@ -26,8 +25,10 @@ pub struct Finding {
     pub occurred_at: Timestamp,
     pub actor: Option<String>,
     pub detail: Option<String>,
-    /// The comment or review behind it, and that one's anchor.
-    pub remark: Option<(NodeId, String)>,
+    /// GitHub's id for the comment, review or failing commit behind it.
+    pub cause: Option<String>,
+    /// What the address of the comment or review adds to the pull request's.
+    pub anchor: Option<String>,
     /// For `stale`, the last activity.
     pub idle_since: Option<Timestamp>,
 }
@@ -40,7 +41,8 @@ impl Finding {
             occurred_at,
             actor: None,
             detail: None,
-            remark: None,
+            cause: None,
+            anchor: None,
             idle_since: None,
         }
     }
@@ -57,7 +59,22 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Logged {
     pub state: Option<State>,
-    pub remarks: BTreeSet<NodeId>,
+    /// Enough that nothing is reported again if it is tracked again.
+    pub memory: Memory,
+}
+
+impl Logged {
+    /// Takes in the pull request's next delta.
+    pub fn replay(&mut self, kind: Kind, cause: Option<String>) {
+        self.state = kind.state().or(self.state);
+        match kind {
+            Kind::CiFailed => self.memory.failed_commits.extend(cause),
+            Kind::CiRecovered => self.memory.failed_commits.clear(),
+            Kind::Conflict => self.memory.has_conflict = true,
+            Kind::ConflictResolved => self.memory.has_conflict = false,
+            _ => self.memory.remarks.extend(cause.map(NodeId)),
+        }
+    }
 }
 
 /// A row of the log, under its repository's latest known name.

@@ -32,8 +32,8 @@ pub use kind::Kind;
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State};
 pub use news::{News, Overview, Status};
 pub use seen::{
-    Absence, Actor, CheckRun, Commit, Details, Event, EventKind, Hit, Listing, Lookup, Lookups,
-    Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,
+    Absence, Actor, CheckRun, Commit, Depth, Details, Event, EventKind, Hit, Listing, Lookup,
+    Lookups, Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,
 };
 pub use time::{Period, Timestamp};
 pub use tracked::{Ci, Conversation, Memory, Reading, Reason, Tracked, Turn};

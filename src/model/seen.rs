@@ -64,11 +64,21 @@ pub struct Hit {
 }
 
 /// A pull request to look up by id.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wanted {
     pub id: NodeId,
-    /// Whether its timeline, commits and checks matter. Without them it is lighter to fetch.
-    pub may_be_open: bool,
+    pub depth: Depth,
+}
+
+/// How much of it matters. Each level includes the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Who closed it.
+    Outcome,
+    /// All its comments and reviews.
+    Remarks,
+    /// Its timeline, commits and checks, which matter only while it is open.
+    Activity,
 }
 
 /// One that is wanted but not in here could not be fetched this time.

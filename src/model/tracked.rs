@@ -32,6 +32,8 @@ pub struct Memory {
     pub conversation: Conversation,
     /// The best estimate of when the head commit was pushed.
     pub pushed_at: Option<Timestamp>,
+    /// When it was announced as new, until its last activity has been read.
+    pub announced_at: Option<Timestamp>,
     /// The last activity before the quiet spell that is known to be stale.
     pub stale_after: Option<Timestamp>,
     /// The commits whose checks have failed since they last all passed.

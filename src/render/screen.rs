@@ -140,7 +140,9 @@ impl Screen {
         };
 
         let room = width.saturating_sub(2 + lead.width());
-        let key = clip(&key, room);
+        // Of a key that is too long, the number is the part that tells it from its neighbours.
+        let (name, number) = key.split_at(key.rfind('#').unwrap_or_default());
+        let key = clip(name, room.saturating_sub(number.len())) + number;
         let room = room.saturating_sub(key.width() + " — ".width());
         let note_width = if note.is_empty() { 0 } else { note.width() + " ()".len() };
         let shares_line = note_width + title.width().min(MIN_TITLE_WIDTH) <= room;

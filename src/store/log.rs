@@ -10,9 +10,7 @@ use super::columns::Json;
 use super::repositories::Repositories;
 use super::{Problem, Result, Store, StoreError, Writer};
 use crate::filter::{Filter, Scope};
-use crate::model::{
-    Account, Change, Delta, DeltaId, Finished, Kind, Logged, NodeId, Period, Timestamp,
-};
+use crate::model::{Account, Change, Delta, DeltaId, Finished, Logged, NodeId, Period, Timestamp};
 
 const DELTA_COLUMNS: &str = "id, kind, source, account_id, repository_id, number, title, anchor, \
                              updated_at, occurred_at, noticed_at, actor, detail, idle_since";
@@ -27,15 +25,14 @@ impl Store {
         self.read(|db| {
             let account = accounts::row_id(db, account)?;
             let mut select = db.prepare_cached(
-                "SELECT kind, remark_id FROM deltas WHERE account_id = ? AND node_id = ?
+                "SELECT kind, cause_id FROM deltas WHERE account_id = ? AND node_id = ?
                  ORDER BY +id",
             )?;
             let read = |id: &NodeId| {
                 let mut logged = Logged::default();
                 for row in select.query_map((account, id), |row| row.try_into())? {
-                    let (kind, remark): (Kind, Option<NodeId>) = row?;
-                    logged.state = kind.state().or(logged.state);
-                    logged.remarks.extend(remark);
+                    let (kind, cause) = row?;
+                    logged.replay(kind, cause);
                 }
                 Ok((id.clone(), logged))
             };
@@ -163,11 +160,10 @@ impl Writer<'_> {
         let mut insert = self.db.prepare_cached(
             "INSERT INTO deltas (
                  account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
-                 source, occurred_at, noticed_at, actor, detail, remark_id, anchor, idle_since
+                 source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since
              ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?;
         for Change { pull, finding } in changes {
-            let (remark_id, anchor) = finding.remark.as_ref().map(|(id, at)| (id, at)).unzip();
             insert.execute(params![
                 account.0,
                 pull.id,
@@ -182,8 +178,8 @@ impl Writer<'_> {
                 noticed_at,
                 finding.actor,
                 finding.detail,
-                remark_id,
-                anchor,
+                finding.cause,
+                finding.anchor,
                 finding.idle_since,
             ])?;
         }

@@ -69,7 +69,7 @@ fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
         return Ok(None);
     }
     let (mut db, format) = match connect(path) {
-        Err(Problem::Sqlite(error)) if is_on_read_only_storage(&error, path) => {
+        Err(Problem::Sqlite(error)) if lacks_only_side_files(&error, &path.canonicalize()?) => {
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
             let db = Connection::open_with_flags(immutable_uri(path), flags)?;
             let format = identify(&db)?;
@@ -145,11 +145,13 @@ fn scan(db: &Connection, pragma: &str) -> Result<(), Problem> {
     if verdict == "ok" { Ok(()) } else { Err(Problem::Corrupt) }
 }
 
-/// Reading in WAL mode creates files beside the database. Where it cannot, and there is no WAL,
-/// the main file is the whole database.
-fn is_on_read_only_storage(error: &rusqlite::Error, path: &Path) -> bool {
-    matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
-        && !sibling(path, "-wal").exists()
+/// Reading in WAL mode writes files beside the database, which a read-only folder or a full disk
+/// prevents. With nothing in the WAL, the main file alone can be read instead.
+fn lacks_only_side_files(error: &rusqlite::Error, path: &Path) -> bool {
+    use ErrorCode::{CannotOpen, DiskFull, ReadOnly, SystemIoFailure};
+    let wal_bytes = sibling(path, "-wal").metadata().map_or(0, |wal| wal.len());
+    matches!(error.sqlite_error_code(), Some(ReadOnly | CannotOpen | DiskFull | SystemIoFailure))
+        && wal_bytes == 0
 }
 
 fn immutable_uri(path: &Path) -> String {

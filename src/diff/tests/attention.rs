@@ -107,6 +107,8 @@ fn whose_move_it_is() {
         remark("carol", ChangeRequest).push("dave") => "you [ChangesRequested]",
         remark("carol", ChangeRequest).push("you") => "them []",
         remark("carol", ChangeRequest).push("you").with(backdate) => "them []",
+        remark("carol", ChangeRequest).push("you").with(backdate).comment("ci[bot]") => "them []",
+        push("you").with(backdate).remark("carol", ChangeRequest).comment("ci[bot]") => "you [ChangesRequested]",
         remark("carol", ChangeRequest).remark("you", CommentingReview) => "them []",
         remark("carol", ChangeRequest).remark("carol", DismissedReview) => "them []",
         remark("carol", ChangeRequest).push("you").remark("dave", Approval) => "them []",

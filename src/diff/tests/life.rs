@@ -131,3 +131,22 @@ fn coverage_never_spans_a_gap() {
     assert_eq!(covered(start - days(-89)), Some(Timestamp::MIN));
     assert_eq!(covered(start - days(-100)), Some(start - days(-10)));
 }
+
+#[test]
+fn one_that_was_stale_when_announced_is_only_new_though_that_shows_later() {
+    table! { Case::unchecked();
+        days(40).comment("stale[bot]").lookups_fail(true) => "new",
+        lookups_fail(false) => "",
+    };
+    table! { Case::unchecked(); days(13).lookups_fail(true) => "new", days(1).lookups_fail(false) => "stale", };
+}
+
+#[test]
+fn an_episode_outlives_pruning() {
+    table! { Case::watched();
+        run("lint", Ci::Failing).mergeability(Mergeability::Conflicting) => "ci_failed conflict",
+        turn(Closed).days(91) => "closed",
+        turn(Open) => "reopened",
+        run("lint", Ci::Passing) => "ci_recovered",
+    };
+}

@@ -107,8 +107,7 @@ impl Case {
         self.prior.snapshot.retain(|id, _| !pruned.contains(id));
         let logged = self.prior.log.entry(id).or_default();
         let log = |Change { finding, .. }| {
-            logged.state = finding.kind.state().or(logged.state);
-            logged.remarks.extend(finding.remark.map(|(id, _)| id));
+            logged.replay(finding.kind, finding.cause);
             match finding.origin {
                 Origin::Check => finding.kind.to_string(),
                 Origin::Backfill => format!("({})", finding.kind),

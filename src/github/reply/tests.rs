@@ -51,6 +51,13 @@ fn each_failure_is_told_apart() {
 }
 
 #[test]
+fn a_reply_that_gh_garbled_is_not_blamed_on_the_connection() {
+    let stderr = r"invalid character 'X' in \u hexadecimal character escape".into();
+    let exchange = Exchange { exit_code: Some(1), stdout: output(200, "", ""), stderr };
+    assert_eq!(Reply::parse(&exchange).unwrap_err(), Failure::GhGarbled);
+}
+
+#[test]
 fn the_last_request_that_the_rate_limit_allows_still_counts() {
     let reply = parse(output(200, USED_UP, SOUND)).unwrap();
     assert_eq!(reply.date, Some(time("2026-09-10T08:00:00Z")));

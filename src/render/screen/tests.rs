@@ -21,6 +21,11 @@ fn the_title_gives_way_before_the_note() {
 }
 
 #[test]
+fn a_key_that_is_cut_keeps_its_number() {
+    assert_eq!(row(11, "Title", ""), "  octo/…#12\n");
+}
+
+#[test]
 fn a_cut_never_splits_a_character() {
     assert_eq!(clip("日本語の翻訳", 6), "日本…");
     assert_eq!(clip("a👩‍💻👩‍💻b", 4), "a👩‍💻…");

@@ -1,0 +1,62 @@
+//! What is measured, and against what. It prints Markdown tables, and fails if a target is missed.
+
+use std::process::ExitCode;
+
+use crate::machine::Machine;
+use crate::meter::side_by_side;
+
+const NEWEST_FIRST: &str = "ORDER BY occurred_at DESC, id DESC";
+const LAST_MONTH: &str = "WHERE occurred_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-30 days')";
+
+pub fn run() -> ExitCode {
+    let logs = [("10,000", 10_000), ("100,000", 100_000), ("1,000,000", 1_000_000)]
+        .map(|(label, deltas)| (label, Machine::with_log(deltas)));
+    let mut all_met = true;
+    let mut verdict = |is_met: bool| {
+        all_met &= is_met;
+        if is_met { "met" } else { "MISSED" }
+    };
+
+    println!("| Deltas | Command | prwatch | `sqlite3` | Ratio | Peak memory | Target |");
+    println!("| ---: | --- | ---: | ---: | ---: | ---: | --- |");
+    for (label, log) in &logs {
+        for (args, mode, filter, runs) in [
+            ("history --since 30d", "-list", LAST_MONTH, 51),
+            ("history --format csv", "-csv", "", 5),
+            ("history --json", "-json", "", 5),
+        ] {
+            let query = format!("SELECT * FROM history {filter} {NEWEST_FIRST}");
+            let [ours, shell] =
+                side_by_side(runs, [&|| log.prwatch(args), &|| log.sqlite3(mode, &query)]);
+            let (ratio, peak) = (ours.wall_ms / shell.wall_ms, ours.peak_mb);
+            println!(
+                "| {label} | `{args}` | {:.1} ms | {:.1} ms | {ratio:.2} | {peak:.1} MB | {} |",
+                ours.wall_ms,
+                shell.wall_ms,
+                verdict(ratio <= 1.0 && peak < 30.0)
+            );
+        }
+    }
+
+    println!("\n| Work | Small | Large | Ratio | At most | Target |");
+    println!("| --- | ---: | ---: | ---: | ---: | --- |");
+    let mut growth = |work: &str, [small, large]: [f64; 2], limit: f64| {
+        let ratio = large / small;
+        let verdict = verdict(ratio <= limit);
+        println!("| {work} | {small:.1} ms | {large:.1} ms | {ratio:.2} | {limit} | {verdict} |");
+    };
+    let [(_, small), _, (_, large)] = &logs;
+    for args in ["status", "check --quiet"] {
+        let times = side_by_side(51, [&|| small.prwatch(args), &|| large.prwatch(args)]);
+        growth(&format!("`{args}`, 10,000 and 1,000,000 deltas"), times.map(|it| it.wall_ms), 1.5);
+    }
+    let [small, large] = [2_000, 20_000].map(Machine::with_career);
+    let backfill = |machine: &Machine| {
+        machine.forget();
+        machine.prwatch("backfill")
+    };
+    let times = side_by_side(5, [&|| backfill(&small), &|| backfill(&large)]);
+    growth("`backfill` of 2,000 and 20,000, CPU time", times.map(|it| it.cpu_ms), 12.0);
+
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

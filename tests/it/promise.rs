@@ -1,0 +1,284 @@
+//! The promise, over random lives: each change is recorded exactly once and shown at least once.
+//!
+//! The expectations come from the fake world alone, never from prwatch's rules.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use prwatch::error::Exit;
+
+use crate::fake::{DAY, Fault, HOUR, Pull, Sight};
+use crate::in_process::Rig;
+
+#[derive(Clone, Debug)]
+enum Step {
+    Open {
+        by_agent: bool,
+    },
+    Act(usize, Act),
+    Wait(i64),
+    /// If it is not `delivered`, the process dies before the news is printed.
+    Check {
+        faults: Vec<Option<Fault>>,
+        delivered: bool,
+    },
+    Backfill,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Act {
+    Merge,
+    CloseOrReopen,
+    Comment(&'static str),
+    Review(&'static str),
+    Push,
+    Run(&'static str, &'static str),
+    Mergeable(&'static str),
+    Show(Sight),
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    use Sight::{Broken, Deleted, Shown, SingleSignOn, Unlisted};
+    let act = prop_oneof![
+        1 => Just(Act::Merge),
+        3 => Just(Act::CloseOrReopen),
+        3 => select(&["carol", "ghost", "mona", "ci[bot]"][..]).prop_map(Act::Comment),
+        2 => select(&["APPROVED", "CHANGES_REQUESTED", "COMMENTED"][..]).prop_map(Act::Review),
+        1 => Just(Act::Push),
+        4 => (select(&["lint", "test"][..]), select(&["SUCCESS", "FAILURE", "CANCELLED"][..]))
+            .prop_map(|(name, conclusion)| Act::Run(name, conclusion)),
+        2 => select(&["MERGEABLE", "CONFLICTING", "UNKNOWN"][..]).prop_map(Act::Mergeable),
+        2 => select(&[Shown, Shown, Unlisted, Deleted, SingleSignOn, Broken][..]).prop_map(Act::Show),
+    ];
+    let fault =
+        select(&[Fault::BadGateway, Fault::CutShort, Fault::RateLimited, Fault::Silence][..]);
+    let faults = prop::collection::vec(prop::option::weighted(0.4, fault), 0..4);
+    prop_oneof![
+        3 => prop::bool::weighted(0.2).prop_map(|by_agent| Step::Open { by_agent }),
+        20 => (0..60usize, act).prop_map(|(index, act)| Step::Act(index, act)),
+        3 => select(&[HOUR, DAY, 5 * DAY][..]).prop_map(Step::Wait),
+        7 => (faults, prop::bool::weighted(0.8))
+            .prop_map(|(faults, delivered)| Step::Check { faults, delivered }),
+        1 => Just(Step::Backfill),
+    ]
+}
+
+fn apply(act: Act, pull: &mut Pull) {
+    match (act, pull.state) {
+        (Act::Merge, "OPEN") => _ = pull.merge("carol"),
+        (Act::CloseOrReopen, "OPEN") => _ = pull.close("carol"),
+        (Act::CloseOrReopen, "CLOSED") => _ = pull.reopen("carol"),
+        (Act::Push, "OPEN") => _ = pull.push(),
+        (Act::Comment(by), _) => _ = pull.comment(by),
+        (Act::Review(state), _) => _ = pull.review("dave", state),
+        (Act::Run(name, conclusion), _) => _ = pull.run(name, conclusion),
+        (Act::Mergeable(state), _) => pull.mergeable = state,
+        (Act::Show(sight), _) => pull.sight = sight,
+        _ => {}
+    }
+}
+
+fn fails(pull: &Pull) -> bool {
+    pull.latest_runs().values().any(|conclusion| *conclusion == "FAILURE")
+}
+
+fn passes(pull: &Pull) -> bool {
+    !pull.runs.is_empty() && pull.latest_runs().values().all(|conclusion| *conclusion == "SUCCESS")
+}
+
+/// The comments and reviews after `baseline` that are news, as `kind|anchor`.
+fn remarks(pull: &Pull, baseline: i64) -> BTreeSet<String> {
+    let lists = [("comments", &pull.comments), ("reviews", &pull.reviews)];
+    let deeds =
+        lists.into_iter().flat_map(|(list, deeds)| deeds.iter().zip(0..).map(move |it| (list, it)));
+    deeds
+        .filter(|(_, (deed, _))| deed.at > baseline && !["mona", "ci[bot]"].contains(&&*deed.by))
+        .map(|(list, (deed, place))| match deed.what {
+            "APPROVED" | "CHANGES_REQUESTED" => {
+                format!("{}|#{list}-{place}", deed.what.to_lowercase())
+            }
+            _ => format!("commented|#{list}-{place}"),
+        })
+        .collect()
+}
+
+/// What the log says of one pull request.
+#[derive(Default)]
+struct Story {
+    state: &'static str,
+    has_conflict: Option<bool>,
+    /// The commit whose checks were reported as failing, since the last recovery.
+    failed: Option<Option<usize>>,
+    stale_at: Option<i64>,
+    remarks: BTreeSet<String>,
+}
+
+struct Life {
+    rig: Rig,
+    baseline: Option<i64>,
+    stories: Vec<Story>,
+    audited: usize,
+    shown: Vec<String>,
+}
+
+impl Life {
+    fn live(&mut self, step: Step) {
+        let world = &mut self.rig.world;
+        match step {
+            Step::Open { by_agent } => {
+                world.open("octo/app", "A change").is_by_agent = by_agent;
+                self.stories.push(Story::default());
+            }
+            Step::Act(index, act) => apply(act, &mut world.pulls[index % self.stories.len()]),
+            Step::Wait(seconds) => world.wait(seconds),
+            Step::Check { faults, delivered } => {
+                world.faults = faults.into();
+                let exit = self.check(delivered);
+                self.rig.world.faults.clear();
+                if exit == Some(Exit::Complete) {
+                    self.assert_nothing_is_missing();
+                }
+            }
+            Step::Backfill => {
+                self.rig.backfill().unwrap();
+                self.audit();
+            }
+        }
+    }
+
+    fn check(&mut self, delivered: bool) -> Option<Exit> {
+        // Nothing shares the first check's second, where an event's side can be unknowable.
+        self.rig.world.wait(1);
+        let checked = self.rig.check().ok()?;
+        let (exit, count) = (checked.exit, checked.news.deltas.len());
+        if delivered {
+            self.shown.extend(checked.news.deltas.iter().map(|delta| delta.id.to_string()));
+            checked.mark_shown(count).unwrap();
+        }
+        self.audit();
+        self.baseline.get_or_insert(self.rig.world.now());
+        Some(exit)
+    }
+
+    /// Nothing is invented or doubled: each new delta is true now, and was not already logged.
+    fn audit(&mut self) {
+        let sql = "SELECT number, source, kind, anchor FROM deltas ORDER BY id";
+        let rows = self.rig.sql(sql).split_off(self.audited);
+        self.audited += rows.len();
+        for row in rows {
+            let [number, source, kind, anchor] = row.split('|').collect::<Vec<_>>()[..] else {
+                panic!("{row}")
+            };
+            let index = number.parse::<usize>().unwrap() - 1;
+            let (pull, story) = (&self.rig.world[index], &mut self.stories[index]);
+            let (is_open, commit) = (pull.state == "OPEN", Some(pull.commits.len()));
+            let finished_at = pull.finished.as_ref().map(|deed| deed.at);
+            let is_news = self.baseline.is_some() && (is_open || finished_at > self.baseline);
+            let is_true = match kind {
+                "new" | "reopened" | "merged" | "closed" => {
+                    let is_fresh = story.state.is_empty() || self.baseline.is_none();
+                    let expected = match pull.state {
+                        "OPEN" if is_fresh => "new",
+                        "OPEN" => "reopened",
+                        state => &state.to_lowercase(),
+                    };
+                    std::mem::replace(&mut story.state, pull.state) != pull.state
+                        && kind == expected
+                        && (source == "check") == (is_news || is_open)
+                }
+                _ if self.baseline.is_none() => false,
+                "conflict" | "conflict_resolved" => {
+                    let conflicts = kind == "conflict";
+                    is_open
+                        && pull.mergeable == if conflicts { "CONFLICTING" } else { "MERGEABLE" }
+                        && story.has_conflict.replace(conflicts) != Some(conflicts)
+                }
+                "ci_failed" => {
+                    is_open && fails(pull) && story.failed.replace(commit) != Some(commit)
+                }
+                "ci_recovered" => {
+                    is_open && passes(pull) && story.failed.replace(None) != Some(None)
+                }
+                "stale" => {
+                    let active_at = last_activity(pull);
+                    is_open
+                        && self.rig.world.now() - active_at >= 14 * DAY
+                        && story.stale_at.replace(active_at) != Some(active_at)
+                }
+                "unresolved" => matches!(pull.sight, Sight::Deleted | Sight::SingleSignOn),
+                _ => {
+                    let remark = format!("{kind}|{anchor}");
+                    remarks(pull, self.baseline.unwrap()).contains(&remark)
+                        && story.remarks.insert(remark)
+                }
+            };
+            assert!(is_true, "invented or doubled: {row}");
+        }
+    }
+
+    /// After a complete check, the log agrees with all that shows, and another check adds nothing.
+    fn assert_nothing_is_missing(&mut self) {
+        let baseline = self.baseline.unwrap();
+        for (pull, story) in self.rig.world.pulls.iter().zip(&mut self.stories) {
+            let is_watched = pull.sight == Sight::Unlisted && story.state == "OPEN";
+            if pull.sight != Sight::Shown && !is_watched {
+                continue;
+            }
+            let (number, commit) = (pull.number, Some(pull.commits.len()));
+            assert_eq!(story.state, pull.state, "#{number}");
+            if pull.finished.as_ref().is_none_or(|deed| deed.at > baseline) {
+                assert_eq!(story.remarks, remarks(pull, baseline), "#{number}");
+            }
+            if pull.state != "OPEN" {
+                continue;
+            }
+            // What was already so at the first check is known without being logged.
+            let may_predate = pull.created_at < baseline;
+            if pull.mergeable != "UNKNOWN" {
+                let conflicts = pull.mergeable == "CONFLICTING";
+                let known = *story.has_conflict.get_or_insert(may_predate && conflicts);
+                assert_eq!(known, conflicts, "#{number}");
+            }
+            if fails(pull) || passes(pull) {
+                let failed = commit.filter(|_| fails(pull));
+                let known = *story.failed.get_or_insert(failed.filter(|_| may_predate));
+                assert_eq!(known, failed, "#{number}");
+            }
+        }
+        let logged = self.audited;
+        drop(self.rig.check().unwrap());
+        self.audit();
+        assert_eq!(self.audited, logged, "a repeated check added to the log");
+    }
+}
+
+fn last_activity(pull: &Pull) -> i64 {
+    let deeds = [&pull.comments, &pull.reviews, &pull.events].into_iter().flatten();
+    let times = deeds.filter(|deed| deed.by != "ci[bot]").map(|deed| deed.at);
+    times.chain(pull.commits.iter().copied()).max().unwrap()
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap()),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn each_change_is_recorded_once_and_shown(steps in prop::collection::vec(step(), 20..90)) {
+        let mut life =
+            Life { rig: Rig::new(), baseline: None, stories: Vec::new(), audited: 0, shown: Vec::new() };
+        // Pruning ends the reporting of comments, and has its own tests.
+        life.rig.options.rules.prune_after = chrono::TimeDelta::days(1000);
+        [Step::Open { by_agent: false }].into_iter().chain(steps).for_each(|step| life.live(step));
+
+        life.rig.world.pulls.iter_mut().for_each(|pull| pull.sight = Sight::Shown);
+        prop_assert_eq!(life.check(true), Some(Exit::Complete));
+        life.assert_nothing_is_missing();
+        prop_assert_eq!(life.shown, life.rig.sql("SELECT id FROM deltas WHERE source = 'check'"));
+    }
+}
