@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::filter::{KeyPattern, Pattern, Scope};
+use crate::filter::{Filter, KeyPattern, Pattern};
 use crate::github::Gh;
 use crate::model::{Host, Kind};
 use crate::store::Reader;
@@ -192,9 +192,9 @@ pub struct ScopeArgs {
     pub public: bool,
 }
 
-impl From<ScopeArgs> for Scope {
+impl From<ScopeArgs> for Filter {
     fn from(args: ScopeArgs) -> Self {
-        Self { patterns: args.repo, only_public: args.public }
+        Self { repositories: args.repo, only_public: args.public, ..Self::default() }
     }
 }
 

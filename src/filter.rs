@@ -150,33 +150,27 @@ impl Ignore {
     }
 }
 
-/// The repositories that `history` and `report` cover. Without patterns, all of them.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    pub patterns: Vec<Pattern>,
-    pub only_public: bool,
-}
-
-impl Scope {
-    pub fn includes(&self, repository: &Repository) -> bool {
-        let is_named = self.patterns.iter().any(|pattern| pattern.matches(repository));
-        (is_named || self.patterns.is_empty()) && !(self.only_public && repository.is_private)
-    }
-}
-
-/// The deltas that `history` shows. The default is all of them.
+/// What `history` and `report` cover. The default is everything.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub period: Period,
-    pub scope: Scope,
+    pub repositories: Vec<Pattern>,
+    pub only_public: bool,
     pub kinds: Vec<Kind>,
     pub pull_request: Option<KeyPattern>,
     pub limit: Option<u32>,
 }
 
 impl Filter {
+    /// Whether it may leave any repository out.
+    pub fn is_about_repositories(&self) -> bool {
+        !self.repositories.is_empty() || self.only_public || self.pull_request.is_some()
+    }
+
     pub fn includes(&self, repository: &Repository) -> bool {
-        self.scope.includes(repository)
+        let is_named = self.repositories.iter().any(|pattern| pattern.matches(repository));
+        (is_named || self.repositories.is_empty())
+            && !(self.only_public && repository.is_private)
             && self.pull_request.as_ref().is_none_or(|pull| pull.repository.matches(repository))
     }
 }

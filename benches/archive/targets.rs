@@ -21,7 +21,7 @@ pub fn run() -> ExitCode {
     println!("| ---: | --- | ---: | ---: | ---: | ---: | --- |");
     for (label, log) in &logs {
         for (args, mode, filter, runs) in [
-            ("history --since 30d", "-list", LAST_MONTH, 51),
+            ("history --since 30d", "-list", LAST_MONTH, 201),
             ("history --format csv", "-csv", "", 5),
             ("history --json", "-json", "", 5),
         ] {
@@ -47,7 +47,7 @@ pub fn run() -> ExitCode {
     };
     let [(_, small), _, (_, large)] = &logs;
     for args in ["status", "check --quiet"] {
-        let times = side_by_side(51, [&|| small.prwatch(args), &|| large.prwatch(args)]);
+        let times = side_by_side(201, [&|| small.prwatch(args), &|| large.prwatch(args)]);
         growth(&format!("`{args}`, 10,000 and 1,000,000 deltas"), times.map(|it| it.wall_ms), 1.5);
     }
     let [small, large] = [2_000, 20_000].map(Machine::with_career);

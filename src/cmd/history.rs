@@ -17,10 +17,10 @@ use crate::when;
 pub fn run(args: HistoryArgs, setup: &Setup) -> Result<()> {
     let filter = Filter {
         period: when::period(args.since, args.until, Timestamp::now(), &Local)?,
-        scope: args.scope.into(),
         kinds: args.kind,
         pull_request: args.pr,
         limit: args.limit,
+        ..args.scope.into()
     };
     show(&filter, args.format, setup)
 }

@@ -5,6 +5,7 @@ use chrono::Local;
 use crate::cli::{ReportArgs, ReportFormat};
 use crate::digest::Digest;
 use crate::error::Result;
+use crate::filter::Filter;
 use crate::model::{Period, Timestamp};
 use crate::output::{print, print_json, remark};
 use crate::render::json::ReportJson;
@@ -20,8 +21,8 @@ pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
     // Without --until the end stays open, so that a slow clock hides no merge.
     let period = Period { since: Some(since), until: asked.until };
 
-    let (log, scope) = (setup.open_log(Some(since))?, args.scope.into());
-    let pulls = log.store.as_ref().map(|store| store.finished(period, &scope)).transpose()?;
+    let (log, filter) = (setup.open_log(Some(since))?, Filter { period, ..args.scope.into() });
+    let pulls = log.store.as_ref().map(|store| store.finished(&filter)).transpose()?;
     let until = asked.until.unwrap_or(now.max(since));
     let digest = Digest::new(pulls.unwrap_or_default(), (since, until), now, &Local);
     let printed = match args.format {

@@ -12,7 +12,7 @@ use crate::cancel::Cancel;
 use crate::cli::Files;
 use crate::engine::{self, Checked};
 use crate::error::{Error, Result};
-use crate::filter::{Filter, Scope};
+use crate::filter::Filter;
 use crate::github::Gh;
 use crate::model::Timestamp;
 use crate::progress::Progress;
@@ -155,7 +155,8 @@ impl Arguments {
         let (since, until) = (self.parsed("since")?, self.parsed("until")?);
         Ok(Filter {
             period: when::period(since, until, Timestamp::now(), &Local)?,
-            scope: Scope { patterns: Vec::from_iter(self.parsed("repo")?), only_public: false },
+            repositories: Vec::from_iter(self.parsed("repo")?),
+            only_public: false,
             kinds: kinds.map(|kind| parse("kind", kind)).collect::<Result<_>>()?,
             pull_request: self.parsed("pr")?,
             limit,

@@ -98,7 +98,7 @@ pub struct Delta {
 impl Delta {
     /// Leads to the comment or review where there is one.
     pub fn url(&self) -> String {
-        self.key.url() + self.anchor.as_deref().unwrap_or_default()
+        self.key.url_of(self.anchor.as_deref())
     }
 }
 

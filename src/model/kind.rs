@@ -63,7 +63,8 @@ impl FromStr for Kind {
     type Err = UnknownKind;
 
     fn from_str(text: &str) -> Result<Self, UnknownKind> {
-        let is_named = |kind: &&Self| kind.name().eq_ignore_ascii_case(text.trim());
+        let text = text.trim();
+        let is_named = |kind: &&Self| kind.name().eq_ignore_ascii_case(text);
         Self::VARIANTS.iter().find(is_named).copied().ok_or_else(|| UnknownKind(text.into()))
     }
 }

@@ -88,13 +88,19 @@ pub struct Key {
 
 impl Key {
     pub fn url(&self) -> String {
-        format!("{}/pull/{}", self.repository.url, self.number)
+        self.url_of(None)
+    }
+
+    /// The address of a comment or review within it.
+    pub fn url_of(&self, anchor: Option<&str>) -> String {
+        [&self.repository.url, "/pull/", &self.number.to_string(), anchor.unwrap_or("")].concat()
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}#{}", self.repository, self.number)
+        self.repository.fmt(f)?;
+        write!(f, "#{}", self.number)
     }
 }
 

@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::Sub;
 use std::str::FromStr;
 
-use chrono::{DateTime, Datelike, Local, SecondsFormat, SubsecRound, TimeDelta, TimeZone, Utc};
+use chrono::{
+    DateTime, Datelike, Local, NaiveDate, SubsecRound, TimeDelta, TimeZone, Timelike, Utc,
+};
 
 /// A whole second of the years 1 to 9999, so its text sorts as it does: `2026-09-10T08:00:00Z`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +26,7 @@ impl Timestamp {
     }
 
     pub fn new(time: DateTime<impl TimeZone>) -> Option<Self> {
-        let time = time.to_utc().trunc_subsecs(0);
+        let time = time.to_utc().with_nanosecond(0)?;
         (1..=9999).contains(&time.year()).then_some(Self(time))
     }
 
@@ -59,10 +61,36 @@ impl Sub<TimeDelta> for Timestamp {
     }
 }
 
+// The one spelling that GitHub sends and the log holds is read and written by hand, since chrono's
+// general code for it was a fifth of the work of printing the log.
+const TEMPLATE: [u8; 20] = *b"0000-00-00T00:00:00Z";
+/// Where each pair of digits is: century, year, month, day, hour, minute and second.
+const PAIRS: [usize; 7] = [0, 2, 5, 8, 11, 14, 17];
+
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.to_rfc3339_opts(SecondsFormat::Secs, true))
+        let (at, mut text) = (self.0.naive_utc(), TEMPLATE);
+        let year = at.year().unsigned_abs();
+        let pairs =
+            [year / 100, year % 100, at.month(), at.day(), at.hour(), at.minute(), at.second()];
+        for (place, pair) in PAIRS.into_iter().zip(pairs) {
+            text[place] += (pair / 10) as u8;
+            text[place + 1] += (pair % 10) as u8;
+        }
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
+}
+
+fn parse_template(text: &str) -> Option<Timestamp> {
+    let text: [u8; 20] = text.as_bytes().try_into().ok()?;
+    if text.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }) != TEMPLATE {
+        return None;
+    }
+    let [century, year, month, day, hour, minute, second] =
+        PAIRS.map(|place| u32::from((text[place] - b'0') * 10 + (text[place + 1] - b'0')));
+    let year = i32::try_from(century * 100 + year).ok().filter(|year| *year > 0)?;
+    let date = NaiveDate::from_ymd_opt(year, month, day)?;
+    Some(Timestamp(date.and_hms_opt(hour, minute, second)?.and_utc()))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,7 +101,8 @@ impl FromStr for Timestamp {
     type Err = BadTimestamp;
 
     fn from_str(text: &str) -> Result<Self, BadTimestamp> {
-        DateTime::parse_from_rfc3339(text).ok().and_then(Self::new).ok_or(BadTimestamp)
+        let parse_any = || DateTime::parse_from_rfc3339(text).ok().and_then(Self::new);
+        parse_template(text).or_else(parse_any).ok_or(BadTimestamp)
     }
 }
 
@@ -84,4 +113,28 @@ serde_as_text!(Timestamp);
 pub struct Period {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::SecondsFormat;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn it_reads_and_writes_as_chrono_does(
+            text in "[0-9]{4}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-6][0-9]:[0-5][0-9a]Z",
+        ) {
+            let expected = DateTime::parse_from_rfc3339(&text).ok().and_then(Timestamp::new);
+            prop_assert_eq!(text.parse::<Timestamp>().ok(), expected);
+            if let Some(at) = expected {
+                prop_assert_eq!(at.to_string(), at.0.to_rfc3339_opts(SecondsFormat::Secs, true));
+            }
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! The log as text, Markdown, JSON or CSV, a delta at a time.
 
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
-use chrono::{NaiveDate, Timelike};
+use chrono::{NaiveDate, NaiveTime, Timelike};
 
 use super::screen::Row;
 use super::words::{self, wording};
@@ -37,8 +38,8 @@ impl<W: Write> Daily<W> {
 
 impl<W: Write> Printer for Daily<W> {
     fn print(&mut self, delta: &Delta) -> io::Result<()> {
-        let time = delta.occurred_at.local();
-        let previous = self.day.replace(time.date_naive());
+        let time = delta.occurred_at.local().naive_local();
+        let previous = self.day.replace(time.date());
         if previous != self.day {
             let gap = if previous.is_some() { "\n" } else { "" };
             let day = time.format("%A %-d %B %Y").to_string();
@@ -47,9 +48,10 @@ impl<W: Write> Printer for Daily<W> {
                 None => write!(self.out, "{gap}### {day}\n\n")?,
             }
         }
-        let lead = format!("{:02}:{:02} {} ", time.hour(), time.minute(), wording(delta.kind).icon);
+        let lead = [&clock(time.time()), " ", wording(delta.kind).icon, " "].concat();
         let (key, title) = (&delta.key, &delta.title);
-        let row = Row { lead: &lead, key, url: &delta.url(), title, note: &note(delta) };
+        let row =
+            Row { lead: &lead, key, anchor: delta.anchor.as_deref(), title, note: &note(delta) };
         let line = self.screen.map_or_else(|| row.markdown(), |screen| screen.row(&row));
         self.out.write_all(line.as_bytes())
     }
@@ -59,17 +61,21 @@ impl<W: Write> Printer for Daily<W> {
     }
 }
 
+/// `09:05`, without the cost of a format string on every line.
+fn clock(time: NaiveTime) -> String {
+    let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
+    let (hour, minute) = (time.hour(), time.minute());
+    [digit(hour / 10), digit(hour), ':', digit(minute / 10), digit(minute)].iter().collect()
+}
+
 fn note(delta: &Delta) -> String {
-    let mut note = wording(delta.kind).event.to_owned();
-    if let Some(actor) = &delta.actor {
-        note += &format!(" by {actor}");
-    }
-    if let Some(detail) = &delta.detail {
-        note += if delta.kind == Kind::Closed { ", " } else { ": " };
-        note += detail;
-    }
-    if let Some(idle_since) = delta.idle_since {
-        note += &format!(" after {}", words::duration(delta.occurred_at - idle_since));
+    let idle = delta.idle_since.map(|since| words::duration(delta.occurred_at - since));
+    let mut note = String::with_capacity(64) + wording(delta.kind).event;
+    let before_detail = if delta.kind == Kind::Closed { ", " } else { ": " };
+    for (joint, part) in
+        [(" by ", &delta.actor), (before_detail, &delta.detail), (" after ", &idle)]
+    {
+        note.extend(part.iter().flat_map(|part| [joint, part]));
     }
     note
 }
@@ -100,65 +106,57 @@ impl<W: Write> Printer for Json<W> {
 }
 
 /// The columns of the `history` view.
-pub struct Csv<W: Write>(csv::Writer<W>);
+pub struct Csv<W: Write> {
+    out: csv::Writer<W>,
+    cell: String,
+}
 
 impl<W: Write> Csv<W> {
-    const COLUMNS: [&str; 14] = [
-        "id",
-        "occurred_at",
-        "noticed_at",
-        "kind",
-        "pr",
-        "repo",
-        "number",
-        "title",
-        "url",
-        "actor",
-        "detail",
-        "source",
-        "host",
-        "login",
-    ];
+    const COLUMNS: &str =
+        "id,occurred_at,noticed_at,kind,pr,repo,number,title,url,actor,detail,source,host,login\n";
 
-    pub fn new(out: W) -> io::Result<Self> {
-        let mut csv = Self(csv::Writer::from_writer(out));
-        csv.record(Self::COLUMNS)?;
-        Ok(csv)
-    }
-
-    fn record(&mut self, cells: [&str; 14]) -> io::Result<()> {
-        let cells = cells.map(escape::cell);
-        // The crate's own conversion would hide a closed pipe.
-        self.0.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(|error| {
-            match error.into_kind() {
-                csv::ErrorKind::Io(error) => error,
-                other => io::Error::other(format!("{other:?}")),
-            }
-        })
+    pub fn new(mut out: W) -> io::Result<Self> {
+        out.write_all(Self::COLUMNS.as_bytes())?;
+        Ok(Self { out: csv::Writer::from_writer(out), cell: String::new() })
     }
 }
 
 impl<W: Write> Printer for Csv<W> {
     fn print(&mut self, delta: &Delta) -> io::Result<()> {
-        self.record([
-            &delta.id.to_string(),
-            &delta.occurred_at.to_string(),
-            &delta.noticed_at.to_string(),
-            delta.kind.name(),
-            &delta.key.to_string(),
-            &delta.key.repository.to_string(),
-            &delta.key.number.to_string(),
+        let Delta { key, actor, detail, .. } = delta;
+        let cells: [&dyn Display; 14] = [
+            &delta.id,
+            &delta.occurred_at,
+            &delta.noticed_at,
+            &delta.kind,
+            key,
+            &key.repository,
+            &key.number,
             &delta.title,
             &delta.url(),
-            delta.actor.as_deref().unwrap_or_default(),
-            delta.detail.as_deref().unwrap_or_default(),
-            &delta.origin.to_string(),
-            delta.key.repository.host.as_str(),
+            &actor.as_deref().unwrap_or_default(),
+            &detail.as_deref().unwrap_or_default(),
+            &delta.origin,
+            &key.repository.host,
             &delta.login,
-        ])
+        ];
+        for cell in cells {
+            self.cell.clear();
+            write!(self.cell, "{cell}").map_err(io::Error::other)?;
+            self.out.write_field(&*escape::cell(&self.cell)).map_err(into_io)?;
+        }
+        self.out.write_record(None::<&str>).map_err(into_io)
     }
 
     fn finish(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush()
+    }
+}
+
+/// The crate's own conversion would hide a closed pipe.
+fn into_io(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
     }
 }

@@ -91,8 +91,8 @@ fn section(kind: Kind, mut deltas: Vec<&Delta>, now: Timestamp, screen: Screen) 
     let rows = lines.iter().map(|line| {
         let Delta { key, title, .. } = line[0];
         // The oldest of several comments is where reading starts.
-        let url = line[line.len() - 1].url();
-        screen.row(&Row { lead: "", key, url: &url, title, note: &note(line, now) })
+        let anchor = line[line.len() - 1].anchor.as_deref();
+        screen.row(&Row { lead: "", key, anchor, title, note: &note(line, now) })
     });
     screen.heading(&heading, wording.tone) + &rows.collect::<String>()
 }

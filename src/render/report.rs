@@ -73,7 +73,7 @@ fn rows(repository: &RepositoryDigest, digest: &Digest, format: impl Fn(&Row) ->
     let rows = repository.pulls.iter().map(|pull| {
         let note = format!("{} {}", pull.outcome, pull.finished_at.local().format(day));
         let (key, title) = (&pull.key, &pull.title);
-        format(&Row { lead: "", key, url: &key.url(), title, note: &note })
+        format(&Row { lead: "", key, anchor: None, title, note: &note })
     });
     rows.collect()
 }

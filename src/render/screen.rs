@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::env;
+use std::fmt::Write as _;
 use std::io::{self, IsTerminal};
 
 use anstyle::{AnsiColor, Style};
@@ -50,14 +51,19 @@ impl Tone {
 pub(super) struct Row<'a> {
     pub lead: &'a str,
     pub key: &'a Key,
-    pub url: &'a str,
+    /// Where within the pull request its link leads.
+    pub anchor: Option<&'a str>,
     pub title: &'a str,
     pub note: &'a str,
 }
 
 impl Row<'_> {
+    fn url(&self) -> String {
+        escape::url(&self.key.url_of(self.anchor))
+    }
+
     pub fn markdown(&self) -> String {
-        let (key, url) = (escape::markdown(&self.key.to_string()), escape::url(self.url));
+        let (key, url) = (escape::markdown(&self.key.to_string()), self.url());
         let (title, note) = (escape::markdown(self.title), escape::markdown(self.note));
         format!("- {}[{key}]({url}) — {title} ({note})\n", self.lead)
     }
@@ -132,11 +138,12 @@ impl Screen {
     }
 
     pub(super) fn row(self, row: &Row) -> String {
-        let (key, title, note) = (row.key.to_string(), plain(row.title), plain(row.note));
-        let (key, lead) = (plain(&key), row.lead);
+        let mut key = String::with_capacity(64);
+        let _ = write!(key, "{}", row.key);
+        let (lead, key, title, note) = (row.lead, plain(&key), plain(row.title), plain(row.note));
         let Some(width) = self.width else {
             let (open, close) = if note.is_empty() { ("", "") } else { (" (", ")") };
-            return format!("  {lead}{key} — {title}{open}{note}{close}\n");
+            return ["  ", lead, &key, " — ", &title, open, &note, close, "\n"].concat();
         };
 
         let room = width.saturating_sub(2 + lead.width());
@@ -148,7 +155,7 @@ impl Screen {
         let shares_line = note_width + title.width().min(MIN_TITLE_WIDTH) <= room;
         let title = clip(&title, if shares_line { room - note_width } else { room });
 
-        let mut line = format!("  {lead}{}", self.link(&key, row.url));
+        let mut line = format!("  {lead}{}", self.link(&key, row));
         if !title.is_empty() {
             line += &format!(" — {title}");
         }
@@ -161,12 +168,12 @@ impl Screen {
         line + "\n"
     }
 
-    fn link(self, text: &str, url: &str) -> String {
+    fn link(self, text: &str, row: &Row) -> String {
         let text = self.paint(text, Tone::Link);
         if !self.has_escapes {
             return text;
         }
-        format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", escape::url(url))
+        format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", row.url())
     }
 }
 

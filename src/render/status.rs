@@ -61,5 +61,5 @@ fn reason(reason: Reason) -> &'static str {
 }
 
 pub(super) fn row(Tracked { pull, .. }: &Tracked, note: &str, screen: Screen) -> String {
-    screen.row(&Row { lead: "", key: &pull.key, url: &pull.key.url(), title: &pull.title, note })
+    screen.row(&Row { lead: "", key: &pull.key, anchor: None, title: &pull.title, note })
 }

@@ -1,16 +1,16 @@
 //! The `deltas` table: appending to the log, and reading it back.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rusqlite::{Row, ToSql, params};
+use rusqlite::{Row, params};
 
 use super::accounts::{self, AccountRow};
-use super::columns::Json;
+use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Problem, Result, Store, StoreError, Writer};
-use crate::filter::{Filter, Scope};
-use crate::model::{Account, Change, Delta, DeltaId, Finished, Logged, NodeId, Period, Timestamp};
+use crate::filter::Filter;
+use crate::model::{Account, Change, Delta, DeltaId, Finished, Logged, NodeId, Origin, Timestamp};
 
 const DELTA_COLUMNS: &str = "id, kind, source, account_id, repository_id, number, title, anchor, \
                              updated_at, occurred_at, noticed_at, actor, detail, idle_since";
@@ -48,9 +48,10 @@ impl Store {
 
     /// Visits the deltas that checks logged after `place`, lowest id first.
     pub fn news_after(&self, place: DeltaId, mut visit: impl FnMut(Delta)) -> Result<()> {
-        let repositories = self.read(Repositories::load)?;
-        let clauses = "WHERE id > ? AND source = 'check' ORDER BY id";
-        self.each_delta(&repositories, clauses, &[&place], |delta| {
+        let mut conditions = Conditions::default();
+        conditions.add("id > ?", Some(place));
+        conditions.add("source = ?", Some(Origin::Check));
+        self.each_delta(&conditions, "ORDER BY id", |delta| {
             visit(delta);
             Ok(())
         })
@@ -62,39 +63,23 @@ impl Store {
         filter: &Filter,
         visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
-        let repositories = self.read(Repositories::load)?;
-        let (since, until) = bounds(filter.period);
-        let rows = repositories.rows_of(|repository| filter.includes(repository));
-        let kinds = (!filter.kinds.is_empty()).then_some(Json(&filter.kinds));
-        let number = filter.pull_request.as_ref().map(|pull| pull.number);
+        let conditions = self.read(|db| Conditions::of(filter, db))?;
         let limit = filter.limit.map_or(-1, i64::from);
-        let clauses = "
-            WHERE occurred_at BETWEEN ?1 AND ?2
-              AND (?3 IS NULL OR repository_id IN (SELECT value FROM json_each(?3)))
-              AND (?4 IS NULL OR kind IN (SELECT value FROM json_each(?4)))
-              AND (?5 IS NULL OR number = ?5)
-            ORDER BY occurred_at DESC, id DESC LIMIT ?6";
         self.each_delta(
-            &repositories,
-            clauses,
-            params![since, until, rows, kinds, number, limit],
+            &conditions,
+            &format!("ORDER BY occurred_at DESC, id DESC LIMIT {limit}"),
             visit,
         )
     }
 
-    /// The rows of `finished_prs` within `period` and `scope`.
-    pub fn finished(&self, period: Period, scope: &Scope) -> Result<Vec<Finished>> {
+    /// The rows of `finished_prs` that pass `filter`, in no order.
+    pub fn finished(&self, filter: &Filter) -> Result<Vec<Finished>> {
         self.read(|db| {
-            let repositories = Repositories::load(db)?;
-            let (since, until) = bounds(period);
-            let rows = repositories.rows_of(|repository| scope.includes(repository));
-            let sql = "
-                SELECT repository_id, number, title, kind, opened_at, occurred_at
-                FROM final_outcomes
-                WHERE occurred_at BETWEEN ?1 AND ?2
-                  AND (?3 IS NULL OR repository_id IN (SELECT value FROM json_each(?3)))";
-            db.prepare(sql)?
-                .query_map((since, until, rows), |row| {
+            let (conditions, mut repositories) =
+                (Conditions::of(filter, db)?, Repositories::new(db)?);
+            let columns = "repository_id, number, title, kind, opened_at, occurred_at";
+            db.prepare(&format!("SELECT {columns} FROM final_outcomes WHERE {conditions}"))?
+                .query_map(conditions.values(), |row| {
                     let (repository, number, title, outcome, opened_at, finished_at) =
                         row.try_into()?;
                     let key = repositories.key(repository, number)?;
@@ -106,32 +91,29 @@ impl Store {
 
     fn each_delta<E: From<StoreError>>(
         &self,
-        repositories: &Repositories,
-        clauses: &str,
-        values: &[&dyn ToSql],
+        conditions: &Conditions,
+        order: &str,
         mut visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
-        let logins: HashMap<i64, Rc<str>> = self.read(|db| {
+        let logins: BTreeMap<i64, Rc<str>> = self.read(|db| {
             db.prepare("SELECT id, login FROM accounts")?
                 .query_map([], |row| row.try_into())?
                 .collect()
         })?;
         let failed = |error| self.failed(error);
-        let sql = format!("SELECT {DELTA_COLUMNS} FROM deltas {clauses}");
+        let mut repositories = Repositories::new(&self.db).map_err(failed)?;
+        let sql = format!("SELECT {DELTA_COLUMNS} FROM deltas WHERE {conditions} {order}");
         let mut select = self.db.prepare(&sql).map_err(failed)?;
-        let deltas = select.query_map(values, |row| delta(row, repositories, &logins));
+        let deltas =
+            select.query_map(conditions.values(), |row| delta(row, &mut repositories, &logins));
         deltas.map_err(failed)?.try_for_each(|delta| visit(delta.map_err(failed)?))
     }
 }
 
-fn bounds(period: Period) -> (Timestamp, Timestamp) {
-    (period.since.unwrap_or(Timestamp::MIN), period.until.unwrap_or(Timestamp::MAX))
-}
-
 fn delta(
     row: &Row,
-    repositories: &Repositories,
-    logins: &HashMap<i64, Rc<str>>,
+    repositories: &mut Repositories,
+    logins: &BTreeMap<i64, Rc<str>>,
 ) -> rusqlite::Result<Delta> {
     Ok(Delta {
         id: row.get(0)?,

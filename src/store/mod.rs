@@ -6,6 +6,7 @@
 mod accounts;
 mod checks;
 mod columns;
+mod conditions;
 mod error;
 mod files;
 mod log;

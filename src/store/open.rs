@@ -1,5 +1,6 @@
 //! Opening a database: telling whose it is, and migrating it.
 
+use std::cmp::Ordering;
 use std::fmt::Write as _;
 use std::path::Path;
 use std::time::Duration;
@@ -13,6 +14,10 @@ use super::{Lock, Problem, Result, Store};
 mod embedded {
     refinery::embed_migrations!("migrations");
 }
+
+// Stated here because asking refinery compiles a regex, which takes a third of a short `history`.
+const FIRST_MIGRATION: &str = "create_prwatch";
+const LATEST_VERSION: u32 = 2;
 
 /// How long to wait for a write made outside prwatch, such as in `sqlite3`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -113,24 +118,22 @@ fn identify(db: &Connection) -> Result<Format, Problem> {
         .query_map([], |row| row.get(0))?
         .collect::<Result<_, _>>()?;
     let has_history = tables.iter().any(|table| table == "refinery_schema_history");
-    let mut applied: Vec<(i64, String)> = Vec::new();
+    let mut applied: Vec<(u32, String)> = Vec::new();
     if has_history {
         applied = db
             .prepare("SELECT version, name FROM refinery_schema_history ORDER BY version")?
             .query_map([], |row| row.try_into())?
             .collect::<Result<_, _>>()?;
     }
-
-    let runner = embedded::migrations::runner();
-    let known = runner.get_migrations();
-    let is_known = |(version, name): &(i64, String)| {
-        known.iter().any(|it| i64::from(it.version()) == *version && it.name() == name)
-    };
-    match applied.first() {
-        None if tables.len() == usize::from(has_history) => Ok(Format::Empty),
-        Some(first) if is_known(first) && !applied.iter().all(is_known) => Err(Problem::Newer),
-        Some(first) if is_known(first) && applied.len() < known.len() => Ok(Format::Older),
-        Some(first) if is_known(first) => Ok(Format::Current),
+    match (applied.first(), applied.last()) {
+        (Some((1, name)), Some((version, _))) if name == FIRST_MIGRATION => {
+            match version.cmp(&LATEST_VERSION) {
+                Ordering::Less => Ok(Format::Older),
+                Ordering::Equal => Ok(Format::Current),
+                Ordering::Greater => Err(Problem::Newer),
+            }
+        }
+        (None, _) if tables.len() == usize::from(has_history) => Ok(Format::Empty),
         _ => Err(Problem::Foreign),
     }
 }
@@ -160,4 +163,16 @@ fn immutable_uri(path: &Path) -> String {
         let _ = write!(uri, "%{byte:02X}");
     }
     uri + "?immutable=1"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_constants_match_the_migrations() {
+        let mut db = Connection::open_in_memory().unwrap();
+        migrate(&mut db).unwrap();
+        assert!(matches!(identify(&db), Ok(Format::Current)));
+    }
 }

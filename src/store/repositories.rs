@@ -1,38 +1,51 @@
 //! The `repositories` table, which has each one's latest known name.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row, Statement};
 
 use super::columns::Json;
 use super::{Problem, Result, Writer};
 use crate::model::{Key, Repository};
 
-/// Every repository by its row, so that reading the log needs no join.
-pub(super) struct Repositories(HashMap<i64, Rc<Repository>>);
+const SELECT: &str = "SELECT id, node_id, host, name, url, is_private FROM repositories";
 
-impl Repositories {
-    pub fn load(db: &Connection) -> rusqlite::Result<Self> {
-        db.prepare_cached("SELECT id, node_id, host, name, url, is_private FROM repositories")?
-            .query_map([], |row| {
-                let (row_id, id, host, name, url, is_private) = row.try_into()?;
-                Ok((row_id, Rc::new(Repository { id, host, name, url, is_private })))
-            })?
-            .collect::<Result<_, _>>()
-            .map(Self)
+/// Repositories by their row, each read once and only when it is met. That beats a join.
+pub(super) struct Repositories<'a> {
+    select: Statement<'a>,
+    met: BTreeMap<i64, Rc<Repository>>,
+}
+
+impl<'a> Repositories<'a> {
+    pub fn new(db: &'a Connection) -> rusqlite::Result<Self> {
+        Ok(Self { select: db.prepare(&format!("{SELECT} WHERE id = ?"))?, met: BTreeMap::new() })
     }
 
-    pub fn key(&self, row_id: i64, number: u32) -> rusqlite::Result<Key> {
-        let repository = self.0.get(&row_id).ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+    pub fn key(&mut self, row_id: i64, number: u32) -> rusqlite::Result<Key> {
+        let repository = match self.met.entry(row_id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                unknown.insert(self.select.query_row([row_id], repository)?.1.into())
+            }
+        };
         Ok(Key { repository: Rc::clone(repository), number })
     }
+}
 
-    /// The rows of those that are `wanted`, for `json_each`, or `None` if all of them are.
-    pub fn rows_of(&self, wanted: impl Fn(&Repository) -> bool) -> Option<Json<Vec<i64>>> {
-        let rows: Vec<_> = self.0.iter().filter(|(_, it)| wanted(it)).map(|(id, _)| *id).collect();
-        (rows.len() < self.0.len()).then_some(Json(rows))
-    }
+/// The rows of the repositories that are `wanted`, for `json_each`.
+pub(super) fn rows_of(
+    db: &Connection,
+    wanted: impl Fn(&Repository) -> bool,
+) -> rusqlite::Result<Json<Vec<i64>>> {
+    let all: Vec<_> = db.prepare(SELECT)?.query_map([], repository)?.collect::<Result<_, _>>()?;
+    Ok(Json(all.iter().filter(|(_, it)| wanted(it)).map(|(row_id, _)| *row_id).collect()))
+}
+
+fn repository(row: &Row) -> rusqlite::Result<(i64, Repository)> {
+    let (row_id, id, host, name, url, is_private) = row.try_into()?;
+    Ok((row_id, Repository { id, host, name, url, is_private }))
 }
 
 impl Writer<'_> {

@@ -11,7 +11,7 @@ use crate::model::{Account, NodeId, PullRequest, Tracked};
 impl Store {
     pub fn snapshot(&self, account: &Account) -> Result<Vec<Tracked>> {
         self.read(|db| {
-            let repositories = Repositories::load(db)?;
+            let mut repositories = Repositories::new(db)?;
             let sql = "
                 SELECT node_id, repository_id, number, title, state, is_draft, opened_at,
                        updated_at, finished_at, last_activity_at, is_unresolved, ci, turn,

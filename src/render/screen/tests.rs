@@ -6,7 +6,7 @@ use crate::testing::{key, seeded};
 fn row(width: usize, title: &str, note: &str) -> String {
     let key = &key("github.com", "octo/app", 12);
     let screen = Screen { width: Some(width), ..Screen::default() };
-    screen.row(&Row { lead: "", key, url: "", title, note })
+    screen.row(&Row { lead: "", key, anchor: None, title, note })
 }
 
 #[test]

@@ -1,0 +1,47 @@
+//! A `WHERE` clause of fixed fragments and bound values.
+
+use std::fmt;
+
+use rusqlite::{Connection, Params, ToSql, params_from_iter};
+
+use super::columns::Json;
+use super::repositories;
+use crate::filter::Filter;
+
+#[derive(Default)]
+pub(super) struct Conditions(Vec<(&'static str, Box<dyn ToSql>)>);
+
+impl Conditions {
+    /// For the columns of `deltas`. Patterns are matched here, and reach SQL as a list of rows.
+    pub fn of(filter: &Filter, db: &Connection) -> rusqlite::Result<Self> {
+        let rows = || repositories::rows_of(db, |repository| filter.includes(repository));
+        let rows = filter.is_about_repositories().then(rows).transpose()?;
+        let kinds = (!filter.kinds.is_empty()).then(|| Json(filter.kinds.clone()));
+
+        let mut conditions = Self::default();
+        conditions.add("occurred_at >= ?", filter.period.since);
+        conditions.add("occurred_at <= ?", filter.period.until);
+        conditions.add("repository_id IN (SELECT value FROM json_each(?))", rows);
+        conditions.add("kind IN (SELECT value FROM json_each(?))", kinds);
+        conditions.add("number = ?", filter.pull_request.as_ref().map(|pull| pull.number));
+        Ok(conditions)
+    }
+
+    /// Without a value, the condition is left out.
+    pub fn add(&mut self, fragment: &'static str, value: Option<impl ToSql + 'static>) {
+        if let Some(value) = value {
+            self.0.push((fragment, Box::new(value)));
+        }
+    }
+
+    pub fn values(&self) -> impl Params {
+        params_from_iter(self.0.iter().map(|(_, value)| value))
+    }
+}
+
+impl fmt::Display for Conditions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("true")?;
+        self.0.iter().try_for_each(|(fragment, _)| write!(f, " AND {fragment}"))
+    }
+}
