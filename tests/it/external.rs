@@ -1,6 +1,7 @@
 //! Tests that need more than Rust. `.ci/run` installs what they need and runs them.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use apollo_compiler::validation::Valid;
@@ -133,4 +134,22 @@ fn the_official_mcp_client_accepts_both_tools() {
     let results: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
     assert_eq!(lines(&results["pr_watch"]["deltas"]), sandbox.news(""));
     assert_eq!(results["pr_history"]["deltas"], sandbox.json("history"));
+}
+
+#[test]
+#[ignore = "takes minutes: it builds the release from the package"]
+fn the_package_installs_prwatch_alone_and_that_runs_a_check() {
+    let sandbox = Sandbox::with_pending_merge();
+    let script = r#"set -e
+        "$CARGO" package --quiet --locked --allow-dirty --no-verify --target-dir "$1"
+        cd "$1" && tar -xzf package/prwatch-*.crate
+        "$CARGO" install --quiet --locked --path prwatch-* --root installed"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, "sh"]).arg(sandbox.path("package")).env("CARGO", env!("CARGO"));
+    assert!(shell.current_dir(in_project("")).status().unwrap().success());
+
+    let installed = sandbox.path("package/installed/bin");
+    assert_eq!(fs::read_dir(&installed).unwrap().count(), 1);
+    let run = sandbox.finish(sandbox.command(installed.join("prwatch")).arg("check"));
+    assert!(run.code == Some(0) && run.stdout.contains("Merged (1)"), "{run}");
 }
