@@ -55,7 +55,7 @@ const STORIES: &[Story] = {
         ),
         story(
             ("acme/web", 88),
-            "Cache parsed templates",
+            "Cache templates",
             190,
             &[(30, Said(Comment, "erin")), (5, Said(Comment, "carol")), (4, Conflicted)],
         ),

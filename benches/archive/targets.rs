@@ -9,8 +9,9 @@ const NEWEST_FIRST: &str = "ORDER BY occurred_at DESC, id DESC";
 const LAST_MONTH: &str = "WHERE occurred_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-30 days')";
 
 pub fn run() -> ExitCode {
-    let logs = [("10,000", 10_000), ("100,000", 100_000), ("1,000,000", 1_000_000)]
-        .map(|(label, deltas)| (label, Machine::with_log(deltas)));
+    // With how many times the whole log is printed: short runs are noisier.
+    let logs = [("10,000", 10_000, 101), ("100,000", 100_000, 31), ("1,000,000", 1_000_000, 7)]
+        .map(|(label, deltas, runs)| (label, Machine::with_log(deltas), runs));
     let mut all_met = true;
     let mut verdict = |is_met: bool| {
         all_met &= is_met;
@@ -19,11 +20,11 @@ pub fn run() -> ExitCode {
 
     println!("| Deltas | Command | prwatch | `sqlite3` | Ratio | Peak memory | Target |");
     println!("| ---: | --- | ---: | ---: | ---: | ---: | --- |");
-    for (label, log) in &logs {
+    for (label, log, whole_runs) in &logs {
         for (args, mode, filter, runs) in [
             ("history --since 30d", "-list", LAST_MONTH, 201),
-            ("history --format csv", "-csv", "", 5),
-            ("history --json", "-json", "", 5),
+            ("history --format csv", "-csv", "", *whole_runs),
+            ("history --json", "-json", "", *whole_runs),
         ] {
             let query = format!("SELECT * FROM history {filter} {NEWEST_FIRST}");
             let [ours, shell] =
@@ -45,7 +46,7 @@ pub fn run() -> ExitCode {
         let verdict = verdict(ratio <= limit);
         println!("| {work} | {small:.1} ms | {large:.1} ms | {ratio:.2} | {limit} | {verdict} |");
     };
-    let [(_, small), _, (_, large)] = &logs;
+    let [(_, small, _), _, (_, large, _)] = &logs;
     for args in ["status", "check --quiet"] {
         let times = side_by_side(201, [&|| small.prwatch(args), &|| large.prwatch(args)]);
         growth(&format!("`{args}`, 10,000 and 1,000,000 deltas"), times.map(|it| it.wall_ms), 1.5);
