@@ -15,6 +15,7 @@ use crate::filter::Ignore;
 use crate::model::Host;
 
 const MAX_BYTES: u64 = 1 << 20;
+const LOOKALIKES: &str = "‘’“”„\u{a0}\u{200b}\u{202f}\u{3000}\u{feff}";
 const KEYS: &str = "stale_days, prune_days, database, hosts, ignore, ignore_kinds and bots";
 
 #[derive(Clone, Debug, Default)]
@@ -120,7 +121,7 @@ fn decode(bytes: Vec<u8>) -> Result<String, Mistake> {
         _ => String::from_utf8(bytes).ok(),
     };
     let text = text.filter(|text| !text.contains('\0')).ok_or(Mistake::Encoding)?;
-    Ok(text.trim_start_matches('\u{feff}').into())
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn parse(text: &str, file: &Path) -> Result<Config, Mistake> {
@@ -159,7 +160,13 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
         Some(key) => format!("line {line}, `{key}`"),
         None => format!("line {line}"),
     };
-    Mistake::Syntax { place, message: error.message().into() }
+    // Pasted from a web page or a word processor, these look right and are not.
+    let message = match lines.last().and_then(|line| line.chars().find(|c| LOOKALIKES.contains(*c)))
+    {
+        Some(c) => format!("it has a curly quote or a special space (U+{:04X})", u32::from(c)),
+        None => error.message().into(),
+    };
+    Mistake::Syntax { place, message }
 }
 
 fn days(value: &Value) -> Result<TimeDelta, String> {

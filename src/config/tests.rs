@@ -23,11 +23,12 @@ fn every_key_is_read() {
 #[test]
 fn the_way_it_was_saved_makes_no_difference() {
     let notepad = format!("\u{feff}{}", CLEAN.replace('\n', "\r\n"));
-    let saved: [Vec<u8>; 6] = [
+    let saved: [Vec<u8>; 7] = [
         notepad.clone().into(),
         notepad.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         notepad.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         CLEAN.trim_end().into(),
+        CLEAN.replace('\n', "\r").into(),
         CLEAN.replace('\n', "  # café\n\n\t").into(),
         CLEAN.replace(" = ", "=").replace("]\n", ",\n]\n").into(),
     ];
@@ -46,7 +47,8 @@ fn a_mistake_names_its_key_and_cause() {
         ("\nstale_days = two", "line 2, `stale_days`"),
         ("stale_days: 3", "line 1, `stale_days`"),
         ("stale_days = 1\nstale_days = 2", "line 2, `stale_days`: duplicate"),
-        ("bots = [\n  “rustbot”,\n]", "line 2, `bots`"),
+        ("bots = [\n  “rustbot”,\n]", "line 2, `bots`: it has a curly quote"),
+        ("stale_days\u{a0}= 3", "`stale_days`: it has a curly quote or a special space (U+00A0)"),
         ("bots = [\"a, b\"]", "`bots`: entry 1"),
         ("hosts = \"github.com\"", "`hosts`: expected a list"),
         ("hosts = [\"--help\"]", "expected a host name"),

@@ -90,7 +90,7 @@ impl<'a> Client<'a> {
                     self.progress.say("GitHub did not answer properly; trying again");
                     pause
                 }
-                Err(Failure::Throttled(pause))
+                Err(Failure::Throttled(Some(pause)))
                     if pause <= MAX_RETRY_AFTER && throttled < MAX_THROTTLED_RETRIES =>
                 {
                     throttled += 1;

@@ -25,8 +25,12 @@ pub enum Failure {
     AccountSwitched,
     #[error("GitHub's rate limit is used up{}", .0.map(|it| format!("; {it}")).unwrap_or_default())]
     RateLimited(Option<Reset>),
-    #[error("GitHub's secondary rate limit asks for a pause of {} seconds", .0.as_secs())]
-    Throttled(Duration),
+    /// With its `Retry-After`. Without one, GitHub asks for at least a minute.
+    #[error(
+        "GitHub's secondary rate limit asks for a pause of {}",
+        .0.map_or("a minute or more".into(), |pause| format!("{} s", pause.as_secs()))
+    )]
+    Throttled(Option<Duration>),
     #[error("the request timed out after {} s", .0.as_secs())]
     TimedOut(Duration),
     #[error("the reply from `gh` is over the limit of 64 MiB")]
@@ -87,9 +91,10 @@ impl HostFailure {
     }
 
     pub fn hint(&self) -> String {
-        let gh_auth = |verb| match &self.host {
-            Some(host) if *host != Host::github() => format!("`gh auth {verb} --hostname {host}`"),
-            _ => format!("`gh auth {verb}`"),
+        let other_host = self.host.as_ref().filter(|host| host.as_str() != Host::DEFAULT);
+        let gh_auth = |verb| match other_host {
+            Some(host) => format!("`gh auth {verb} --hostname {host}`"),
+            None => format!("`gh auth {verb}`"),
         };
         match self.failure {
             Failure::GhMissing | Failure::GhUnusable(_) => {
@@ -100,8 +105,9 @@ impl HostFailure {
             }
             Failure::NotLoggedIn | Failure::TokenRejected => format!(
                 "Run {}. If it works in a terminal, note that cron may not reach the keyring; \
-                 set GH_TOKEN there.",
-                gh_auth("login")
+                 set {} there.",
+                gh_auth("login"),
+                if other_host.is_some() { "GH_ENTERPRISE_TOKEN" } else { "GH_TOKEN" },
             ),
             Failure::GhGarbled => "Upgrade it from https://cli.github.com and try again.".into(),
             Failure::SingleSignOn => {

@@ -15,9 +15,6 @@ use crate::model::Timestamp;
 const EXIT_NOT_LOGGED_IN: i32 = 4;
 const MAX_QUOTED_CHARS: usize = 200;
 
-/// What GitHub asks for when a secondary rate limit comes without `Retry-After`.
-const UNSTATED_RETRY_AFTER: Duration = Duration::from_secs(61);
-
 /// A reply with data. Some of its nodes may still be missing.
 #[derive(Debug)]
 pub(super) struct Reply {
@@ -239,18 +236,15 @@ impl<'a> Http<'a> {
             || (self.status == 403 && is_used_up)
             || (has_no_data && retry_after.is_some());
 
-        Some(match (self.status, retry_after) {
-            (401, _) => Failure::TokenRejected,
-            (500.., _) | (408, _) => Failure::Unavailable(described()),
-            (_, Some(seconds)) if is_limited && !is_used_up => {
-                Failure::Throttled(Duration::from_secs(seconds))
-            }
-            _ if says("secondary rate limit") && !is_used_up => {
-                Failure::Throttled(UNSTATED_RETRY_AFTER)
+        Some(match self.status {
+            401 => Failure::TokenRejected,
+            500.. | 408 => Failure::Unavailable(described()),
+            _ if is_limited && !is_used_up && (retry_after.is_some() || says("secondary")) => {
+                Failure::Throttled(retry_after.map(Duration::from_secs))
             }
             _ if is_limited => Failure::RateLimited(self.reset()),
-            (200, _) => return None,
-            (400.., _) => Failure::Refused(described()),
+            200 => return None,
+            400.. => Failure::Refused(described()),
             _ => Failure::Unexpected(described()),
         })
     }

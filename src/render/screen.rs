@@ -183,7 +183,7 @@ fn columns(terminal: impl std::os::fd::AsFd) -> Option<u16> {
     Some(rustix::termios::tcgetwinsize(terminal).ok()?.ws_col)
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 fn columns(terminal: impl std::os::windows::io::AsHandle) -> Option<u16> {
     terminal_size::terminal_size_of(terminal).map(|(width, _)| width.0)
 }

@@ -71,7 +71,7 @@ fn hosts_stay_apart_and_one_being_down_holds_back_no_other() {
     assert_snapshot!(sandbox.run("check"), @"
     exit 3
     --- stdout
-    Warning: ghe.example.com: GitHub rejected the token of `gh`. Run `gh auth login --hostname ghe.example.com`. If it works in a terminal, note that cron may not reach the keyring; set GH_TOKEN there.
+    Warning: ghe.example.com: GitHub rejected the token of `gh`. Run `gh auth login --hostname ghe.example.com`. If it works in a terminal, note that cron may not reach the keyring; set GH_ENTERPRISE_TOKEN there.
 
     ✅ Merged (1):
       octo/app#1 — A change (by carol, just now)
