@@ -115,13 +115,11 @@ fn the_manuals_backup_and_restore_lose_nothing() {
     let scripts = blocks("docs/database.md", "sh");
     let run = |word| {
         let script = scripts.iter().find(|script| script.contains(word)).unwrap();
-        let run = sandbox.finish(&mut sandbox.shell(&format!("set -e\n{script}")));
-        assert_eq!(run.code, Some(0), "{run}");
+        sandbox.finish(&mut sandbox.shell(script)).code
     };
-    run(".backup");
-    sandbox.write("data/prwatch.db", "not a database, though long enough to be taken for one");
-    sandbox.ok("check");
-    run(".restore");
+    assert_eq!((run(".restore"), run(".backup")), (Some(1), Some(0)));
+    fs::remove_dir_all(sandbox.path("data")).unwrap();
+    assert_eq!((run(".restore"), sandbox.run("doctor").code), (Some(0), Some(0)));
     sandbox.assert_merge_is_still_news();
 }
 
