@@ -67,7 +67,7 @@ CREATE TABLE deltas (
     noticed_at    TEXT NOT NULL,
     actor         TEXT,
     detail        TEXT,
-    -- GitHub's id for the comment, review or failing commit behind it.
+    -- GitHub's id for the comment, review or commit behind it.
     cause_id      TEXT,
     -- What the address of the comment or review adds to the pull request's.
     anchor        TEXT,

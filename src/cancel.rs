@@ -24,6 +24,11 @@ impl Cancel {
         self.0.store(true, SeqCst);
     }
 
+    /// Whether the two are handles of the same work.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     pub fn check(&self) -> Result<(), Cancelled> {
         if self.0.load(SeqCst) || CAUGHT.load(SeqCst) != 0 { Err(Cancelled) } else { Ok(()) }
     }

@@ -7,8 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::filter::{Filter, KeyPattern, Pattern};
 use crate::github::Gh;
-use crate::model::{Host, Kind};
-use crate::store::Reader;
+use crate::model::{Host, Kind, Reader};
 use crate::when::When;
 
 /// The end of a command's help.
@@ -92,7 +91,7 @@ pub enum Command {
     /// Print a completion script for a shell
     #[command(after_help = examples!(
         "source <(prwatch completions bash)",
-        "prwatch completions fish > ~/.config/fish/completions/prwatch.fish"
+        "prwatch completions fish | source"
     ))]
     Completions {
         /// The shell to complete in
@@ -133,7 +132,7 @@ pub struct CheckArgs {
 
 #[derive(Debug, Args)]
 pub struct HostArgs {
-    /// A host to ask; may be repeated [default: as gh would]
+    /// A host to ask; may be repeated [default: the config's, else gh's]
     #[arg(long = "host", value_name = "HOST")]
     pub hosts: Vec<Host>,
 }

@@ -7,9 +7,9 @@ use crate::config::Config;
 use crate::diff::coverage;
 use crate::engine::Options;
 use crate::error::{Error, Result};
-use crate::model::Timestamp;
+use crate::model::{Period, Reader};
 use crate::render::advice;
-use crate::store::{Reader, Store};
+use crate::store::Store;
 
 pub struct Setup {
     pub config: Config,
@@ -35,14 +35,15 @@ impl Setup {
         Options { database: self.database, hosts, rules, ignore, reader }
     }
 
-    /// Opens the log for a question that reaches back to `since`.
-    pub fn open_log(&self, since: Option<Timestamp>) -> Result<Log> {
+    /// Opens the log for a question about `period`.
+    pub fn open_log(&self, period: Period) -> Result<Log> {
         let store = Store::open_to_read(&self.database)?;
         let accounts = store.as_ref().map(Store::accounts).transpose()?.unwrap_or_default();
         if accounts.is_empty() {
             return Ok(Log { store: None, caveats: vec![advice::NO_DATABASE.into()] });
         }
-        let short = since.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
+        let earliest = period.since.or(period.until);
+        let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
         Ok(Log { store, caveats: short.map(advice::short_coverage).collect() })
     }
 }

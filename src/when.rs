@@ -22,7 +22,7 @@ pub enum When {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadWhen {
-    #[error("it has no unit; write {0}d for days, {0}h for hours or {0}w for weeks")]
+    #[error("it has no unit; write {0}d for days, {0}h for hours, or a date such as 2026-01-01")]
     NoUnit(u32),
     #[error("it could be months or minutes; write {0}mo or {0}min")]
     MonthsOrMinutes(u32),

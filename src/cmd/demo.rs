@@ -9,14 +9,13 @@ use crate::config::Config;
 use crate::engine::{self, Observer};
 use crate::error::{Error, Result};
 use crate::filter::Filter;
-use crate::model::{Period, Timestamp};
+use crate::model::{Period, Reader, Timestamp};
 use crate::output::print;
 use crate::progress::Progress;
 use crate::render::news::{self, Extent};
 use crate::render::{self, Screen, Tone};
 use crate::sample::Sample;
 use crate::setup::Setup;
-use crate::store::Reader;
 
 pub fn run() -> Result<()> {
     let folder = tempfile::Builder::new().prefix("prwatch-demo-").tempdir();

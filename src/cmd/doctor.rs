@@ -8,7 +8,7 @@ use crate::cli::Files;
 use crate::config::Config;
 use crate::engine;
 use crate::error::{Error, Exit, Result};
-use crate::github::{Gh, HostFailure};
+use crate::github::{Failure, Gh, HostFailure};
 use crate::model::{Host, Timestamp};
 use crate::output::print;
 use crate::progress::Progress;
@@ -86,6 +86,10 @@ fn login(gh: &Gh, host: Option<&Host>) -> Finding {
     });
     match viewer {
         Ok(viewer) => Ok(format!("{}: logged in as {}", viewer.host, viewer.login)),
+        Err(Failure::GhMissing) => Err(Error::BadInput {
+            cause: format!("the login to {} cannot be tested", host.map_or("GitHub", Host::as_str)),
+            hint: "Install `gh` first.",
+        }),
         Err(failure) => Err(Error::GitHub(vec![HostFailure { host: host.cloned(), failure }])),
     }
 }

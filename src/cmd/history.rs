@@ -26,7 +26,7 @@ pub fn run(args: HistoryArgs, setup: &Setup) -> Result<()> {
 }
 
 pub(super) fn show(filter: &Filter, format: HistoryFormat, setup: &Setup) -> Result<()> {
-    let log = setup.open_log(filter.period.since)?;
+    let log = setup.open_log(filter.period)?;
     let result = match &log.store {
         Some(store) => {
             let (mut printer, mut is_empty) = (printer(format)?, true);

@@ -21,7 +21,7 @@ pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
     // Without --until the end stays open, so that a slow clock hides no merge.
     let period = Period { since: Some(since), until: asked.until };
 
-    let (log, filter) = (setup.open_log(Some(since))?, Filter { period, ..args.scope.into() });
+    let (log, filter) = (setup.open_log(period)?, Filter { period, ..args.scope.into() });
     let pulls = log.store.as_ref().map(|store| store.finished(&filter)).transpose()?;
     let until = asked.until.unwrap_or(now.max(since));
     let digest = Digest::new(pulls.unwrap_or_default(), (since, until), now, &Local);

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use crate::model::{Account, Timestamp};
+use crate::model::{Account, PullRequest, State, Timestamp};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
@@ -55,4 +55,15 @@ pub fn after_backfill(account: &Account, now: Timestamp, since: Timestamp) -> Ac
 /// The accounts whose outcomes have not all been fetched back to `since`.
 pub fn short_of(accounts: &[Account], since: Timestamp) -> impl Iterator<Item = &Account> {
     accounts.iter().filter(move |account| account.covered_since.is_none_or(|from| since < from))
+}
+
+/// The account once `backfill` has met `pull`. If it finished after the first check and no check
+/// has logged that, GitHub left it out silently, so the next check must look back that far.
+pub fn after_meeting(account: &Account, pull: &PullRequest, logged: Option<State>) -> Account {
+    let is_news = account.first_checked_at.is_some_and(|first| pull.finished_at >= Some(first));
+    let mut after = account.clone();
+    if is_news && logged != Some(pull.state) {
+        after.completely_checked_at = account.completely_checked_at.min(Some(pull.updated_at));
+    }
+    after
 }

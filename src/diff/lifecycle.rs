@@ -3,7 +3,7 @@
 use super::{Context, Sighting, coverage};
 use crate::model::{
     Account, Actor, Details, EventKind, Finding, Kind, Origin, PullRequest, State, Summary,
-    Timestamp,
+    Timestamp, Tracked,
 };
 
 /// Whether a check takes up a pull request that is not in the snapshot.
@@ -30,11 +30,12 @@ pub(super) fn admits(
 }
 
 /// Whether `seen` comes from before what is already known, as from a lagging replica.
-pub(super) fn is_outdated(seen: &PullRequest, known: &PullRequest) -> bool {
-    match known.state {
-        State::Open => false,
-        State::Merged => seen.state != State::Merged,
-        State::Closed => seen.is_open() && Some(seen.updated_at) < known.finished_at,
+pub(super) fn is_outdated(seen: &PullRequest, known: &Tracked) -> bool {
+    match (known.pull.state, seen.state) {
+        (State::Merged, state) => state != State::Merged,
+        (State::Closed, State::Open) => Some(seen.updated_at) < known.pull.finished_at,
+        (State::Open, State::Closed) => seen.finished_at < known.memory.reopened_by,
+        _ => false,
     }
 }
 
@@ -87,7 +88,7 @@ pub fn outcome(summary: &Summary, details: Option<&Details>) -> Option<Finding> 
     let mut closed = past(Kind::Closed);
     for event in details.iter().flat_map(|details| &details.events) {
         if let EventKind::Closed { by_commit } = &event.kind {
-            closed.actor = Some(event.by.name());
+            (closed.actor, closed.cause) = (Some(event.by.name()), by_commit.clone());
             closed.detail = by_commit.as_ref().map(|oid| format!("by commit {oid:.7}"));
         }
     }

@@ -12,6 +12,7 @@ mod conversation;
 pub mod coverage;
 pub mod lifecycle;
 mod plan;
+mod recall;
 mod remarks;
 mod stale;
 #[cfg(test)]
@@ -25,7 +26,7 @@ pub use plan::wanted;
 
 use crate::model::{
     Absence, Change, Details, Finding, Kind, Listing, Logged, Lookup, Lookups, NodeId, Reading,
-    State, Summary, Tracked, Turn,
+    State, Summary, Tracked,
 };
 
 /// What was known of an account before this check.
@@ -40,7 +41,7 @@ impl Prior {
     fn logged_state(&self, id: &NodeId) -> Option<State> {
         match self.snapshot.get(id) {
             Some(tracked) => Some(tracked.pull.state),
-            None => self.log.get(id)?.state,
+            None => self.log.get(id)?.state(),
         }
     }
 }
@@ -95,7 +96,7 @@ pub fn diff(prior: &Prior, listing: &Listing, lookups: &Lookups, cx: &Context) -
         }
     }
     // The sort is stable, so each pull request's changes stay in their order.
-    diff.changes.sort_by_cached_key(|change| change.pull.key.clone());
+    diff.changes.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
     diff
 }
 
@@ -106,7 +107,7 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
     let before = prior.snapshot.get(&pull.id);
     let logged = prior.logged_state(&pull.id);
     let is_relevant = match before {
-        Some(before) => !lifecycle::is_outdated(pull, &before.pull),
+        Some(before) => !lifecycle::is_outdated(pull, before),
         None => lifecycle::admits(pull.state, pull.finished_at, logged, cx),
     };
     if !is_relevant {
@@ -122,11 +123,13 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
 
     let mut tracked = match before {
         Some(before) => Tracked { pull: pull.clone(), is_unresolved: false, ..before.clone() },
-        None => start_tracking(summary, prior.log.get(&pull.id)),
+        None => recall::start_tracking(pull, prior.log.get(&pull.id)),
     };
     tracked.memory.is_behind = is_behind;
-    if kind == Some(Kind::New) {
-        tracked.memory.announced_at = Some(cx.now);
+    match kind {
+        Some(Kind::New) => tracked.memory.announced_at = Some(cx.now),
+        Some(Kind::Reopened) => tracked.memory.reopened_by = Some(pull.updated_at),
+        _ => {}
     }
     let mut findings = remarks::review(&mut tracked, seen, cx);
     if pull.is_open() {
@@ -155,18 +158,6 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
         findings.insert(earlier, transition);
     }
     Some((tracked, findings))
-}
-
-fn start_tracking(summary: &Summary, logged: Option<&Logged>) -> Tracked {
-    Tracked {
-        pull: summary.pull.clone(),
-        last_activity_at: summary.pull.updated_at,
-        is_unresolved: false,
-        ci: None,
-        turn: Turn::Them,
-        reasons: Vec::new(),
-        memory: logged.map(|logged| logged.memory.clone()).unwrap_or_default(),
-    }
 }
 
 /// An open pull request that GitHub no longer shows is unresolved, once per episode.

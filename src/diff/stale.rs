@@ -11,10 +11,10 @@ pub(super) fn review(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
     }
     let is_stale_at = |at| at - active_at >= cx.rules.stale_after;
     let was_stale_when_new = memory.announced_at.take().is_some_and(is_stale_at);
-    if !is_stale_at(cx.now) || memory.is_archived || memory.stale_after >= Some(active_at) {
+    if !is_stale_at(cx.now) || memory.is_archived || memory.stale_spell >= Some(active_at) {
         return None;
     }
-    memory.stale_after = Some(active_at);
+    memory.stale_spell = Some(active_at);
     let finding = Finding { idle_since: Some(active_at), ..Finding::new(Kind::Stale, cx.now) };
     (!was_stale_when_new).then_some(finding)
 }

@@ -4,6 +4,7 @@
 //! meanwhile jumps to the top, behind the cursor, so a second pass reads the top again.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -13,8 +14,8 @@ use crate::diff::{coverage, lifecycle};
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, Failure, Page, Source};
 use crate::model::{
-    Account, Change, Depth, Details, Host, Kind, Lookup, NodeId, State, Summary, Timestamp, Viewer,
-    Wanted,
+    Account, Change, Depth, Details, Host, Kind, Logged, Lookup, NodeId, State, Summary, Timestamp,
+    Viewer, Wanted,
 };
 use crate::store::Store;
 
@@ -36,9 +37,15 @@ struct Place {
     cursors: Cursors,
     /// The latest update when the sweep began, where the second pass can stop.
     top: Option<Timestamp>,
-    is_second_pass: bool,
+    pass: Pass,
     /// Those that need a lookup: to learn who closed them, or because only search found them.
     pending: BTreeSet<NodeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Pass {
+    Down,
+    TopAgain,
 }
 
 pub fn backfill(
@@ -95,30 +102,19 @@ struct Sweep<'a, 'client> {
 
 impl Sweep<'_, '_> {
     fn run(mut self, mut page: Page, cursors: Cursors) -> Result<Vec<Failure>> {
-        let saved = self.store.backfill_place::<Place>(&self.account)?;
-        let mut place = match saved.filter(|saved| saved.since <= self.since) {
-            // The top has had time to change again.
-            Some(saved) if saved.is_second_pass => Place { since: self.since, cursors, ..saved },
-            Some(saved) => Place { since: self.since, ..saved },
-            None => Place {
-                since: self.since,
-                // With a single page, nothing can have slipped behind the cursor.
-                is_second_pass: cursors.is_at_end(),
-                cursors,
-                top: page.summaries.first().map(|summary| summary.pull.updated_at),
-                pending: BTreeSet::new(),
-            },
-        };
+        let mut place = self.starting_place(&page, cursors)?;
+        // With a single page, nothing can have slipped behind the cursor.
+        let mut needs_second_pass = place.pass == Pass::Down && !place.cursors.is_at_end();
         loop {
-            if place.cursors.is_at_end() && !place.is_second_pass {
-                (place.cursors, place.is_second_pass) = (Cursors::finished_only(), true);
+            if place.cursors.is_at_end() && mem::take(&mut needs_second_pass) {
+                (place.cursors, place.pass) = (Cursors::finished_only(), Pass::TopAgain);
             }
             self.record(page, &mut place)?;
             if place.cursors.is_at_end() || !self.failures.iter().all(Failure::is_local) {
                 return Ok(self.failures);
             }
-            let horizon = match place.top {
-                Some(top) if place.is_second_pass => top.next().max(self.since),
+            let horizon = match (place.pass, place.top) {
+                (Pass::TopAgain, Some(top)) => top.next().max(self.since),
                 _ => self.since,
             };
             page = match self.client.page(&mut place.cursors, &|_| horizon) {
@@ -128,34 +124,50 @@ impl Sweep<'_, '_> {
         }
     }
 
+    /// Where to go on after the `first` page, which ends at `cursors`.
+    fn starting_place(&self, first: &Page, cursors: Cursors) -> Result<Place> {
+        let since = self.since;
+        let saved = self.store.backfill_place::<Place>(&self.account)?;
+        Ok(match saved.filter(|saved| saved.since <= since) {
+            Some(saved @ Place { pass: Pass::Down, .. }) => Place { since, ..saved },
+            // The top has had time to change again.
+            Some(saved) => Place { since, cursors, ..saved },
+            None => {
+                let top = first.summaries.first().map(|summary| summary.pull.updated_at);
+                Place { since, cursors, top, pass: Pass::Down, pending: BTreeSet::new() }
+            }
+        })
+    }
+
     /// Logs what the page holds, and saves the place in the same transaction.
     fn record(&mut self, page: Page, place: &mut Place) -> Result<()> {
         self.failures.extend(page.failures);
         for hit in page.hits.into_iter().filter(|hit| !hit.is_own) {
-            if self.is_wanted(&hit.id, hit.state, hit.finished_at)? {
+            if self.is_wanted(hit.state, hit.finished_at, self.logged(&hit.id)?) {
                 place.pending.insert(hit.id);
             }
         }
         // By id, since one that was closed on an earlier page may be merged on this one.
         let mut changes = BTreeMap::new();
         for summary in &page.summaries {
-            match self.change(summary, None)? {
+            match self.meet(summary, None)? {
                 Some(it) if it.finding.kind == Kind::Closed => _ = place.pending.insert(it.pull.id),
                 change => changes.extend(change.map(|it| (it.pull.id.clone(), it))),
             }
         }
 
-        let waiting =
-            if place.cursors.is_at_end() { 0 } else { place.pending.len() % LOOKUP_BATCH };
-        let due = (waiting..place.pending.len()).filter_map(|_| place.pending.pop_first());
-        let due: Vec<_> = due.map(|id| Wanted { id, depth: Depth::Outcome }).collect();
+        let mut due = Vec::from_iter(mem::take(&mut place.pending));
+        if !place.cursors.is_at_end() {
+            let in_full_batches = due.len() / LOOKUP_BATCH * LOOKUP_BATCH;
+            place.pending.extend(due.split_off(in_full_batches));
+        }
+        let due: Vec<_> = due.into_iter().map(|id| Wanted { id, depth: Depth::Outcome }).collect();
         let found = self.client.look_up(&due);
         self.failures.extend(found.failures);
         for lookup in found.value.values() {
             if let Lookup::Found(summary, details) = lookup {
-                changes.extend(
-                    self.change(summary, Some(details))?.map(|it| (it.pull.id.clone(), it)),
-                );
+                changes
+                    .extend(self.meet(summary, Some(details))?.map(|it| (it.pull.id.clone(), it)));
             }
         }
         self.save(changes.into_values().collect(), &page.summaries, place)
@@ -199,15 +211,25 @@ impl Sweep<'_, '_> {
         Ok(self.failures)
     }
 
-    fn change(&self, summary: &Summary, details: Option<&Details>) -> Result<Option<Change>> {
-        let pull = &summary.pull;
-        let is_wanted = self.is_wanted(&pull.id, pull.state, pull.finished_at)?;
+    /// The outcome to log, if it is for a backfill to log.
+    fn meet(&mut self, summary: &Summary, details: Option<&Details>) -> Result<Option<Change>> {
+        let (pull, logged) = (&summary.pull, self.logged(&summary.pull.id)?);
+        self.account = coverage::after_meeting(&self.account, pull, logged);
+        let is_wanted = self.is_wanted(pull.state, pull.finished_at, logged);
         let outcome = lifecycle::outcome(summary, details).filter(|_| is_wanted);
         Ok(outcome.map(|finding| Change { pull: pull.clone(), finding }))
     }
 
-    fn is_wanted(&self, id: &NodeId, state: State, finished_at: Option<Timestamp>) -> Result<bool> {
-        let logged = self.store.logged(&self.account, [id])?.remove(id).and_then(|it| it.state);
-        Ok(lifecycle::is_for_backfill(state, finished_at, logged, &self.account, self.since))
+    fn is_wanted(
+        &self,
+        state: State,
+        finished_at: Option<Timestamp>,
+        logged: Option<State>,
+    ) -> bool {
+        lifecycle::is_for_backfill(state, finished_at, logged, &self.account, self.since)
+    }
+
+    fn logged(&self, id: &NodeId) -> Result<Option<State>> {
+        Ok(self.store.logged(&self.account, [id])?.get(id).and_then(Logged::state))
     }
 }

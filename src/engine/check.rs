@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::{Observer, Troubles, status, targets};
 use crate::diff::{self, Context, Diff, Prior, Rules, coverage};
 use crate::error::{Error, Exit, Result};
 use crate::filter::Ignore;
 use crate::github::{HostFailure, Partial, Source};
-use crate::model::{Account, DeltaId, Host, Listing, Lookup, News, Repository, Timestamp, Viewer};
-use crate::store::{Lock, Reader, Store};
+use crate::model::{
+    Account, DeltaId, Host, Listing, Lookup, News, Reader, Repository, Timestamp, Viewer,
+};
+use crate::store::{Lock, Store};
 
 pub struct Options {
     pub database: PathBuf,
@@ -31,7 +34,7 @@ pub struct Checked {
     reader: Reader,
     store: Store,
     // Last, so that it is released after the database is closed.
-    _lock: Option<Lock>,
+    _lock: Rc<Lock>,
 }
 
 impl Checked {
@@ -46,19 +49,18 @@ impl Checked {
 }
 
 pub fn check(source: &mut dyn Source, options: &Options, observer: Observer) -> Result<Checked> {
-    let lock = super::lock(&options.database, observer)?;
-    let checked = match attempt(&lock, source, options, observer, None) {
+    let lock = Rc::new(super::lock(&options.database, observer)?);
+    match attempt(&lock, source, options, observer, None) {
         Err(error) if error.is_corruption() => {
             let warning = format!(
                 "The database was corrupt. It is kept as {}, and a new one was started.",
                 lock.set_aside()?.display()
             );
             attempt(&lock, source, options, observer, Some(warning.clone()))
-                .map_err(|error| error.after(Some(&warning)))?
+                .map_err(|error| error.after(Some(&warning)))
         }
-        result => result?,
-    };
-    Ok(Checked { _lock: Some(lock), ..checked })
+        result => result,
+    }
 }
 
 /// What one host's account has to record.
@@ -70,7 +72,7 @@ struct Update {
 }
 
 fn attempt(
-    lock: &Lock,
+    lock: &Rc<Lock>,
     source: &mut dyn Source,
     options: &Options,
     observer: Observer,
@@ -125,7 +127,7 @@ fn attempt(
         set_aside,
         reader: options.reader.clone(),
         store,
-        _lock: None,
+        _lock: Rc::clone(lock),
     })
 }
 

@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::filter::Ignore;
-use crate::model::{Account, Delta, Overview, Status};
-use crate::store::{Reader, Store};
+use crate::model::{Account, Delta, Overview, Reader, Status};
+use crate::store::Store;
 
 pub fn status(store: &Store, ignore: &Ignore) -> Result<Status> {
     let mut accounts = store.accounts()?;
@@ -38,6 +38,6 @@ pub(super) fn overview<'a>(
     }
     let (unresolved, mut open): (Vec<_>, Vec<_>) =
         shown.into_iter().partition(|it| it.is_unresolved);
-    open.sort_by_cached_key(|tracked| tracked.pull.key.clone());
+    open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
     Ok(Overview { open, unresolved: unresolved.len() })
 }

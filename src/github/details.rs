@@ -22,7 +22,9 @@ pub(super) fn look_up(client: &mut Client, wanted: &[Wanted]) -> Partial<Lookups
     let (mut done, mut just_failed) = (0, false);
     while done < queue.len() {
         client.progress.say(format!("Reading pull requests: {done} of {}", queue.len()));
-        match read_batch(client, &queue[done..], &mut found) {
+        // After a failure, the next one alone tells whether it was that one or an outage.
+        let end = if just_failed { done + 1 } else { queue.len() };
+        match read_batch(client, &queue[done..end], &mut found) {
             Ok(count) => (done, just_failed) = (done + count, false),
             Err(failure) => {
                 // A single pull request that always fails must not hold back those after it.

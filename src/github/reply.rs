@@ -83,16 +83,15 @@ impl Reply {
     pub fn slots<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Vec<Slot<T>>, Failure> {
         let nodes = self.at(path).as_array().ok_or_else(|| unexpected(path, &"no list"))?;
         let slot = |(index, node): (usize, &Value)| {
-            let mut errors = self.errors.iter().filter(|error| error.is_within(path, index));
-            if node.is_null() {
-                let unexplained = || Hole::Unloaded("it gave no reason".into());
-                return Ok(Err(errors.next().map_or_else(unexplained, GraphqlError::hole)));
-            }
+            let errors = || self.errors.iter().filter(move |error| error.is_within(path, index));
             // A field that the token may not read stays null for good, and the rest is sound.
-            match errors.map(GraphqlError::hole).find(|hole| matches!(hole, Hole::Unloaded(_))) {
-                Some(hole) => Ok(Err(hole)),
-                None => T::deserialize(node).map(Ok).map_err(|error| unexpected(path, &error)),
+            let fault = errors().map(GraphqlError::hole).find(|it| matches!(it, Hole::Unloaded(_)));
+            if fault.is_none() && !node.is_null() {
+                return T::deserialize(node).map(Ok).map_err(|error| unexpected(path, &error));
             }
+            let refusal =
+                || errors().find(|error| !error.is_about_checks()).map(GraphqlError::hole);
+            Ok(Err(fault.or_else(refusal).unwrap_or(Hole::Unloaded("it gave no reason".into()))))
         };
         nodes.iter().enumerate().map(slot).collect()
     }
@@ -151,6 +150,10 @@ impl GraphqlError {
         let path = self.path();
         path.get(list.len()).is_some_and(|step| *step == index)
             && list.iter().zip(path).all(|(field, step)| step == field)
+    }
+
+    fn is_about_checks(&self) -> bool {
+        self.path().iter().any(|step| step == "statusCheckRollup")
     }
 
     fn is_single_sign_on(&self) -> bool {

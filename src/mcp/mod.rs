@@ -26,8 +26,8 @@ use self::tools::{Call, Tools};
 use crate::cancel::{self, Cancel};
 use crate::cli::Files;
 use crate::error::Result;
+use crate::model::Reader;
 use crate::output::{advise, print_json};
-use crate::store::Reader;
 
 /// Newest first.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -113,19 +113,24 @@ impl Server {
     fn work(&self, queue: &Receiver<Job>, tools: &Tools) -> io::Result<()> {
         for Job { id, call, cancel } in queue {
             let mut answer = tools.call(call, &cancel);
-            self.pending().remove(&id);
             if cancel.check().is_err() {
                 // Nobody reads a reply now, and a warning must not vanish with it.
                 advise(&answer.warnings);
                 cancel::resume_signal();
-                continue;
+            } else {
+                // A client that has closed the input may not read the reply either.
+                let is_heard = !self.is_closing.load(SeqCst);
+                print_json(&message::reply(Some(&id), Ok(answer.result.take())))?;
+                // Writing can block, and the call may have been cancelled meanwhile.
+                if is_heard
+                    && cancel.check().is_ok()
+                    && let Err(error) = answer.mark_shown()
+                {
+                    advise(&error.advice());
+                }
             }
-            // A client that has closed the input may not read the reply either.
-            let is_heard = !self.is_closing.load(SeqCst);
-            print_json(&message::reply(Some(&id), Ok(answer.result.take())))?;
-            if is_heard && let Err(error) = answer.mark_shown() {
-                advise(&error.advice());
-            }
+            // A client may already have used the id again.
+            self.pending().retain(|_, pending| !pending.is(&cancel));
         }
         Ok(())
     }

@@ -14,13 +14,12 @@ use crate::engine::{self, Checked};
 use crate::error::{Error, Result};
 use crate::filter::Filter;
 use crate::github::Gh;
-use crate::model::Timestamp;
+use crate::model::{Reader, Timestamp};
 use crate::progress::Progress;
 use crate::render::Screen;
 use crate::render::advice::{self, Advice};
 use crate::render::json::{DeltaJson, NewsJson};
 use crate::setup::Setup;
-use crate::store::Reader;
 use crate::when;
 
 const DEFAULT_LIMIT: u8 = 50;
@@ -121,7 +120,7 @@ impl Tools {
         // One beyond the default, to tell whether the default is what ended the list.
         let is_default = filter.limit.is_none();
         filter.limit.get_or_insert(u32::from(DEFAULT_LIMIT) + 1);
-        let mut log = Setup::load(&self.files)?.open_log(filter.period.since)?;
+        let mut log = Setup::load(&self.files)?.open_log(filter.period)?;
         let mut deltas = Vec::new();
         if let Some(store) = &log.store {
             store.history::<Error>(&filter, |delta| {

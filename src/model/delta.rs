@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Key, Kind, Memory, NodeId, PullRequest, State, Timestamp};
+use super::{Key, Kind, PullRequest, State, Timestamp};
 
 /// A position in the log. It only grows.
 pub type DeltaId = i64;
@@ -25,7 +25,7 @@ pub struct Finding {
     pub occurred_at: Timestamp,
     pub actor: Option<String>,
     pub detail: Option<String>,
-    /// GitHub's id for the comment, review or failing commit behind it.
+    /// GitHub's id for the comment, review or commit behind it.
     pub cause: Option<String>,
     /// What the address of the comment or review adds to the pull request's.
     pub anchor: Option<String>,
@@ -55,25 +55,13 @@ pub struct Change {
     pub finding: Finding,
 }
 
-/// What the log has on a pull request, which outlives pruning.
+/// What the log has on a pull request, which outlives pruning: each delta's kind and cause, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Logged {
-    pub state: Option<State>,
-    /// Enough that nothing is reported again if it is tracked again.
-    pub memory: Memory,
-}
+pub struct Logged(pub Vec<(Kind, Option<String>)>);
 
 impl Logged {
-    /// Takes in the pull request's next delta.
-    pub fn replay(&mut self, kind: Kind, cause: Option<String>) {
-        self.state = kind.state().or(self.state);
-        match kind {
-            Kind::CiFailed => self.memory.failed_commits.extend(cause),
-            Kind::CiRecovered => self.memory.failed_commits.clear(),
-            Kind::Conflict => self.memory.has_conflict = true,
-            Kind::ConflictResolved => self.memory.has_conflict = false,
-            _ => self.memory.remarks.extend(cause.map(NodeId)),
-        }
+    pub fn state(&self) -> Option<State> {
+        self.0.iter().rev().find_map(|(kind, _)| kind.state())
     }
 }
 

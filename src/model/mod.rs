@@ -22,6 +22,7 @@ mod delta;
 mod kind;
 mod names;
 mod news;
+mod reader;
 mod seen;
 mod time;
 mod tracked;
@@ -31,6 +32,7 @@ pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, Origin};
 pub use kind::Kind;
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State};
 pub use news::{News, Overview, Status};
+pub use reader::Reader;
 pub use seen::{
     Absence, Actor, CheckRun, Commit, Depth, Details, Event, EventKind, Hit, Listing, Lookup,
     Lookups, Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,

@@ -69,13 +69,24 @@ pub struct Repository {
     pub is_private: bool,
 }
 
+impl Repository {
+    /// What it displays as, in pieces.
+    fn parts(&self) -> [&str; 3] {
+        match self.host.as_str() {
+            Host::DEFAULT => ["", "", &self.name],
+            host => [host, "/", &self.name],
+        }
+    }
+
+    fn sort_name(&self) -> impl Iterator<Item = u8> {
+        self.parts().into_iter().flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase())
+    }
+}
+
 /// `owner/repo`, or `host/owner/repo` off github.com.
 impl fmt::Display for Repository {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.host.as_str() != Host::DEFAULT {
-            write!(f, "{}/", self.host)?;
-        }
-        f.write_str(&self.name)
+        self.parts().into_iter().try_for_each(|part| f.write_str(part))
     }
 }
 
@@ -107,9 +118,7 @@ impl fmt::Display for Key {
 /// As people sort: in any letter case, and `#9` before `#10`.
 impl Ord for Key {
     fn cmp(&self, other: &Self) -> Ordering {
-        let name = |key: &Self| key.repository.to_string().to_lowercase();
-        name(self)
-            .cmp(&name(other))
+        (self.repository.sort_name().cmp(other.repository.sort_name()))
             .then(self.number.cmp(&other.number))
             // A new repository can take the name of a deleted one.
             .then_with(|| self.repository.id.cmp(&other.repository.id))

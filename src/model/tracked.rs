@@ -20,7 +20,8 @@ pub struct Tracked {
 
 /// What the rules carry from one check to the next.
 ///
-/// It is stored as JSON, so a field may be added without a migration but never renamed.
+/// It is stored as JSON. So here and in what it holds, no field may be renamed, and a new one
+/// needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -32,10 +33,12 @@ pub struct Memory {
     pub conversation: Conversation,
     /// The best estimate of when the head commit was pushed.
     pub pushed_at: Option<Timestamp>,
+    /// A time by which it had been reopened, so that an earlier close is not logged again.
+    pub reopened_by: Option<Timestamp>,
     /// When it was announced as new, until its last activity has been read.
     pub announced_at: Option<Timestamp>,
     /// The last activity before the quiet spell that is known to be stale.
-    pub stale_after: Option<Timestamp>,
+    pub stale_spell: Option<Timestamp>,
     /// The commits whose checks have failed since they last all passed.
     pub failed_commits: Vec<String>,
     /// A commit that GitHub called failing at the first check, whose runs are still unread.

@@ -39,7 +39,7 @@ pub fn short_coverage(account: &Account) -> String {
         None => "only in part".into(),
     };
     format!(
-        "The merges and closes of {whose} have been fetched {extent}. \
+        "For {whose}, merges and closes have been fetched {extent}. \
          Run `prwatch backfill{flag}` for the rest."
     )
 }

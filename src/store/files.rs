@@ -45,9 +45,7 @@ impl Lock {
         } else {
             database.to_owned()
         };
-        if database.exists() && !database.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
+        exists(&database)?;
         Ok(Self { file: create_private(&sibling(&database, ".lock"))?, database })
     }
 
@@ -72,6 +70,14 @@ impl Lock {
             }
         }
         Ok(name(n))
+    }
+}
+
+/// Whether there is a file. A folder or a device is an error, which SQLite would not explain.
+pub(super) fn exists(database: &Path) -> io::Result<bool> {
+    match database.try_exists()? {
+        true if !database.is_file() => Err(io::Error::other("it is not a regular file")),
+        exists => Ok(exists),
     }
 }
 

@@ -24,17 +24,14 @@ impl Store {
     ) -> Result<BTreeMap<NodeId, Logged>> {
         self.read(|db| {
             let account = accounts::row_id(db, account)?;
+            // The plus keeps SQLite from scanning the whole log for the sake of its order.
             let mut select = db.prepare_cached(
                 "SELECT kind, cause_id FROM deltas WHERE account_id = ? AND node_id = ?
                  ORDER BY +id",
             )?;
             let read = |id: &NodeId| {
-                let mut logged = Logged::default();
-                for row in select.query_map((account, id), |row| row.try_into())? {
-                    let (kind, cause) = row?;
-                    logged.replay(kind, cause);
-                }
-                Ok((id.clone(), logged))
+                let deltas = select.query_map((account, id), |row| row.try_into())?;
+                Ok((id.clone(), Logged(deltas.collect::<Result<_, _>>()?)))
             };
             ids.into_iter().map(read).collect()
         })

@@ -15,7 +15,7 @@ mod readers;
 mod repositories;
 mod snapshot;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
@@ -23,7 +23,6 @@ use tempfile::TempDir;
 pub use accounts::AccountRow;
 pub use error::{Problem, StoreError};
 pub use files::{Lock, is_private};
-pub use readers::Reader;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -40,10 +39,6 @@ pub struct Writer<'a> {
 }
 
 impl Store {
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
     /// Applies all that `write` does, or none of it.
     pub fn write<T>(&mut self, write: impl FnOnce(&Writer) -> Result<T, Problem>) -> Result<T> {
         let transact = || {

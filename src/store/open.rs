@@ -70,7 +70,7 @@ fn open_to_write(path: &Path) -> Result<Connection, Problem> {
 }
 
 fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
-    if !path.try_exists()? {
+    if !files::exists(path)? {
         return Ok(None);
     }
     let (mut db, format) = match connect(path) {

@@ -78,12 +78,24 @@ fn one_that_the_first_check_missed_is_still_watched_after_a_backfill() {
 }
 
 #[test]
+fn a_backfill_leads_the_next_check_to_a_merge_that_was_silently_left_out() {
+    let mut rig = Rig::new();
+    rig.news();
+    rig.world.open("corp/api", "Unlisted").merge("carol").wait(DAY).sight = Sight::Unlisted;
+    career(&mut rig.world, 120);
+    assert_eq!(rig.news().len(), 120);
+    rig.world[0].sight = Sight::Shown;
+    assert_eq!(rig.backfill().unwrap().merged, 0);
+    assert_eq!(rig.news(), ["merged 1"]);
+}
+
+#[test]
 fn a_period_is_called_short_until_all_of_it_was_fetched() {
     let sandbox = Sandbox::new();
     career(&mut sandbox.github(), 120);
     sandbox.ok("check");
     let caveat = |command: &str| sandbox.run(&format!("{command} --since 2020-03-10")).stderr;
-    assert_snapshot!(caveat("history"), @"The merges and closes of mona have been fetched only back to 1 April 2020. Run `prwatch backfill` for the rest.");
+    assert_snapshot!(caveat("history"), @"For mona, merges and closes have been fetched only back to 1 April 2020. Run `prwatch backfill` for the rest.");
 
     sandbox.github()[15].sight = Sight::SingleSignOn;
     assert_snapshot!(sandbox.run("backfill"), @"

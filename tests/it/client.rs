@@ -96,6 +96,17 @@ fn pages_shrink_until_they_fit() {
 }
 
 #[test]
+fn one_that_never_loads_holds_back_no_other() {
+    let mut rig = watching(9);
+    rig.world.pulls.iter_mut().for_each(|pull| _ = pull.close("carol"));
+    rig.world.too_heavy = Some(0);
+    let news = rig.news();
+    assert!(news[..8].iter().all(|line| line.starts_with("closed")) && news[8].contains("502"));
+    rig.world.too_heavy = None;
+    assert_eq!(rig.news(), ["closed 1"]);
+}
+
+#[test]
 fn what_is_hidden_is_reported_once_it_shows() {
     for sight in [Sight::SingleSignOn, Sight::Broken] {
         let mut rig = watching(0);

@@ -10,9 +10,8 @@ use prwatch::engine::{self, Checked, Observer, Options};
 use prwatch::error::Result;
 use prwatch::filter::Ignore;
 use prwatch::github::{Client, Exchange, Failure, Transport};
-use prwatch::model::{Host, Timestamp};
+use prwatch::model::{Host, Reader, Timestamp};
 use prwatch::progress::Progress;
-use prwatch::store::Reader;
 use rusqlite::Connection;
 use tempfile::TempDir;
 

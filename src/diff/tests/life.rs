@@ -26,7 +26,7 @@ fn the_first_check_logs_ninety_days_unannounced() {
 #[test]
 fn one_that_backfill_logged_as_closed_is_new_at_the_first_check() {
     let mut case = Case::unchecked();
-    let logged = Logged { state: Some(Closed), ..Logged::default() };
+    let logged = Logged(vec![(Kind::Closed, None)]);
     case.prior.log.insert(case.summary.pull.id.clone(), logged);
     assert_eq!(case.check(), "new");
 }
@@ -149,4 +149,17 @@ fn an_episode_outlives_pruning() {
         turn(Open) => "reopened",
         run("lint", Ci::Passing) => "ci_recovered",
     };
+}
+
+#[test]
+fn a_lagging_reply_repeats_no_change_of_state() {
+    let mut case = Case::watched();
+    for (state, kind) in [(Closed, "closed"), (Open, "reopened"), (Merged, "merged")] {
+        let earlier = case.summary.clone();
+        case.turn(state);
+        assert_eq!(case.check(), kind);
+        let current = std::mem::replace(&mut case.summary, earlier);
+        assert_eq!(case.check(), "");
+        case.summary = current;
+    }
 }

@@ -107,7 +107,7 @@ impl Case {
         self.prior.snapshot.retain(|id, _| !pruned.contains(id));
         let logged = self.prior.log.entry(id).or_default();
         let log = |Change { finding, .. }| {
-            logged.replay(finding.kind, finding.cause);
+            logged.0.push((finding.kind, finding.cause));
             match finding.origin {
                 Origin::Check => finding.kind.to_string(),
                 Origin::Backfill => format!("({})", finding.kind),

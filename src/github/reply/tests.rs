@@ -73,7 +73,7 @@ fn a_reset_is_measured_by_githubs_clock() {
 #[test]
 fn each_null_gets_its_own_reason() {
     let body = json!({
-        "data": { "nodes": [null, null, null, null, null, 5, 6] },
+        "data": { "nodes": [null, null, null, null, null, 5, 6, null] },
         "errors": [
             { "type": "NOT_FOUND", "path": ["nodes", 0] },
             { "type": "FORBIDDEN", "path": ["nodes", 1], "extensions": { "saml_failure": true } },
@@ -81,6 +81,8 @@ fn each_null_gets_its_own_reason() {
             { "type": "SERVICE_UNAVAILABLE", "path": ["nodes", 3], "message": "Later." },
             { "type": "FORBIDDEN", "path": ["nodes", 5, "head", "statusCheckRollup"] },
             { "path": ["nodes", 6, "author"], "message": "Oops." },
+            { "type": "FORBIDDEN", "path": ["nodes", 7, "head", "statusCheckRollup"] },
+            { "path": ["nodes", 7, "comments"], "message": "Oops." },
         ],
     });
     let slots = parse(output(200, "", &body.to_string())).unwrap().slots::<u8>(&["nodes"]);
@@ -92,6 +94,7 @@ fn each_null_gets_its_own_reason() {
         unloaded("Later"),
         unloaded("it gave no reason"),
         Ok(5),
+        unloaded("Oops"),
         unloaded("Oops"),
     ];
     assert_eq!(slots.unwrap(), expected);

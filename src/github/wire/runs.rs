@@ -86,6 +86,7 @@ struct WorkflowRun {
 
 #[derive(Debug, Deserialize)]
 struct Workflow {
+    id: String,
     name: String,
 }
 
@@ -140,7 +141,8 @@ impl From<Context> for CheckRun {
             Context::CheckRun { database_id, name, conclusion, check_suite } => {
                 let Suite { app, workflow_run } = check_suite.unwrap_or_default();
                 let app = app.map(|app| app.slug).unwrap_or_default();
-                let workflow = workflow_run.map(|run| run.workflow.name + "/" + &run.event);
+                let workflow = workflow_run
+                    .map(|run| [run.workflow.id, run.workflow.name, run.event].join("/"));
                 Self {
                     name,
                     suite: format!("{app}/{}", workflow.unwrap_or_default()),

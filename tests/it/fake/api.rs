@@ -30,7 +30,10 @@ impl World {
         let request: Value = serde_json::from_str(request).unwrap();
         let variables = &request["variables"];
         let page = variables["ids"].as_array().map_or(number(&variables["size"]), Vec::len);
-        let too_heavy = (page > self.max_page).then_some(Fault::BadGateway);
+        let is_asked_for =
+            |index| variables["ids"].to_string().contains(&format!("\"PR_{index}\""));
+        let is_too_heavy = page > self.max_page || self.too_heavy.is_some_and(is_asked_for);
+        let too_heavy = is_too_heavy.then_some(Fault::BadGateway);
         let message = |text: &str| json!({ "message": text }).to_string();
         let (status, headers, body) = match self
             .faults

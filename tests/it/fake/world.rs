@@ -37,6 +37,8 @@ pub struct World {
     pub outage: Option<Fault>,
     /// A request for more pull requests than this in one list times out.
     pub max_page: usize,
+    /// Any request for the details of this one times out.
+    pub too_heavy: Option<usize>,
     /// Runs once each request has been answered.
     pub after_reply: Option<Hook>,
     pub requests: usize,
@@ -103,6 +105,7 @@ impl World {
             faults: VecDeque::new(),
             outage: None,
             max_page: usize::MAX,
+            too_heavy: None,
             after_reply: None,
             requests: 0,
             clock: Clock(Arc::new(now.into())),
