@@ -17,6 +17,9 @@ enum Step {
     Open {
         by_agent: bool,
     },
+    /// One is opened and merged at once.
+    Land(Sight),
+    /// On the one that was opened so many before the latest.
     Act(usize, Act),
     Wait(i64),
     /// If it is not `delivered`, the process dies before the news is printed.
@@ -41,25 +44,34 @@ enum Act {
 
 fn step() -> impl Strategy<Value = Step> {
     use Sight::{Broken, Deleted, Shown, SingleSignOn, Unlisted};
+    let conclusion =
+        select(&["SUCCESS", "SUCCESS", "SUCCESS", "FAILURE", "FAILURE", "CANCELLED"][..]);
     let act = prop_oneof![
         1 => Just(Act::Merge),
         3 => Just(Act::CloseOrReopen),
         3 => select(&["carol", "ghost", "mona", "ci[bot]"][..]).prop_map(Act::Comment),
         2 => select(&["APPROVED", "CHANGES_REQUESTED", "COMMENTED"][..]).prop_map(Act::Review),
         1 => Just(Act::Push),
-        4 => (select(&["lint", "test"][..]), select(&["SUCCESS", "FAILURE", "CANCELLED"][..]))
+        8 => (select(&["lint", "test", "test", "test"][..]), conclusion)
             .prop_map(|(name, conclusion)| Act::Run(name, conclusion)),
-        2 => select(&["MERGEABLE", "CONFLICTING", "UNKNOWN"][..]).prop_map(Act::Mergeable),
-        2 => select(&[Shown, Shown, Unlisted, Deleted, SingleSignOn, Broken][..]).prop_map(Act::Show),
+        3 => select(&["MERGEABLE", "CONFLICTING", "UNKNOWN"][..]).prop_map(Act::Mergeable),
+        2 => select(&[Shown, Shown, Shown, Unlisted, Deleted, SingleSignOn, Broken][..]).prop_map(Act::Show),
     ];
     let fault =
         select(&[Fault::BadGateway, Fault::CutShort, Fault::RateLimited, Fault::Silence][..]);
-    let faults = prop::collection::vec(prop::option::weighted(0.4, fault), 0..4);
+    // So many requests are answered, and then one fails.
+    let faults = prop::option::weighted(0.4, (0..4usize, fault)).prop_map(|fault| match fault {
+        Some((answered, fault)) => [vec![None; answered], vec![Some(fault)]].concat(),
+        None => Vec::new(),
+    });
+    // Mostly the latest, so that one life has many turns.
+    let age = prop_oneof![3 => Just(0), 1 => 0..60usize];
     prop_oneof![
-        3 => prop::bool::weighted(0.2).prop_map(|by_agent| Step::Open { by_agent }),
-        20 => (0..60usize, act).prop_map(|(index, act)| Step::Act(index, act)),
-        3 => select(&[HOUR, DAY, 5 * DAY][..]).prop_map(Step::Wait),
-        7 => (faults, prop::bool::weighted(0.8))
+        2 => prop::bool::weighted(0.2).prop_map(|by_agent| Step::Open { by_agent }),
+        2 => select(&[Shown, Shown, SingleSignOn, Broken][..]).prop_map(Step::Land),
+        20 => (age, act).prop_map(|(age, act)| Step::Act(age, act)),
+        3 => select(&[2 * HOUR, DAY, 8 * DAY][..]).prop_map(Step::Wait),
+        9 => (faults, prop::bool::weighted(0.8))
             .prop_map(|(faults, delivered)| Step::Check { faults, delivered }),
         1 => Just(Step::Backfill),
     ]
@@ -131,7 +143,19 @@ impl Life {
                 world.open("octo/app", "A change").is_by_agent = by_agent;
                 self.stories.push(Story::default());
             }
-            Step::Act(index, act) => apply(act, &mut world.pulls[index % self.stories.len()]),
+            Step::Land(sight) => {
+                world.open("octo/app", "A quick one").merge("carol").sight = sight;
+                self.stories.push(Story::default());
+            }
+            // A known limit: what is left out without a trace is found again only on the first page.
+            Step::Act(_, Act::Show(Sight::Unlisted | Sight::Deleted))
+                if world.rows_per_page < 100 => {}
+            Step::Act(age, act) => {
+                // Those that landed at once get a turn only now and then.
+                let pulls =
+                    world.pulls.iter_mut().rev().filter(|it| age > 0 || it.state != "MERGED");
+                pulls.skip(age % self.stories.len()).take(1).for_each(|pull| apply(act, pull));
+            }
             Step::Wait(seconds) => world.wait(seconds),
             Step::Check { faults, delivered } => {
                 world.faults = faults.into();
@@ -269,9 +293,13 @@ proptest! {
     })]
 
     #[test]
-    fn each_change_is_recorded_once_and_shown(steps in prop::collection::vec(step(), 20..90)) {
+    fn each_change_is_recorded_once_and_shown(
+        steps in prop::collection::vec(step(), 20..90),
+        rows_per_page in select(&[2, 100][..]),
+    ) {
         let mut life =
             Life { rig: Rig::new(), baseline: None, stories: Vec::new(), audited: 0, shown: Vec::new() };
+        life.rig.world.rows_per_page = rows_per_page;
         // Pruning ends the reporting of comments, and has its own tests.
         life.rig.options.rules.prune_after = chrono::TimeDelta::days(1000);
         [Step::Open { by_agent: false }].into_iter().chain(steps).for_each(|step| life.live(step));

@@ -125,7 +125,7 @@ impl Reply<'_> {
             let count = rows.len();
             rows.sort_unstable();
             rows.truncate(if is_search { SEARCH_CAP } else { count });
-            let (rows, info) = page(rows, size, &variables[format!("{name}After")]);
+            let (rows, info) = page(world, rows, size, &variables[format!("{name}After")]);
             let path = if is_search { vec![name, "nodes"] } else { vec!["viewer", name, "nodes"] };
             let nodes = self.nodes(&path, rows, |index| match is_search {
                 true => hit(index, &world[index]),
@@ -177,12 +177,18 @@ fn number(value: &Value) -> usize {
     value.as_u64().unwrap_or(0) as usize
 }
 
-fn page<T>(mut rows: Vec<(SortKey, T)>, size: &Value, after: &Value) -> (Vec<T>, Value) {
+fn page<T>(
+    world: &World,
+    mut rows: Vec<(SortKey, T)>,
+    size: &Value,
+    after: &Value,
+) -> (Vec<T>, Value) {
     let after: Option<SortKey> = after.as_str().map(|it| serde_json::from_str(it).unwrap());
     rows.retain(|(key, _)| Some(*key) > after);
     rows.sort_by_key(|(key, _)| *key);
-    let has_next_page = rows.len() > number(size);
-    rows.truncate(number(size));
+    let size = number(size).min(world.rows_per_page);
+    let has_next_page = rows.len() > size;
+    rows.truncate(size);
     let end = rows.last().map(|(key, _)| json!(key).to_string());
     let info = json!({ "hasNextPage": has_next_page, "endCursor": end });
     (rows.into_iter().map(|(_, row)| row).collect(), info)
@@ -254,7 +260,8 @@ fn details(world: &World, index: usize, variables: &Value) -> Value {
     let pull = &world[index];
     let connection = |name: &str, items: Vec<Value>| {
         let rows = (0..).zip(items).map(|(place, item)| ((place, 0), item)).collect();
-        let (nodes, info) = page(rows, &variables["size"], &variables[format!("{name}After")]);
+        let (nodes, info) =
+            page(world, rows, &variables["size"], &variables[format!("{name}After")]);
         json!({ "pageInfo": info, "nodes": nodes })
     };
     let remarks = |name: &str, deeds: &[Deed], time_field: &str| {

@@ -37,6 +37,8 @@ pub struct World {
     pub outage: Option<Fault>,
     /// A request for more pull requests than this in one list times out.
     pub max_page: usize,
+    /// No page has more rows than this, so that a few pull requests make many pages.
+    pub rows_per_page: usize,
     /// Any request for the details of this one times out.
     pub too_heavy: Option<usize>,
     /// Runs once each request has been answered.
@@ -105,6 +107,7 @@ impl World {
             faults: VecDeque::new(),
             outage: None,
             max_page: usize::MAX,
+            rows_per_page: usize::MAX,
             too_heavy: None,
             after_reply: None,
             requests: 0,
