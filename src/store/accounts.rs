@@ -15,7 +15,7 @@ pub struct AccountRow(pub(super) i64);
 impl Store {
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.read(|db| {
-            db.prepare("SELECT * FROM accounts ORDER BY host, login")?
+            db.prepare("SELECT * FROM accounts ORDER BY id")?
                 .query_map([], |row| {
                     Ok(Account {
                         host: row.get("host")?,

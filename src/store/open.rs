@@ -114,12 +114,12 @@ fn identify(db: &Connection) -> Result<Format, Problem> {
     // One snapshot for both queries, since a first check may be migrating right now.
     let db = db.unchecked_transaction()?;
     let tables: Vec<String> = db
-        .prepare("SELECT DISTINCT tbl_name FROM sqlite_schema")?
+        .prepare("SELECT tbl_name FROM sqlite_schema")?
         .query_map([], |row| row.get(0))?
         .collect::<Result<_, _>>()?;
-    let has_history = tables.iter().any(|table| table == "refinery_schema_history");
+    let is_history = |table: &String| table == "refinery_schema_history";
     let mut applied: Vec<(u32, String)> = Vec::new();
-    if has_history {
+    if tables.iter().any(is_history) {
         applied = db
             .prepare("SELECT version, name FROM refinery_schema_history ORDER BY version")?
             .query_map([], |row| row.try_into())?
@@ -133,7 +133,7 @@ fn identify(db: &Connection) -> Result<Format, Problem> {
                 Ordering::Greater => Err(Problem::Newer),
             }
         }
-        (None, _) if tables.len() == usize::from(has_history) => Ok(Format::Empty),
+        (None, _) if tables.iter().all(is_history) => Ok(Format::Empty),
         _ => Err(Problem::Foreign),
     }
 }
