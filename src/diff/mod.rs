@@ -149,15 +149,19 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
     if cx.is_first_check() {
         findings.clear();
     }
+    Some((tracked, in_log_order(findings, transition)))
+}
+
+/// An opening comes first, and an outcome among the remarks by its time.
+fn in_log_order(mut findings: Vec<Finding>, transition: Option<Finding>) -> Vec<Finding> {
     if let Some(transition) = transition {
-        let earlier = if pull.is_open() {
-            0
-        } else {
-            findings.partition_point(|finding| finding.occurred_at <= transition.occurred_at)
+        let earlier = match transition.kind.state() {
+            Some(State::Open) => 0,
+            _ => findings.partition_point(|finding| finding.occurred_at <= transition.occurred_at),
         };
         findings.insert(earlier, transition);
     }
-    Some((tracked, findings))
+    findings
 }
 
 /// An open pull request that GitHub no longer shows is unresolved, once per episode.

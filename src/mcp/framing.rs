@@ -84,7 +84,8 @@ mod tests {
             chunk in 1..32usize,
         ) {
             let input: String = lines.iter().map(|(line, end)| format!("{line}{end}")).collect();
-            let expected: Vec<_> = lines.into_iter().map(|(line, _)| Frame::Line(line.into())).collect();
+            let expected: Vec<_> =
+                lines.into_iter().map(|(line, _)| Frame::Line(line.into())).collect();
             prop_assert_eq!(frames(input.as_bytes(), chunk), expected);
         }
 

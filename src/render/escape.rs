@@ -5,8 +5,9 @@ use std::fmt::Write as _;
 
 /// Whether it could move the cursor, start an escape sequence or reorder a line.
 pub(super) fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
+    let is_direction_mark = matches!(c, '\u{061c}' | '\u{200e}' | '\u{200f}');
+    let breaks_or_embeds = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}');
+    c.is_control() || is_direction_mark || breaks_or_embeds
 }
 
 /// One line that a terminal only displays. Breaks and tabs become spaces, and the rest is dropped.

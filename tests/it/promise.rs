@@ -55,7 +55,8 @@ fn step() -> impl Strategy<Value = Step> {
         8 => (select(&["lint", "test", "test", "test"][..]), conclusion)
             .prop_map(|(name, conclusion)| Act::Run(name, conclusion)),
         3 => select(&["MERGEABLE", "CONFLICTING", "UNKNOWN"][..]).prop_map(Act::Mergeable),
-        2 => select(&[Shown, Shown, Shown, Unlisted, Deleted, SingleSignOn, Broken][..]).prop_map(Act::Show),
+        2 => select(&[Shown, Shown, Shown, Unlisted, Deleted, SingleSignOn, Broken][..])
+            .prop_map(Act::Show),
     ];
     let fault =
         select(&[Fault::BadGateway, Fault::CutShort, Fault::RateLimited, Fault::Silence][..]);
@@ -297,8 +298,8 @@ proptest! {
         steps in prop::collection::vec(step(), 20..90),
         rows_per_page in select(&[2, 100][..]),
     ) {
-        let mut life =
-            Life { rig: Rig::new(), baseline: None, stories: Vec::new(), audited: 0, shown: Vec::new() };
+        let (rig, stories, shown) = (Rig::new(), Vec::new(), Vec::new());
+        let mut life = Life { rig, baseline: None, stories, audited: 0, shown };
         life.rig.world.rows_per_page = rows_per_page;
         // Pruning ends the reporting of comments, and has its own tests.
         life.rig.options.rules.prune_after = chrono::TimeDelta::days(1000);

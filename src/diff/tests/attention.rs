@@ -39,7 +39,8 @@ fn a_remark_made_during_the_first_check_is_the_second_ones_news() {
 fn what_preceded_the_first_check_is_not_news_even_if_its_lookup_failed() {
     for fails in [false, true] {
         table! { Case::unchecked();
-            comment("carol").run("lint", Failing).mergeability(Conflicting).lookups_fail(fails) => "new",
+            comment("carol").run("lint", Failing).mergeability(Conflicting).lookups_fail(fails)
+                => "new",
             lookups_fail(false).touch() => "",
             run("lint", Passing).mergeability(Mergeable) => "ci_recovered conflict_resolved",
         };
@@ -108,7 +109,8 @@ fn whose_move_it_is() {
         remark("carol", ChangeRequest).push("you") => "them []",
         remark("carol", ChangeRequest).push("you").with(backdate) => "them []",
         remark("carol", ChangeRequest).push("you").with(backdate).comment("ci[bot]") => "them []",
-        push("you").with(backdate).remark("carol", ChangeRequest).comment("ci[bot]") => "you [ChangesRequested]",
+        push("you").with(backdate).remark("carol", ChangeRequest).comment("ci[bot]")
+            => "you [ChangesRequested]",
         remark("carol", ChangeRequest).remark("you", CommentingReview) => "them []",
         remark("carol", ChangeRequest).remark("carol", DismissedReview) => "them []",
         remark("carol", ChangeRequest).push("you").remark("dave", Approval) => "them []",

@@ -38,7 +38,10 @@ fn one_first_seen_finished_is_news_only_if_it_finished_after_the_first_check() {
         absent(hidden) => "",
         comment("carol").turn(Merged).days(400).absent(None) => "commented merged",
     };
-    table! { Case::unchecked(); turn(Merged).days(1).absent(hidden) => "", absent(None) => "(merged)", };
+    table! { Case::unchecked();
+        turn(Merged).days(1).absent(hidden) => "",
+        absent(None) => "(merged)",
+    };
 }
 
 #[test]
@@ -138,7 +141,10 @@ fn one_that_was_stale_when_announced_is_only_new_though_that_shows_later() {
         days(40).comment("stale[bot]").lookups_fail(true) => "new",
         lookups_fail(false) => "",
     };
-    table! { Case::unchecked(); days(13).lookups_fail(true) => "new", days(1).lookups_fail(false) => "stale", };
+    table! { Case::unchecked();
+        days(13).lookups_fail(true) => "new",
+        days(1).lookups_fail(false) => "stale",
+    };
 }
 
 #[test]

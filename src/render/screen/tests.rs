@@ -35,7 +35,11 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn every_line_fits(width in 10..120usize, title in "[a-z 日🎉é\n]{0,90}", note in "[a-z ,日]{0,90}") {
+    fn every_line_fits(
+        width in 10..120usize,
+        title in "[a-z 日🎉é\n]{0,90}",
+        note in "[a-z ,日]{0,90}",
+    ) {
         for line in row(width, &title, &note).lines() {
             prop_assert!(line.width() <= width, "{line:?}");
         }
