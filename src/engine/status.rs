@@ -33,8 +33,8 @@ pub(super) fn overview<'a>(
 ) -> Result<Overview> {
     let mut shown = Vec::new();
     for account in accounts {
-        let snapshot = store.snapshot(account)?.into_iter();
-        shown.extend(snapshot.filter(|it| it.pull.is_open() && !ignore.hides(&it.pull.key)));
+        let open = store.open_pull_requests(account)?.into_iter();
+        shown.extend(open.filter(|it| !ignore.hides(&it.pull.key)));
     }
     let (unresolved, mut open): (Vec<_>, Vec<_>) =
         shown.into_iter().partition(|it| it.is_unresolved);

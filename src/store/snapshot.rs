@@ -6,19 +6,28 @@ use super::accounts::{self, AccountRow};
 use super::columns::Json;
 use super::repositories::Repositories;
 use super::{Problem, Result, Store, Writer};
-use crate::model::{Account, NodeId, PullRequest, Tracked};
+use crate::model::{Account, NodeId, PullRequest, State, Tracked};
 
 impl Store {
     pub fn snapshot(&self, account: &Account) -> Result<Vec<Tracked>> {
+        self.tracked(account, None)
+    }
+
+    /// The unresolved are among them.
+    pub fn open_pull_requests(&self, account: &Account) -> Result<Vec<Tracked>> {
+        self.tracked(account, Some(State::Open))
+    }
+
+    fn tracked(&self, account: &Account, only: Option<State>) -> Result<Vec<Tracked>> {
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;
             let sql = "
                 SELECT node_id, repository_id, number, title, state, is_draft, opened_at,
                        updated_at, finished_at, last_activity_at, is_unresolved, ci, turn,
                        reasons, memory
-                FROM pull_requests WHERE account_id = ?";
+                FROM pull_requests WHERE account_id = ? AND state = coalesce(?, state)";
             db.prepare_cached(sql)?
-                .query_map([accounts::row_id(db, account)?], |row| {
+                .query_map((accounts::row_id(db, account)?, only), |row| {
                     let pull = PullRequest {
                         id: row.get(0)?,
                         key: repositories.key(row.get(1)?, row.get(2)?)?,
