@@ -12,15 +12,12 @@ use serde::{Deserialize, Serialize};
 use super::{Observer, Troubles, targets};
 use crate::diff::{coverage, lifecycle};
 use crate::error::{Error, Result};
-use crate::github::{Client, Cursors, Failure, Page, Source};
+use crate::github::{Client, Cursors, FINISHED_BATCH, Failure, Page, Source};
 use crate::model::{
     Account, Change, Depth, Details, Host, Kind, Logged, Lookup, NodeId, State, Summary, Timestamp,
     Viewer, Wanted,
 };
 use crate::store::Store;
-
-/// Lookups wait until there are this many, so that few requests are made for them.
-const LOOKUP_BATCH: usize = 50;
 
 #[derive(Debug, Default)]
 pub struct Backfilled {
@@ -158,7 +155,8 @@ impl Sweep<'_, '_> {
 
         let mut due = Vec::from_iter(mem::take(&mut place.pending));
         if !place.cursors.is_at_end() {
-            let in_full_batches = due.len() / LOOKUP_BATCH * LOOKUP_BATCH;
+            // The rest waits for later pages, so that few requests are made for them.
+            let in_full_batches = due.len() / FINISHED_BATCH * FINISHED_BATCH;
             place.pending.extend(due.split_off(in_full_batches));
         }
         let due: Vec<_> = due.into_iter().map(|id| Wanted { id, depth: Depth::Outcome }).collect();

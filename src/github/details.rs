@@ -12,7 +12,7 @@ use crate::model::{Absence, Depth, Host, Lookup, Lookups, NodeId, Wanted};
 /// So many timelines fit in the ten seconds that GitHub gives a query.
 const BATCH: usize = 25;
 /// Finished ones come without timeline, commits and checks.
-const FINISHED_BATCH: usize = 50;
+pub const FINISHED_BATCH: usize = 50;
 const INNER_PAGE: usize = 100;
 
 pub(super) fn look_up(client: &mut Client, wanted: &[Wanted]) -> Partial<Lookups> {

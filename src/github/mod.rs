@@ -15,6 +15,7 @@ mod wire;
 use std::time::Duration;
 
 pub use client::Client;
+pub use details::FINISHED_BATCH;
 pub use failure::{Failure, HostFailure};
 pub use gh::Gh;
 pub use list::{Cursors, Page};
