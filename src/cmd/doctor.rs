@@ -3,7 +3,7 @@
 use std::fs::OpenOptions;
 use std::path::Path;
 
-use crate::cancel::Cancel;
+use crate::cancel::{self, Cancel};
 use crate::cli::Files;
 use crate::config::Config;
 use crate::engine;
@@ -65,7 +65,7 @@ fn describe(config: &Config) -> String {
 }
 
 fn gh_version(gh: &Gh) -> Finding {
-    let version = engine::online(gh, Progress::default(), |_, _| gh.version())
+    let version = cancel::deferring_signals(|| gh.version())
         .map_err(|failure| Error::GitHub(vec![HostFailure { host: None, failure }]))?;
     let mut numbers = version.iter().flat_map(|it| it.split('.')).map(str::parse::<u32>);
     let hint = "Install 2.23 or later from https://cli.github.com";
