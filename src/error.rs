@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use crate::cancel::Cancelled;
 use crate::config::ConfigError;
 use crate::github::HostFailure;
+use crate::model::when::Reversed;
 use crate::render::advice::Advice;
 use crate::store::{Problem, StoreError};
-use crate::when::Reversed;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -5,22 +5,17 @@
 
 pub mod cancel;
 pub mod cli;
-pub mod cmd;
 pub mod config;
 pub mod diff;
-pub mod digest;
+
 pub mod engine;
 pub mod error;
-pub mod filter;
 pub mod github;
 pub mod mcp;
 pub mod model;
-pub mod output;
-pub mod progress;
 pub mod render;
-pub mod sample;
-pub mod setup;
+pub mod stats;
 pub mod store;
+pub mod system;
 #[cfg(test)]
 mod testing;
-pub mod when;

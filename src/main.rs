@@ -4,12 +4,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use prwatch::cli::Cli;
-use prwatch::{cancel, cmd, output};
+use prwatch::system::output;
+use prwatch::{cancel, cli};
 
 fn main() -> ExitCode {
     let result = match Cli::try_parse() {
-        Ok(cli) => cmd::run(cli),
-        Err(usage) => cmd::explain(&usage),
+        Ok(cli) => cli::run(cli),
+        Err(usage) => cli::explain(&usage),
     };
     let exit = result.unwrap_or_else(|error| {
         output::advise(&error.advice());

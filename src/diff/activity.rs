@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::context::Role;
-use super::plan::REVIEW_LAG;
+use super::lookups::REVIEW_LAG;
 use super::{Context, Sighting};
 use crate::model::{Commit, Details, EventKind, RemarkKind, Revision, Timestamp, Tracked};
 

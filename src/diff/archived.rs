@@ -5,7 +5,7 @@ use std::mem;
 use super::{Context, Sighting};
 use crate::model::{Finding, Kind, Tracked};
 
-pub(super) fn review(
+pub(super) fn detect(
     tracked: &mut Tracked,
     seen: Sighting,
     is_arrival: bool,

@@ -5,7 +5,7 @@ use std::mem;
 use super::{Context, Sighting};
 use crate::model::{Finding, Kind, Mergeability, Tracked};
 
-pub(super) fn review(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Option<Finding> {
+pub(super) fn detect(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Option<Finding> {
     let (has_conflict, kind) = match seen.summary.mergeability {
         Mergeability::Conflicting => (true, Kind::Conflict),
         Mergeability::Mergeable => (false, Kind::ConflictResolved),

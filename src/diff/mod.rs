@@ -5,15 +5,15 @@
 
 mod activity;
 mod archived;
-mod checks;
+mod ci;
 mod conflict;
 mod context;
 mod conversation;
 pub mod coverage;
 pub mod lifecycle;
-mod plan;
-mod recall;
+mod lookups;
 mod remarks;
+mod restore;
 mod stale;
 #[cfg(test)]
 mod tests;
@@ -22,10 +22,10 @@ mod turn;
 use std::collections::BTreeMap;
 
 pub use context::{Context, Rules};
-pub use plan::wanted;
+pub use lookups::wanted;
 
 use crate::model::{
-    Absence, Change, Details, Finding, Kind, Listing, Logged, Lookup, Lookups, NodeId, Reading,
+    Absence, Change, Details, Finding, Kind, LastFetch, Listing, Logged, Lookup, Lookups, NodeId,
     State, Summary, Tracked,
 };
 
@@ -113,7 +113,7 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
     if !is_relevant {
         return None;
     }
-    let is_behind = details.is_none() && plan::needs_details(summary, before, logged, cx);
+    let is_behind = details.is_none() && lookups::needs_details(summary, before, logged, cx);
     let transition = lifecycle::transition(seen, logged, before.is_some(), cx);
     let kind = transition.as_ref().map(|finding| finding.kind);
     // Who did it is in the details, and the log cannot be amended later.
@@ -123,7 +123,7 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
 
     let mut tracked = match before {
         Some(before) => Tracked { pull: pull.clone(), is_unresolved: false, ..before.clone() },
-        None => recall::start_tracking(pull, prior.log.get(&pull.id)),
+        None => restore::start_tracking(pull, prior.log.get(&pull.id)),
     };
     tracked.memory.is_behind = is_behind;
     match kind {
@@ -131,19 +131,19 @@ fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
         Some(Kind::Reopened) => tracked.memory.reopened_by = Some(pull.updated_at),
         _ => {}
     }
-    let mut findings = remarks::review(&mut tracked, seen, cx);
+    let mut findings = remarks::detect(&mut tracked, seen, cx);
     if pull.is_open() {
         activity::update(&mut tracked, seen, cx);
         conversation::update(&mut tracked, seen, cx);
-        findings.extend(checks::review(&mut tracked, seen, cx));
-        findings.extend(conflict::review(&mut tracked, seen, cx));
-        findings.extend(archived::review(&mut tracked, seen, before.is_none(), cx));
-        findings.extend(stale::review(&mut tracked, cx));
+        findings.extend(ci::detect(&mut tracked, seen, cx));
+        findings.extend(conflict::detect(&mut tracked, seen, cx));
+        findings.extend(archived::detect(&mut tracked, seen, before.is_none(), cx));
+        findings.extend(stale::detect(&mut tracked, cx));
     }
     (tracked.turn, tracked.reasons) = turn::decide(&tracked);
     if !is_behind {
         let (revision, bots) = (summary.revision.clone(), cx.rules.bots.clone());
-        tracked.memory.reading = Some(Reading { revision, bots });
+        tracked.memory.reading = Some(LastFetch { revision, bots });
     }
 
     if cx.is_first_check() {

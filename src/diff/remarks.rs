@@ -5,7 +5,7 @@ use super::{Context, Sighting};
 use crate::model::{Finding, Kind, Remark, RemarkKind, Tracked};
 
 /// The findings are oldest first.
-pub(super) fn review(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Vec<Finding> {
+pub(super) fn detect(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for remark in seen.details.iter().flat_map(|details| &details.remarks) {
         // Once its remarks have been read, their ids settle the first check's own second.

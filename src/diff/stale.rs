@@ -3,7 +3,7 @@
 use super::Context;
 use crate::model::{Finding, Kind, Tracked};
 
-pub(super) fn review(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
+pub(super) fn detect(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
     let (memory, active_at) = (&mut tracked.memory, tracked.last_activity_at);
     // Details that are still unread may hold the activity that ends the spell.
     if memory.is_behind {

@@ -29,7 +29,7 @@ pub struct Backfilled {
 
 /// How far a sweep has come. It is saved with each page, for the next run to go on from.
 #[derive(Serialize, Deserialize)]
-struct Place {
+struct Checkpoint {
     since: Timestamp,
     cursors: Cursors,
     /// The latest update when the sweep began, where the second pass can stop.
@@ -122,22 +122,22 @@ impl Sweep<'_, '_> {
     }
 
     /// Where to go on after the `first` page, which ends at `cursors`.
-    fn starting_place(&self, first: &Page, cursors: Cursors) -> Result<Place> {
+    fn starting_place(&self, first: &Page, cursors: Cursors) -> Result<Checkpoint> {
         let since = self.since;
-        let saved = self.store.backfill_place::<Place>(&self.account)?;
+        let saved = self.store.backfill_place::<Checkpoint>(&self.account)?;
         Ok(match saved.filter(|saved| saved.since <= since) {
-            Some(saved @ Place { pass: Pass::Down, .. }) => Place { since, ..saved },
+            Some(saved @ Checkpoint { pass: Pass::Down, .. }) => Checkpoint { since, ..saved },
             // The top has had time to change again.
-            Some(saved) => Place { since, cursors, ..saved },
+            Some(saved) => Checkpoint { since, cursors, ..saved },
             None => {
                 let top = first.summaries.first().map(|summary| summary.pull.updated_at);
-                Place { since, cursors, top, pass: Pass::Down, pending: BTreeSet::new() }
+                Checkpoint { since, cursors, top, pass: Pass::Down, pending: BTreeSet::new() }
             }
         })
     }
 
     /// Logs what the page holds, and saves the place in the same transaction.
-    fn record(&mut self, page: Page, place: &mut Place) -> Result<()> {
+    fn record(&mut self, page: Page, place: &mut Checkpoint) -> Result<()> {
         self.failures.extend(page.failures);
         for hit in page.hits.into_iter().filter(|hit| !hit.is_own) {
             if self.is_wanted(hit.state, hit.finished_at, self.logged(&hit.id)?) {
@@ -171,7 +171,12 @@ impl Sweep<'_, '_> {
         self.save(changes.into_values().collect(), &page.summaries, place)
     }
 
-    fn save(&mut self, mut changes: Vec<Change>, seen: &[Summary], place: &Place) -> Result<()> {
+    fn save(
+        &mut self,
+        mut changes: Vec<Change>,
+        seen: &[Summary],
+        place: &Checkpoint,
+    ) -> Result<()> {
         let (is_whole, is_done) = (self.failures.is_empty(), place.cursors.is_at_end());
         if is_whole && is_done {
             self.account = coverage::after_backfill(&self.account, self.viewer.now, self.since);
@@ -202,7 +207,7 @@ impl Sweep<'_, '_> {
         // A saved cursor that GitHub no longer accepts would fail every later run.
         if matches!(failure, Failure::Refused(_)) {
             self.store.write(|writer| {
-                writer.save_backfill_place(writer.save_account(&self.account)?, None::<&Place>)
+                writer.save_backfill_place(writer.save_account(&self.account)?, None::<&Checkpoint>)
             })?;
         }
         self.failures.push(failure);

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::{Observer, Troubles, status, targets};
 use crate::diff::{self, Context, Diff, Prior, Rules, coverage};
 use crate::error::{Error, Exit, Result};
-use crate::filter::Ignore;
 use crate::github::{HostFailure, Partial, Source};
+use crate::model::filter::Ignore;
 use crate::model::{
     Account, DeltaId, Host, Listing, Lookup, News, Reader, Repository, Timestamp, Viewer,
 };

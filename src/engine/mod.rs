@@ -13,8 +13,8 @@ use crate::cancel::{self, Cancel, POLL};
 use crate::error::{Error, Result};
 use crate::github::{Client, Failure, Gh, HostFailure};
 use crate::model::Host;
-use crate::progress::Progress;
 use crate::store::Lock;
+use crate::system::progress::Progress;
 
 /// Whoever waits for the work: they may be told how it goes, and may call it off.
 #[derive(Clone, Copy)]

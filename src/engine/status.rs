@@ -1,7 +1,7 @@
 //! What is open and what is unseen, from the database alone.
 
 use crate::error::Result;
-use crate::filter::Ignore;
+use crate::model::filter::Ignore;
 use crate::model::{Account, Delta, Overview, Reader, Status};
 use crate::store::Store;
 

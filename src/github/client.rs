@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::reply::Reply;
 use super::{Failure, Query, Transport};
 use crate::model::{Host, NodeId, Timestamp, Viewer};
-use crate::progress::Progress;
+use crate::system::progress::Progress;
 
 const MAX_RETRIES: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);

@@ -27,7 +27,7 @@ use crate::cancel::{self, Cancel};
 use crate::cli::Files;
 use crate::error::Result;
 use crate::model::Reader;
-use crate::output::{advise, print_json};
+use crate::system::output::{advise, print_json};
 
 /// Newest first.
 const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];

@@ -10,17 +10,17 @@ use super::fit;
 use super::message::RpcError;
 use crate::cancel::Cancel;
 use crate::cli::Files;
+use crate::config::setup::Setup;
 use crate::engine::{self, Checked};
 use crate::error::{Error, Result};
-use crate::filter::Filter;
 use crate::github::Gh;
+use crate::model::filter::Filter;
+use crate::model::when;
 use crate::model::{Reader, Timestamp};
-use crate::progress::Progress;
 use crate::render::Screen;
 use crate::render::advice::{self, Advice};
 use crate::render::json::{DeltaJson, NewsJson};
-use crate::setup::Setup;
-use crate::when;
+use crate::system::progress::Progress;
 
 const DEFAULT_LIMIT: u8 = 50;
 

@@ -19,23 +19,25 @@ macro_rules! serde_as_text {
 
 mod account;
 mod delta;
+mod fetched;
+pub mod filter;
 mod kind;
 mod names;
 mod news;
 mod reader;
-mod seen;
 mod time;
 mod tracked;
+pub mod when;
 
 pub use account::{Account, Viewer};
 pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, Origin};
+pub use fetched::{
+    Absence, Actor, CheckRun, Commit, Depth, Details, Event, EventKind, Hit, Listing, Lookup,
+    Lookups, Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,
+};
 pub use kind::Kind;
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State};
 pub use news::{News, Overview, Status};
 pub use reader::Reader;
-pub use seen::{
-    Absence, Actor, CheckRun, Commit, Depth, Details, Event, EventKind, Hit, Listing, Lookup,
-    Lookups, Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,
-};
 pub use time::{Period, Timestamp};
-pub use tracked::{Ci, Conversation, Memory, Reading, Reason, Tracked, Turn};
+pub use tracked::{Ci, Conversation, LastFetch, Reason, RuleState, Tracked, Turn};

@@ -15,7 +15,7 @@ pub struct Tracked {
     pub ci: Option<Ci>,
     pub turn: Turn,
     pub reasons: Vec<Reason>,
-    pub memory: Memory,
+    pub memory: RuleState,
 }
 
 /// What the rules carry from one check to the next.
@@ -24,8 +24,8 @@ pub struct Tracked {
 /// needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memory {
-    pub reading: Option<Reading>,
+pub struct RuleState {
+    pub reading: Option<LastFetch>,
     /// Its details were needed and could not be fetched.
     pub is_behind: bool,
     /// Every comment and review that has been judged, news or not.
@@ -49,7 +49,7 @@ pub struct Memory {
 
 /// What the details were last judged at, and by.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct LastFetch {
     pub revision: Revision,
     pub bots: BTreeSet<String>,
 }

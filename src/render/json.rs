@@ -7,11 +7,11 @@ use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
 use super::escape;
-use crate::digest::{Digest, RepositoryDigest};
 use crate::model::{
     Ci, Delta, DeltaId, Finished, Host, Key, Kind, News, Origin, Reason, State, Status, Timestamp,
     Tracked, Turn,
 };
+use crate::stats::report::{Report, RepositoryReport};
 
 /// Writes compact JSON that is safe on a terminal too.
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
@@ -159,16 +159,16 @@ pub struct ReportJson<'a> {
     repos: Vec<RepositoryJson<'a>>,
 }
 
-impl<'a> From<&'a Digest> for ReportJson<'a> {
-    fn from(digest: &'a Digest) -> Self {
-        let median = digest.median_time_to_merge;
+impl<'a> From<&'a Report> for ReportJson<'a> {
+    fn from(report: &'a Report) -> Self {
+        let median = report.median_time_to_merge;
         Self {
-            since: digest.since,
-            until: digest.until,
-            merged: digest.total.merged,
-            closed: digest.total.closed,
+            since: report.since,
+            until: report.until,
+            merged: report.total.merged,
+            closed: report.total.closed,
             median_hours_to_merge: median.map(|span| span.as_seconds_f64() / 3600.0),
-            repos: digest.repositories.iter().map(Into::into).collect(),
+            repos: report.repositories.iter().map(Into::into).collect(),
         }
     }
 }
@@ -182,8 +182,8 @@ struct RepositoryJson<'a> {
     pull_requests: Vec<FinishedJson<'a>>,
 }
 
-impl<'a> From<&'a RepositoryDigest> for RepositoryJson<'a> {
-    fn from(repository: &'a RepositoryDigest) -> Self {
+impl<'a> From<&'a RepositoryReport> for RepositoryJson<'a> {
+    fn from(repository: &'a RepositoryReport) -> Self {
         Self {
             repo: &repository.name,
             merged: repository.tally.merged,

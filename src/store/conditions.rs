@@ -6,7 +6,7 @@ use rusqlite::{Connection, Params, ToSql, params_from_iter};
 
 use super::columns::Json;
 use super::repositories;
-use crate::filter::Filter;
+use crate::model::filter::Filter;
 
 #[derive(Default)]
 pub(super) struct Conditions(Vec<(&'static str, Box<dyn ToSql>)>);

@@ -9,7 +9,7 @@ use super::accounts::{self, AccountRow};
 use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Problem, Result, Store, StoreError, Writer};
-use crate::filter::Filter;
+use crate::model::filter::Filter;
 use crate::model::{Account, Change, Delta, DeltaId, Finished, Logged, NodeId, Origin, Timestamp};
 
 const DELTA_COLUMNS: &str = "id, kind, source, account_id, repository_id, number, title, anchor, \

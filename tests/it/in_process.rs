@@ -8,10 +8,10 @@ use prwatch::diff::Rules;
 use prwatch::engine::backfill::{Backfilled, backfill};
 use prwatch::engine::{self, Checked, Observer, Options};
 use prwatch::error::Result;
-use prwatch::filter::Ignore;
 use prwatch::github::{Client, Exchange, Failure, Transport};
+use prwatch::model::filter::Ignore;
 use prwatch::model::{Host, Reader, Timestamp};
-use prwatch::progress::Progress;
+use prwatch::system::progress::Progress;
 use rusqlite::Connection;
 use tempfile::TempDir;
 

@@ -1,14 +1,14 @@
 //! `prwatch status`.
 
 use crate::cli::StatusArgs;
+use crate::config::setup::Setup;
 use crate::engine;
 use crate::error::Result;
 use crate::model::{Status, Timestamp};
-use crate::output::{print, print_json, remark};
 use crate::render::json::StatusJson;
 use crate::render::{self, Screen, advice};
-use crate::setup::Setup;
 use crate::store::Store;
+use crate::system::output::{print, print_json, remark};
 
 pub fn run(args: &StatusArgs, setup: &Setup) -> Result<()> {
     let status = match Store::open_to_read(&setup.database)? {

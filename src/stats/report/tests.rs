@@ -12,9 +12,9 @@ fn pull(repository: &str, outcome: State, days_ago: i64, hours_open: i64) -> Fin
     Finished { key, title: String::new(), outcome, opened_at, finished_at }
 }
 
-fn digest(pulls: &[Finished], days: i64) -> Digest {
+fn report(pulls: &[Finished], days: i64) -> Report {
     let now = time(NOW);
-    Digest::new(pulls.into(), (now - TimeDelta::days(days), now), now, &Utc)
+    Report::new(pulls.into(), (now - TimeDelta::days(days), now), now, &Utc)
 }
 
 #[test]
@@ -22,10 +22,10 @@ fn the_median_is_of_merges_alone() {
     let mut pulls = vec![pull("a/b", State::Closed, 1, 500)];
     let mut median_with = |hours| {
         pulls.push(pull("a/b", State::Merged, 1, hours));
-        digest(&pulls, 7).median_time_to_merge.map(|span| span.num_hours())
+        report(&pulls, 7).median_time_to_merge.map(|span| span.num_hours())
     };
     assert_eq!([median_with(2), median_with(10), median_with(90)], [Some(2), Some(6), Some(10)]);
-    assert_eq!(digest(&pulls[..1], 7).median_time_to_merge, None);
+    assert_eq!(report(&pulls[..1], 7).median_time_to_merge, None);
 }
 
 #[test]
@@ -37,16 +37,16 @@ fn buckets_suit_the_period_and_hold_every_merge() {
         (365, Unit::Month, 13, "2025-09-01"),
         (36_500, Unit::Month, 1, "2026-09-01"),
     ] {
-        let digest = digest(&pulls, days);
-        let start = digest.buckets[0].0.to_string();
-        assert_eq!((digest.unit, digest.buckets.len(), &*start), (unit, buckets, first));
-        assert_eq!(digest.buckets.iter().map(|(_, merges)| merges).sum::<usize>(), 3);
+        let report = report(&pulls, days);
+        let start = report.buckets[0].0.to_string();
+        assert_eq!((report.unit, report.buckets.len(), &*start), (unit, buckets, first));
+        assert_eq!(report.buckets.iter().map(|(_, merges)| merges).sum::<usize>(), 3);
     }
 }
 
 #[test]
 fn the_busiest_repository_comes_first() {
     let pulls = ["b/b", "c/c", "a/a", "c/c"].map(|name| pull(name, State::Merged, 1, 1));
-    let names: Vec<_> = digest(&pulls, 7).repositories.into_iter().map(|it| it.name).collect();
+    let names: Vec<_> = report(&pulls, 7).repositories.into_iter().map(|it| it.name).collect();
     assert_eq!(names, ["c/c", "a/a", "b/b"]);
 }

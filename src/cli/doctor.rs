@@ -6,16 +6,16 @@ use std::path::Path;
 use crate::cancel::{self, Cancel};
 use crate::cli::Files;
 use crate::config::Config;
+use crate::config::setup::Setup;
 use crate::engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::{Failure, Gh, HostFailure};
 use crate::model::{Host, Timestamp};
-use crate::output::print;
-use crate::progress::Progress;
 use crate::render::advice::Advice;
 use crate::render::{Screen, Tone, words};
-use crate::setup::Setup;
 use crate::store::{self, Problem, Store, StoreError};
+use crate::system::output::print;
+use crate::system::progress::Progress;
 
 const OLDEST_GH: (u32, u32) = (2, 23);
 

@@ -11,7 +11,7 @@ const MAX_DAYS_BY_DAY: i64 = 31;
 const MAX_DAYS_BY_WEEK: i64 = 190;
 
 #[derive(Debug)]
-pub struct Digest {
+pub struct Report {
     pub since: Timestamp,
     pub until: Timestamp,
     pub total: Tally,
@@ -20,11 +20,11 @@ pub struct Digest {
     /// The first day of each bucket, and its merges.
     pub buckets: Vec<(NaiveDate, usize)>,
     /// Busiest first.
-    pub repositories: Vec<RepositoryDigest>,
+    pub repositories: Vec<RepositoryReport>,
 }
 
 #[derive(Debug)]
-pub struct RepositoryDigest {
+pub struct RepositoryReport {
     pub name: String,
     pub tally: Tally,
     /// Newest first.
@@ -71,7 +71,7 @@ impl Unit {
     }
 }
 
-impl Digest {
+impl Report {
     pub fn new(
         mut pulls: Vec<Finished>,
         (since, until): (Timestamp, Timestamp),
@@ -90,7 +90,7 @@ impl Digest {
         pulls.sort_by_cached_key(|it| (name(it), Reverse(it.finished_at), it.key.number));
         let mut repositories: Vec<_> = pulls
             .chunk_by(|a, b| name(a) == name(b))
-            .map(|it| RepositoryDigest {
+            .map(|it| RepositoryReport {
                 name: name(&it[0]),
                 tally: Tally::of(it),
                 pulls: it.into(),

@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod args;
 mod backfill;
 mod check;
 mod demo;
@@ -10,12 +11,12 @@ mod status;
 
 use clap::CommandFactory;
 
-use crate::cli::{Cli, Command};
+pub use self::args::*;
+use crate::config::setup::Setup;
 use crate::error::{Exit, Result};
 use crate::mcp;
-use crate::output::{print, print_aside};
 use crate::render;
-use crate::setup::Setup;
+use crate::system::output::{print, print_aside};
 
 pub fn run(Cli { command, files }: Cli) -> Result<Exit> {
     let setup = || Setup::load(&files);

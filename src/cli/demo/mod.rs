@@ -1,21 +1,23 @@
 //! `prwatch demo`.
 
+mod sample;
+
 use chrono::TimeDelta;
 
+use self::sample::Sample;
 use super::{history, status};
 use crate::cancel::Cancel;
 use crate::cli::{HistoryFormat, StatusArgs};
 use crate::config::Config;
+use crate::config::setup::Setup;
 use crate::engine::{self, Observer};
 use crate::error::{Error, Result};
-use crate::filter::Filter;
+use crate::model::filter::Filter;
 use crate::model::{Period, Reader, Timestamp};
-use crate::output::print;
-use crate::progress::Progress;
 use crate::render::news::{self, Extent};
 use crate::render::{self, Screen, Tone};
-use crate::sample::Sample;
-use crate::setup::Setup;
+use crate::system::output::print;
+use crate::system::progress::Progress;
 
 pub fn run() -> Result<()> {
     let folder = tempfile::Builder::new().prefix("prwatch-demo-").tempdir();

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::filter::{Filter, KeyPattern, Pattern};
 use crate::github::Gh;
+use crate::model::filter::{Filter, KeyPattern, Pattern};
+use crate::model::when::When;
 use crate::model::{Host, Kind, Reader};
-use crate::when::When;
 
 /// The end of a command's help.
 macro_rules! examples {

@@ -1,9 +1,9 @@
 //! Tracking a pull request anew, with what the log remembers, so that pruning repeats nothing.
 
-use crate::model::{Kind, Logged, Memory, NodeId, PullRequest, Tracked, Turn};
+use crate::model::{Kind, Logged, NodeId, PullRequest, RuleState, Tracked, Turn};
 
 pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>) -> Tracked {
-    let mut memory = Memory::default();
+    let mut memory = RuleState::default();
     for (kind, cause) in logged.iter().flat_map(|logged| logged.0.iter().cloned()) {
         match kind {
             Kind::Approved | Kind::ChangesRequested | Kind::Commented => {

@@ -6,15 +6,15 @@ use chrono::TimeDelta;
 
 use crate::cancel::Cancel;
 use crate::cli::CheckArgs;
+use crate::config::setup::Setup;
 use crate::engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
-use crate::output::{print, print_json};
-use crate::progress::Progress;
 use crate::render::Screen;
 use crate::render::json::NewsJson;
 use crate::render::news::{self, Extent};
-use crate::setup::Setup;
+use crate::system::output::{print, print_json};
+use crate::system::progress::Progress;
 
 pub fn run(args: CheckArgs, setup: Setup) -> Result<Exit> {
     let mut options = setup.into_check(args.reader);

@@ -1,5 +1,7 @@
 //! The config file, and where it and the database are.
 
+pub mod setup;
+
 use std::env;
 use std::fmt::Display;
 use std::fs::File;
@@ -11,8 +13,8 @@ use chrono::TimeDelta;
 use toml::{Table, Value};
 
 use crate::diff::Rules;
-use crate::filter::Ignore;
 use crate::model::Host;
+use crate::model::filter::Ignore;
 
 const MAX_BYTES: u64 = 1 << 20;
 const LOOKALIKES: &str = "‘’“”„\u{a0}\u{200b}\u{202f}\u{3000}\u{feff}";

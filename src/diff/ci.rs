@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Context, Sighting};
 use crate::model::{CheckRun, Ci, Finding, Kind, Tracked};
 
-pub(super) fn review(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Option<Finding> {
+pub(super) fn detect(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Option<Finding> {
     let memory = &mut tracked.memory;
     let Some(rollup) = &seen.summary.rollup else {
         tracked.ci = None;

@@ -5,14 +5,14 @@ use std::io::{self, BufWriter};
 use chrono::Local;
 
 use crate::cli::{HistoryArgs, HistoryFormat};
+use crate::config::setup::Setup;
 use crate::error::{Error, Result};
-use crate::filter::Filter;
 use crate::model::Timestamp;
-use crate::output::remark;
+use crate::model::filter::Filter;
+use crate::model::when;
 use crate::render::history::{Csv, Daily, Json, Printer};
 use crate::render::{Screen, advice};
-use crate::setup::Setup;
-use crate::when;
+use crate::system::output::remark;
 
 pub fn run(args: HistoryArgs, setup: &Setup) -> Result<()> {
     let filter = Filter {

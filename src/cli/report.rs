@@ -3,15 +3,15 @@
 use chrono::Local;
 
 use crate::cli::{ReportArgs, ReportFormat};
-use crate::digest::Digest;
+use crate::config::setup::Setup;
 use crate::error::Result;
-use crate::filter::Filter;
+use crate::model::filter::Filter;
+use crate::model::when;
 use crate::model::{Period, Timestamp};
-use crate::output::{print, print_json, remark};
 use crate::render::json::ReportJson;
 use crate::render::{Screen, report};
-use crate::setup::Setup;
-use crate::when;
+use crate::stats::report::Report;
+use crate::system::output::{print, print_json, remark};
 
 pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
     let now = Timestamp::now();
@@ -24,12 +24,12 @@ pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
     let (log, filter) = (setup.open_log(period)?, Filter { period, ..args.scope.into() });
     let pulls = log.store.as_ref().map(|store| store.finished(&filter)).transpose()?;
     let until = asked.until.unwrap_or(now.max(since));
-    let digest = Digest::new(pulls.unwrap_or_default(), (since, until), now, &Local);
+    let report = Report::new(pulls.unwrap_or_default(), (since, until), now, &Local);
     let printed = match args.format {
-        ReportFormat::Json => print_json(&ReportJson::from(&digest)),
+        ReportFormat::Json => print_json(&ReportJson::from(&report)),
         _ if log.store.is_none() => Ok(()),
-        ReportFormat::Text => print(report::text(&digest, Screen::stdout())),
-        ReportFormat::Markdown => print(report::markdown(&digest)),
+        ReportFormat::Text => print(report::text(&report, Screen::stdout())),
+        ReportFormat::Markdown => print(report::markdown(&report)),
     };
     log.caveats.iter().for_each(|caveat| remark(caveat));
     Ok(printed?)

@@ -4,16 +4,17 @@ use chrono::Local;
 
 use crate::cancel::Cancel;
 use crate::cli::BackfillArgs;
+use crate::config::setup::Setup;
+use crate::engine;
 use crate::engine::backfill::{Backfilled, backfill};
 use crate::error::{Exit, Result};
 use crate::github::Gh;
 use crate::model::Timestamp;
-use crate::output::{advise, print, remark};
-use crate::progress::Progress;
+use crate::model::when;
 use crate::render::Screen;
 use crate::render::advice::Advice;
-use crate::setup::Setup;
-use crate::{engine, when};
+use crate::system::output::{advise, print, remark};
+use crate::system::progress::Progress;
 
 pub fn run(args: BackfillArgs, setup: Setup) -> Result<Exit> {
     let since = when::period(args.since, None, Timestamp::now(), &Local)?.since;

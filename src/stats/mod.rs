@@ -1,0 +1,3 @@
+//! Figures for `report` and `stats`, as pure functions.
+
+pub mod report;

@@ -1,0 +1,4 @@
+//! What else touches the machine.
+
+pub mod output;
+pub mod progress;
