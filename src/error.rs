@@ -1,14 +1,13 @@
-//! Why a command failed, what to do next, and the exit code.
+//! Why a command failed, and its exit code. `render::advice` adds what to do next.
 
 use std::io;
 use std::process::ExitCode;
 
 use crate::cancel::Cancelled;
 use crate::config::ConfigError;
-use crate::github::HostFailure;
 use crate::model::when::Reversed;
-use crate::render::advice::Advice;
-use crate::store::{Problem, StoreError};
+use crate::model::{HostFailure, PullRequest, Warning};
+use crate::store::StoreError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +18,15 @@ pub enum Exit {
     BadInput = 2,
     Incomplete = 3,
     NotLoggedIn = 4,
+    WentTheOtherWay = 5,
+    TimedOut = 6,
+}
+
+impl Exit {
+    /// Returns the exit code of a command that did what it could, and gave these warnings.
+    pub fn after(warnings: &[Warning]) -> Self {
+        if warnings.iter().any(Warning::is_incomplete) { Self::Incomplete } else { Self::Complete }
+    }
 }
 
 impl From<Exit> for ExitCode {
@@ -31,71 +39,58 @@ impl From<Exit> for ExitCode {
 pub enum Error {
     #[error("{cause}")]
     BadInput { cause: String, hint: &'static str },
+    /// Another program, or a part of the system, did not do its job.
+    #[error("{cause}")]
+    System { cause: String, hint: &'static str },
     #[error(transparent)]
     Config(#[from] ConfigError),
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// One for each host, none of which worked.
+    /// No host worked. There is a failure for each.
     #[error("GitHub could not be asked")]
     GitHub(Vec<HostFailure>),
+    #[error("no pull request of yours that prwatch knows matches {0}")]
+    NoMatch(String),
+    #[error("{name} matches {} pull requests", matches.len())]
+    Ambiguous { name: String, matches: Vec<PullRequest> },
     #[error("the output could not be written: {0}")]
-    Output(#[from] io::Error),
-    #[error("no temporary folder could be made: {0}")]
-    TempFolder(io::Error),
+    Output(io::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     /// A warning that must get out although the command then failed.
     #[error("{error}")]
-    AfterWarning { warning: String, error: Box<Self> },
+    AfterWarning { warning: Box<Warning>, error: Box<Self> },
 }
 
 impl Error {
-    pub fn after(self, warning: Option<&str>) -> Self {
+    pub fn after(self, warning: Option<Warning>) -> Self {
         match warning {
             Some(warning) => Self::AfterWarning { warning: warning.into(), error: self.into() },
             None => self,
         }
     }
 
-    pub fn is_corruption(&self) -> bool {
-        matches!(self, Self::Store(StoreError { problem: Problem::Corrupt, .. }))
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Store(error) if error.problem.is_damage())
+    }
+
+    /// Returns whether the program that reads the output has gone, as `head` does.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
     }
 
     pub fn exit(&self) -> Exit {
         match self {
-            Self::BadInput { .. } | Self::Config(_) => Exit::BadInput,
+            Self::BadInput { .. } | Self::Config(_) | Self::NoMatch(_) | Self::Ambiguous { .. } => {
+                Exit::BadInput
+            }
             Self::GitHub(hosts) if hosts.iter().any(|it| it.failure.is_about_login()) => {
                 Exit::NotLoggedIn
             }
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => Exit::Complete,
             Self::AfterWarning { error, .. } => error.exit(),
+            _ if self.is_closed_pipe() => Exit::Complete,
             _ => Exit::Failed,
         }
-    }
-
-    /// What to tell the user. A closed pipe or Ctrl-C was their own doing, and needs no word.
-    pub fn advice(&self) -> Vec<Advice> {
-        let hint = match self {
-            Self::BadInput { hint, .. } => (*hint).into(),
-            Self::Config(error) => error.hint(),
-            Self::Store(error) => error.problem.hint().into(),
-            Self::GitHub(hosts) => {
-                let advise =
-                    |it: &HostFailure| [Advice::Cause(it.to_string()), Advice::Hint(it.hint())];
-                return hosts.iter().flat_map(advise).collect();
-            }
-            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return Vec::new(),
-            Self::Output(_) => "Nothing was lost. Make room for it, and try again.".into(),
-            Self::TempFolder(_) => "Set TMPDIR to a folder that you may write to.".into(),
-            Self::Cancelled(_) => return Vec::new(),
-            Self::AfterWarning { warning, error } => {
-                return [Advice::Warning(warning.clone())]
-                    .into_iter()
-                    .chain(error.advice())
-                    .collect();
-            }
-        };
-        vec![Advice::Cause(self.to_string()), Advice::Hint(hint)]
     }
 }
 

@@ -4,14 +4,14 @@
 //! `docs/architecture.md` says how the parts fit.
 
 pub mod cancel;
+mod child;
 pub mod cli;
 pub mod config;
 pub mod diff;
-
 pub mod engine;
 pub mod error;
 pub mod github;
-pub mod mcp;
+mod mcp;
 pub mod model;
 pub mod render;
 pub mod stats;

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::model::{Key, NodeId, Repository, Timestamp};
+use crate::model::{Key, NodeId, PullRequest, Repository, State, Timestamp};
 
-/// The same cases on every run.
+/// Returns a config that tries the same cases on every run.
 pub fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
@@ -24,4 +24,19 @@ pub fn key(host: &str, name: &str, number: u32) -> Key {
         is_private: false,
     };
     Key { repository: Rc::new(repository), number }
+}
+
+/// Returns a pull request on github.com that has just been opened.
+pub fn pull(repository: &str, number: u32) -> PullRequest {
+    let at = time("2026-01-01T00:00:00Z");
+    PullRequest {
+        id: NodeId(format!("{repository}#{number}")),
+        key: key("github.com", repository, number),
+        title: String::new(),
+        state: State::Open,
+        is_draft: false,
+        opened_at: at,
+        updated_at: at,
+        finished_at: None,
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use chrono::TimeDelta;
+
 use super::{Key, Kind, PullRequest, State, Timestamp};
 
 /// A position in the log. It only grows.
@@ -25,7 +27,7 @@ pub struct Finding {
     pub occurred_at: Timestamp,
     pub actor: Option<String>,
     pub detail: Option<String>,
-    /// GitHub's id for the comment, review or commit behind it.
+    /// GitHub's id for the event or commit behind the finding.
     pub cause: Option<String>,
     /// What the address of the comment or review adds to the pull request's.
     pub anchor: Option<String>,
@@ -55,13 +57,27 @@ pub struct Change {
     pub finding: Finding,
 }
 
-/// What the log has on a pull request, which outlives pruning: each delta's kind and cause, in order.
+/// What the log has on a pull request, in order. It outlives pruning.
 #[derive(Clone, Debug, Default)]
-pub struct Logged(pub Vec<(Kind, Option<String>)>);
+pub struct Logged(pub Vec<LoggedDelta>);
+
+#[derive(Clone, Debug)]
+pub struct LoggedDelta {
+    pub kind: Kind,
+    pub cause: Option<String>,
+    pub detail: Option<String>,
+    pub idle_since: Option<Timestamp>,
+}
 
 impl Logged {
     pub fn state(&self) -> Option<State> {
-        self.0.iter().rev().find_map(|(kind, _)| kind.state())
+        self.0.iter().rev().find_map(|delta| delta.kind.state())
+    }
+
+    /// Returns whether a landing was logged after the last change of state.
+    pub fn has_landed(&self) -> bool {
+        let mut latest = self.0.iter().rev().take_while(|delta| delta.kind.state().is_none());
+        latest.any(|delta| delta.kind == Kind::Landed)
     }
 }
 
@@ -84,7 +100,7 @@ pub struct Delta {
 }
 
 impl Delta {
-    /// Leads to the comment or review where there is one.
+    /// Returns the address of the comment or review, or else of the pull request.
     pub fn url(&self) -> String {
         self.key.url_of(self.anchor.as_deref())
     }
@@ -96,6 +112,10 @@ pub struct Finished {
     pub key: Key,
     pub title: String,
     pub outcome: State,
+    pub has_landed: bool,
     pub opened_at: Timestamp,
     pub finished_at: Timestamp,
+    /// How long another person took to respond, if that is known.
+    pub first_response: Option<TimeDelta>,
+    pub has_details: bool,
 }

@@ -1,17 +1,59 @@
-//! What GitHub said.
+//! What GitHub is asked about pull requests, and what it says.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ci, NodeId, PullRequest, State, Timestamp, Viewer};
+use super::{
+    Actor, CheckSight, Event, Fetcher, List, NodeId, Profile, PullRequest, Reviewer, Runs, State,
+    Timestamp, Window,
+};
+
+/// How far back the finished pull requests are read, by the time of their last update.
+#[derive(Clone, Copy, Debug)]
+pub struct Horizon {
+    pub list: Timestamp,
+    pub search: Timestamp,
+}
+
+/// All that a check has learned from GitHub about one account.
+#[derive(Clone, Debug, Default)]
+pub struct Fetched {
+    pub listing: Listing,
+    pub lookups: Lookups,
+    pub runs: BTreeMap<NodeId, Runs>,
+    pub merge_answers: BTreeMap<NodeId, MergeAnswer>,
+}
+
+impl Fetched {
+    /// Returns the latest sighting of the pull request. A lookup is later than the list.
+    pub fn summary(&self, id: &NodeId) -> Option<&Summary> {
+        match self.lookups.get(id) {
+            Some(Lookup::Found(summary, _)) => Some(summary),
+            Some(Lookup::Absent(_)) => None,
+            None => self.listing.summaries.get(id),
+        }
+    }
+
+    pub fn details(&self, id: &NodeId) -> Option<&Details> {
+        match self.lookups.get(id)? {
+            Lookup::Found(_, details) => Some(details),
+            Lookup::Absent(_) => None,
+        }
+    }
+
+    /// Returns the latest sighting of every pull request.
+    pub fn summaries(&self) -> impl Iterator<Item = &Summary> {
+        let unlisted = self.lookups.keys().filter(|id| !self.listing.summaries.contains_key(id));
+        self.listing.summaries.keys().chain(unlisted).filter_map(|id| self.summary(id))
+    }
+}
 
 /// One account's open and lately finished pull requests. Absence from it proves nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Listing {
-    pub viewer: Viewer,
     pub summaries: BTreeMap<NodeId, Summary>,
-    /// What search found, which includes those that a coding agent opened.
+    /// What search found, which includes the pull requests that a coding agent opened.
     pub hits: Vec<Hit>,
 }
 
@@ -20,37 +62,68 @@ pub struct Listing {
 pub struct Summary {
     pub pull: PullRequest,
     pub revision: Revision,
+    /// How many of the revision's comments are in review threads.
+    pub line_comments: u32,
     pub merged_by: Option<Actor>,
     pub is_archived: bool,
-    pub mergeability: Mergeability,
-    pub rollup: Option<Rollup>,
+    pub health: Health,
+    pub checks: CheckSight,
 }
 
-/// Differs whenever the details may: `updatedAt` has whole seconds and can trail a review.
+/// A revision differs whenever the timeline may. `updatedAt` alone has whole seconds and can trail.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Revision {
     pub updated_at: Timestamp,
     pub state: State,
     pub comments: u32,
     pub reviews: u32,
+    #[serde(default)]
+    pub dismissals: u32,
     pub head: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+/// What changes in an open pull request without moving `updatedAt`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Health {
+    /// This is `None` while GitHub says `UNKNOWN`.
+    pub mergeability: Option<Mergeability>,
+    /// This is `None` where the base requires no review.
+    pub decision: Option<ReviewDecision>,
+    /// This is `None` where the host cannot tell.
+    pub is_queued: Option<bool>,
+    pub base_tip: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mergeability {
     Mergeable,
     Conflicting,
-    #[default]
-    #[serde(other)]
-    Unknown,
 }
 
-/// GitHub's verdict on the head commit's checks. A failure may be that of a superseded run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewDecision {
+    Approved,
+    NotApproved,
+}
+
+/// Whether GitHub would accept the merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeState {
+    Allowed,
+    Behind,
+    Blocked,
+}
+
+/// GitHub's answer when it is asked again about a pull request that it called `UNKNOWN`.
 #[derive(Clone, Debug)]
-pub struct Rollup {
-    pub commit: String,
-    pub state: Ci,
+pub struct MergeAnswer {
+    pub head: String,
+    pub mergeability: Option<Mergeability>,
+    pub state: Option<MergeState>,
 }
 
 /// Enough of a pull request to tell whether it is worth looking up.
@@ -60,6 +133,7 @@ pub struct Hit {
     pub state: State,
     pub updated_at: Timestamp,
     pub finished_at: Option<Timestamp>,
+    pub comments: u32,
     pub is_own: bool,
 }
 
@@ -67,26 +141,62 @@ pub struct Hit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wanted {
     pub id: NodeId,
-    pub depth: Depth,
+    pub scope: Scope,
+    pub load: Load,
+    /// See [`Leftover::failures`](super::Leftover::failures).
+    pub failures: u32,
 }
 
-/// How much of it matters. Each level includes the one before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    /// Who closed it.
-    Outcome,
-    /// All its comments and reviews.
-    Remarks,
-    /// Its timeline, commits and checks, which matter only while it is open.
-    Activity,
+/// How much of a pull request to fetch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// Fetch the [`Health`] and the [`MergeBox`], which only an open pull request has.
+    pub merge_box: bool,
+    /// Read the texts of the remarks for their gists.
+    pub gists: bool,
+    /// Return the [`Texts`], for showing.
+    pub texts: bool,
+    pub paging: Paging,
 }
 
-/// One that is wanted but not in here could not be fetched this time.
+impl Scope {
+    /// Returns what the rules need of a pull request in this state.
+    pub fn for_rules(state: State) -> Self {
+        Self { merge_box: state == State::Open, gists: state != State::Merged, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Paging {
+    /// Fetch only the newest window of each list.
+    Never,
+    /// Page back until nothing older can be unknown.
+    #[default]
+    UntilKnown,
+    ToTheStart,
+}
+
+/// What is known of the length of a pull request's lists, for sizing a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Load {
+    pub comments: u32,
+    pub reviews: u32,
+    pub line_comments: u32,
+    /// How many items the longest list is expected to need.
+    pub longest: u32,
+}
+
+impl Load {
+    /// The usual length of a window. Few pull requests have more comments or reviews than this.
+    pub const WINDOW: u32 = 25;
+}
+
+/// A wanted pull request that is absent from this map could not be fetched.
 pub type Lookups = BTreeMap<NodeId, Lookup>;
 
 #[derive(Clone, Debug)]
 pub enum Lookup {
-    Found(Box<Summary>, Details),
+    Found(Box<Summary>, Box<Details>),
     Absent(Absence),
 }
 
@@ -97,94 +207,97 @@ pub enum Absence {
     Forbidden,
 }
 
-/// What happened in a pull request. Each list is oldest first.
 #[derive(Clone, Debug, Default)]
 pub struct Details {
-    pub author: Option<Actor>,
-    pub remarks: Vec<Remark>,
-    pub events: Vec<Event>,
-    /// The latest few, ending with the head.
-    pub commits: Vec<Commit>,
-    /// Every run on the head commit, or `None` where the token may not read them all.
-    pub runs: Option<Vec<CheckRun>>,
+    pub profile: Profile,
+    pub is_draft: bool,
+    pub labels: Vec<String>,
+    /// The windows, in the order of [`List::ALL`].
+    pub windows: [Window; 4],
+    /// The opening, the merge and the edits, which are in no list.
+    pub unlisted: Vec<Event>,
+    /// Whether the windows hold everything that the archive lacks.
+    pub is_complete: bool,
+    pub merge_box: Option<MergeBox>,
+    /// This is `None` while GitHub says `UNKNOWN`, and where the host cannot tell.
+    pub merge_state: Option<MergeState>,
+    /// The review that opened each thread, resolved or not.
+    pub thread_openers: Vec<NodeId>,
+    pub texts: Texts,
+    pub fetcher: Fetcher,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Actor {
-    /// Only a user's is fetched.
-    pub id: Option<NodeId>,
-    /// Without `[bot]`.
-    pub login: String,
-    pub is_app: bool,
-}
-
-impl Actor {
-    /// A deleted account.
-    pub fn ghost() -> Self {
-        Self { id: None, login: "ghost".into(), is_app: false }
+impl Details {
+    pub fn window(&self, list: List) -> &Window {
+        &self.windows[list as usize]
     }
 
-    pub fn name(&self) -> String {
-        if self.is_app { format!("{}[bot]", self.login) } else { self.login.clone() }
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.unlisted.iter().chain(self.windows.iter().flat_map(|window| &window.events))
     }
 }
 
-/// A comment or a submitted review, without its text.
+/// What decides whether an open pull request can be merged, besides its timeline and checks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MergeBox {
+    pub branch: String,
+    pub base: String,
+    pub is_from_fork: bool,
+    pub labels: Vec<String>,
+    pub reviewers: Vec<Reviewer>,
+    pub open_threads: Vec<Thread>,
+    pub rules: BaseRules,
+    pub permission: Permission,
+    pub has_auto_merge: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    /// The review that holds the thread's first comment.
+    pub opener: Option<NodeId>,
+    /// The reviews that hold its first and its latest comments, less the hidden ones.
+    pub reviews: BTreeSet<NodeId>,
+}
+
+/// What branch protection and rulesets together ask of the base branch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BaseRules {
+    pub required_checks: BTreeSet<String>,
+    pub requires_resolved_threads: bool,
+}
+
+/// Your own access to the repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permission {
+    #[default]
+    Read,
+    Triage,
+    Write,
+}
+
+/// What people wrote. It is shown and never stored.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    pub remarks: BTreeMap<NodeId, String>,
+    pub open_threads: Vec<Discussion>,
+}
+
+/// An open thread with its texts.
 #[derive(Clone, Debug)]
-pub struct Remark {
-    pub id: NodeId,
-    pub kind: RemarkKind,
+pub struct Discussion {
+    pub path: String,
+    pub line: Option<u32>,
+    pub comments: Vec<LineComment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LineComment {
     pub by: Actor,
     pub at: Timestamp,
-    /// What follows the pull request's address in its own: `#issuecomment-1`.
     pub anchor: String,
-    /// The commit that a review was made on.
-    pub commit: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RemarkKind {
-    Comment,
-    /// A reply in a thread is one of these too.
-    CommentingReview,
-    Approval,
-    ChangeRequest,
-    DismissedReview,
-}
-
-#[derive(Clone, Debug)]
-pub struct Event {
-    pub kind: EventKind,
-    pub by: Actor,
-    pub at: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum EventKind {
-    Closed {
-        by_commit: Option<String>,
-    },
-    Reopened,
-    RemarkEdited,
-    /// A label, a new title, a request for review and the like.
-    Other,
-}
-
-#[derive(Clone, Debug)]
-pub struct Commit {
-    /// By the committer's clock, and no later than the push.
-    pub committed_at: Timestamp,
-    /// Its author and committer, as far as their addresses belong to accounts.
-    pub by: Vec<Actor>,
-}
-
-/// One run of a check, or a commit status.
-#[derive(Clone, Debug)]
-pub struct CheckRun {
-    pub name: String,
-    /// Tells apart checks of one name, such as the `build` jobs of two workflows.
-    pub suite: String,
-    /// A later run of a check has a higher one.
-    pub sequence: u64,
-    pub result: Ci,
+    pub text: String,
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use globset::{Glob, GlobSet};
 
-use crate::model::{Delta, Host, Key, Kind, Period, Repository};
+use super::{Delta, Host, Key, Kind, Period, Repository};
 
 /// Longer than any host, owner and repository together.
 const MAX_PATTERN_BYTES: usize = 500;
@@ -17,8 +17,17 @@ pub enum BadPattern {
     NotARepository,
     #[error("expected a key such as owner/repo#12, or a pull request's URL")]
     NotAKey,
+    #[error("expected a key such as owner/repo#12, a URL, repo#12, a number, or . for this branch")]
+    NotAPullRequest,
+    #[error("expected a check's name or a glob such as 'codecov/*'")]
+    NotACheck,
     #[error("it is not a valid glob: {0}")]
     Glob(String),
+}
+
+/// Returns whether the text has a wildcard, and so must be compiled.
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?', '[', '{'])
 }
 
 /// `owner/repo`, `owner` or a glob, in any letter case, after `host/` off github.com.
@@ -37,7 +46,7 @@ enum Part {
 
 impl Part {
     fn new(text: &str) -> Result<Self, BadPattern> {
-        if !text.contains(['*', '?', '[', '{']) {
+        if !is_glob(text) {
             return Ok(Self::Literal(text.into()));
         }
         let set = Glob::new(text).and_then(|glob| GlobSet::new([glob]));
@@ -54,10 +63,20 @@ impl Part {
 
 impl Pattern {
     pub fn matches(&self, repository: &Repository) -> bool {
+        self.host.matches(repository.host.as_str()) && self.matches_name(repository)
+    }
+
+    /// Returns whether the pattern would match the repository if it began with that one's host.
+    pub fn lacks_host_of(&self, repository: &Repository) -> bool {
+        self.host.matches(Host::DEFAULT)
+            && !self.matches(repository)
+            && self.matches_name(repository)
+    }
+
+    fn matches_name(&self, repository: &Repository) -> bool {
         let name = repository.name.to_lowercase();
         let owner = name.split('/').next().unwrap_or_default();
-        self.host.matches(repository.host.as_str())
-            && (self.name.matches(&name) || self.name.matches(owner))
+        self.name.matches(&name) || self.name.matches(owner)
     }
 }
 
@@ -86,8 +105,24 @@ impl FromStr for Pattern {
 /// One pull request, by its key or by any URL within it.
 #[derive(Clone, Debug)]
 pub struct KeyPattern {
-    repository: Pattern,
+    pub repository: Pattern,
     pub number: u32,
+}
+
+impl From<&Key> for KeyPattern {
+    fn from(Key { repository, number }: &Key) -> Self {
+        let host = Part::Literal(repository.host.to_string());
+        Self {
+            repository: Pattern { host, name: Part::Literal(repository.name.to_lowercase()) },
+            number: *number,
+        }
+    }
+}
+
+impl KeyPattern {
+    pub fn matches(&self, key: &Key) -> bool {
+        self.number == key.number && self.repository.matches(&key.repository)
+    }
 }
 
 impl FromStr for KeyPattern {
@@ -109,11 +144,47 @@ impl FromStr for KeyPattern {
     }
 }
 
+/// An entry of the config's `ignore_checks`.
+#[derive(Clone, Debug)]
+pub struct CheckPattern {
+    /// A name such as `build [linux]` looks like a glob, and must still match itself.
+    text: String,
+    glob: Part,
+}
+
+impl CheckPattern {
+    pub fn matches(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.text == name || self.glob.matches(&name)
+    }
+}
+
+impl FromStr for CheckPattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        if text.is_empty() || text.len() > MAX_PATTERN_BYTES {
+            return Err(BadPattern::NotACheck);
+        }
+        Ok(Self { glob: Part::new(&text)?, text })
+    }
+}
+
 /// An entry of the config's `ignore`.
 #[derive(Clone, Debug)]
 pub enum Selector {
     Repositories(Pattern),
     PullRequest(KeyPattern),
+}
+
+impl Selector {
+    pub fn repositories(&self) -> &Pattern {
+        match self {
+            Self::Repositories(pattern) => pattern,
+            Self::PullRequest(key) => &key.repository,
+        }
+    }
 }
 
 impl FromStr for Selector {
@@ -128,7 +199,7 @@ impl FromStr for Selector {
     }
 }
 
-/// What `check` and `status` hide. The log still gets it.
+/// What `check`, `wait` and `status` hide. The log still gets it.
 #[derive(Clone, Debug, Default)]
 pub struct Ignore {
     pub selectors: Vec<Selector>,
@@ -139,9 +210,7 @@ impl Ignore {
     pub fn hides(&self, key: &Key) -> bool {
         self.selectors.iter().any(|selector| match selector {
             Selector::Repositories(pattern) => pattern.matches(&key.repository),
-            Selector::PullRequest(pull) => {
-                pull.number == key.number && pull.repository.matches(&key.repository)
-            }
+            Selector::PullRequest(pattern) => pattern.matches(key),
         })
     }
 
@@ -150,7 +219,7 @@ impl Ignore {
     }
 }
 
-/// What `history` and `report` cover. The default is everything.
+/// What `history`, `report` and `stats` cover. The default is everything.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub period: Period,
@@ -162,7 +231,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Whether it may leave any repository out.
+    /// Returns whether the filter may leave any repository out.
     pub fn is_about_repositories(&self) -> bool {
         !self.repositories.is_empty() || self.only_public || self.pull_request.is_some()
     }
@@ -171,7 +240,7 @@ impl Filter {
         let is_named = self.repositories.iter().any(|pattern| pattern.matches(repository));
         (is_named || self.repositories.is_empty())
             && !(self.only_public && repository.is_private)
-            && self.pull_request.as_ref().is_none_or(|pull| pull.repository.matches(repository))
+            && self.pull_request.as_ref().is_none_or(|key| key.repository.matches(repository))
     }
 }
 

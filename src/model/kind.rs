@@ -14,12 +14,19 @@ use super::State;
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Merged,
+    Landed,
     Closed,
     ChangesRequested,
     CiFailed,
     Conflict,
+    Dequeued,
+    MarkedStale,
+    Dismissed,
+    NeedsYourReview,
     Approved,
+    Ready,
     Commented,
+    BotReview,
     Reopened,
     CiRecovered,
     ConflictResolved,
@@ -38,7 +45,7 @@ impl Kind {
         Self::VARIANTS.iter().map(|kind| kind.name())
     }
 
-    /// The logged state that a delta of this kind sets, if it sets one.
+    /// Returns the logged state that a delta of this kind sets, if any.
     pub fn state(self) -> Option<State> {
         match self {
             Self::New | Self::Reopened => Some(State::Open),
@@ -56,8 +63,8 @@ impl fmt::Display for Kind {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("'{0:.100}' is not a kind; use {names}", names = Kind::names().collect::<Vec<_>>().join(", "))]
-pub struct UnknownKind(String);
+#[error("expected one of the kinds {}", Kind::names().collect::<Vec<_>>().join(", "))]
+pub struct UnknownKind;
 
 impl FromStr for Kind {
     type Err = UnknownKind;
@@ -65,7 +72,7 @@ impl FromStr for Kind {
     fn from_str(text: &str) -> Result<Self, UnknownKind> {
         let text = text.trim();
         let is_named = |kind: &&Self| kind.name().eq_ignore_ascii_case(text);
-        Self::VARIANTS.iter().find(is_named).copied().ok_or_else(|| UnknownKind(text.into()))
+        Self::VARIANTS.iter().find(is_named).copied().ok_or(UnknownKind)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Plain data, which depends on no other module.
+//! Plain data and parsed values. Nothing here depends on another module.
 
 /// Serializes each type as the text that it displays, and reads it back by parsing.
 macro_rules! serde_as_text {
@@ -18,26 +18,60 @@ macro_rules! serde_as_text {
 }
 
 mod account;
+mod actor;
+mod archive;
+mod checks;
 mod delta;
+mod event;
+mod failure;
+mod feature;
 mod fetched;
 pub mod filter;
+mod gist;
+mod goal;
 mod kind;
 mod names;
-mod news;
+pub mod naming;
+mod overview;
+pub mod progress;
 mod reader;
+mod rules;
+pub mod schedule;
 mod time;
+mod timeline;
 mod tracked;
+mod verdict;
 pub mod when;
 
-pub use account::{Account, Viewer};
-pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, Origin};
-pub use fetched::{
-    Absence, Actor, CheckRun, Commit, Depth, Details, Event, EventKind, Hit, Listing, Lookup,
-    Lookups, Mergeability, Remark, RemarkKind, Revision, Rollup, Summary, Wanted,
+pub use account::{Account, Leftover, LeftoverMap, Leftovers, Viewer};
+pub use actor::{Actor, Bots, Cast, Role};
+pub use archive::{
+    Archived, CheckFailure, CheckResults, CheckTally, Filed, Life, Milestones, Profile, Record,
+    ReviewStep,
 };
+pub use checks::{
+    Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, Runs, WantedRuns,
+};
+pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, LoggedDelta, Origin};
+pub use event::{Act, Event, EventType, Opinion, Remark, Review, Reviewer};
+pub use failure::{Failure, HostFailure, Recovery, Reset, Warning};
+pub use feature::{Feature, Fetcher, Gaps};
+pub use fetched::{
+    Absence, BaseRules, Details, Discussion, Fetched, Health, Hit, Horizon, LineComment, Listing,
+    Load, Lookup, Lookups, MergeAnswer, MergeBox, MergeState, Mergeability, Paging, Permission,
+    ReviewDecision, Revision, Scope, Summary, Texts, Thread, Wanted,
+};
+pub use gist::{Gist, title_says_merged};
+pub use goal::{Ending, Goal, WaitResult, Waited};
 pub use kind::Kind;
-pub use names::{Host, Key, NodeId, PullRequest, Repository, State};
-pub use news::{News, Overview, Status};
+pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_address};
+pub use overview::{Caveat, News, Open, Overview, Status, Story, Unseen};
 pub use reader::Reader;
+pub use rules::Rules;
 pub use time::{Period, Timestamp};
-pub use tracked::{Ci, Conversation, LastFetch, Reason, RuleState, Tracked, Turn};
+pub use timeline::{List, Timeline, Timelines, Totals, Window};
+pub use tracked::{
+    ActivityState, CiState, ConflictState, Facts, HeadState, LastFetch, ReadyState, RuleState,
+    Tracked, UnreadPush,
+};
+pub use verdict::{CheckLine, Ci, Grounds, Reason, Turn, Verdict, WaitingFor};

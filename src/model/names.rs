@@ -28,7 +28,7 @@ impl Host {
         &self.0
     }
 
-    /// `text` without a leading `https://` or `http://`.
+    /// Returns `text` without a leading `https://` or `http://`.
     pub fn strip_scheme(text: &str) -> &str {
         text.strip_prefix("https://").or_else(|| text.strip_prefix("http://")).unwrap_or(text)
     }
@@ -59,6 +59,12 @@ impl fmt::Display for Host {
 
 serde_as_text!(Host);
 
+/// Returns whether the address is `http` or `https`. No other kind is ever made a link.
+pub fn is_web_address(url: &str) -> bool {
+    url.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.to_lowercase()))
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repository {
     pub id: NodeId,
@@ -70,7 +76,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// What it displays as, in pieces.
+    /// Returns the displayed name in pieces, which saves joining them.
     fn parts(&self) -> [&str; 3] {
         match self.host.as_str() {
             Host::DEFAULT => ["", "", &self.name],
@@ -102,7 +108,7 @@ impl Key {
         self.url_of(None)
     }
 
-    /// The address of a comment or review within it.
+    /// Returns the address of a comment or review within the pull request.
     pub fn url_of(&self, anchor: Option<&str>) -> String {
         [&self.repository.url, "/pull/", &self.number.to_string(), anchor.unwrap_or("")].concat()
     }
@@ -115,7 +121,7 @@ impl fmt::Display for Key {
     }
 }
 
-/// As people sort: in any letter case, and `#9` before `#10`.
+/// Keys sort as people sort them: in any letter case, and `#9` before `#10`.
 impl Ord for Key {
     fn cmp(&self, other: &Self) -> Ordering {
         (self.repository.sort_name().cmp(other.repository.sort_name()))
@@ -158,7 +164,7 @@ pub struct PullRequest {
     pub is_draft: bool,
     pub opened_at: Timestamp,
     pub updated_at: Timestamp,
-    /// When it was merged or last closed; absent while it is open.
+    /// When the pull request was merged or last closed. This is `None` while it is open.
     pub finished_at: Option<Timestamp>,
 }
 

@@ -11,7 +11,12 @@ impl Reader {
     pub const CLI: &str = "cli";
 
     pub fn cli() -> Self {
-        Self(Self::CLI.into())
+        Self::builtin(Self::CLI)
+    }
+
+    /// Returns a reader whose name prwatch itself has chosen.
+    pub fn builtin(name: &'static str) -> Self {
+        Self(name.into())
     }
 
     pub fn name(&self) -> &str {

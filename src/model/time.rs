@@ -1,11 +1,11 @@
 //! Moments, in the whole seconds that GitHub counts.
 
 use std::fmt;
-use std::ops::Sub;
+use std::ops::{Add, Sub};
 use std::str::FromStr;
 
 use chrono::{
-    DateTime, Datelike, Local, NaiveDate, SubsecRound, TimeDelta, TimeZone, Timelike, Utc,
+    DateTime, Datelike, Local, SecondsFormat, SubsecRound, TimeDelta, TimeZone, Timelike, Utc,
 };
 
 /// A whole second of the years 1 to 9999, so its text sorts as it does: `2026-09-10T08:00:00Z`.
@@ -20,7 +20,7 @@ impl Timestamp {
         Self(DateTime::from_timestamp(unix_seconds, 0).expect("within chrono's range"))
     }
 
-    /// This machine's clock. What is recorded takes GitHub's instead.
+    /// Reads this machine's clock. What is recorded takes GitHub's instead.
     pub fn now() -> Self {
         Self(Utc::now().trunc_subsecs(0))
     }
@@ -30,9 +30,9 @@ impl Timestamp {
         (1..=9999).contains(&time.year()).then_some(Self(time))
     }
 
-    /// A second later.
+    /// Returns the time a second later.
     pub fn next(self) -> Self {
-        Self::new(self.0 + TimeDelta::seconds(1)).unwrap_or(Self::MAX)
+        self + TimeDelta::seconds(1)
     }
 
     pub fn in_zone<Zone: TimeZone>(self, zone: &Zone) -> DateTime<Zone> {
@@ -61,36 +61,19 @@ impl Sub<TimeDelta> for Timestamp {
     }
 }
 
-// The one spelling that GitHub sends and the log holds is read and written by hand, since chrono's
-// general code for it was a fifth of the work of printing the log.
-const TEMPLATE: [u8; 20] = *b"0000-00-00T00:00:00Z";
-/// Where each pair of digits is: century, year, month, day, hour, minute and second.
-const PAIRS: [usize; 7] = [0, 2, 5, 8, 11, 14, 17];
+/// Stops at [`Timestamp::MAX`].
+impl Add<TimeDelta> for Timestamp {
+    type Output = Self;
 
-impl fmt::Display for Timestamp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (at, mut text) = (self.0.naive_utc(), TEMPLATE);
-        let year = at.year().unsigned_abs();
-        let pairs =
-            [year / 100, year % 100, at.month(), at.day(), at.hour(), at.minute(), at.second()];
-        for (place, pair) in PAIRS.into_iter().zip(pairs) {
-            text[place] += (pair / 10) as u8;
-            text[place + 1] += (pair % 10) as u8;
-        }
-        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+    fn add(self, span: TimeDelta) -> Self {
+        self.0.checked_add_signed(span).and_then(Self::new).unwrap_or(Self::MAX)
     }
 }
 
-fn parse_template(text: &str) -> Option<Timestamp> {
-    let text: [u8; 20] = text.as_bytes().try_into().ok()?;
-    if text.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }) != TEMPLATE {
-        return None;
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.to_rfc3339_opts(SecondsFormat::Secs, true))
     }
-    let [century, year, month, day, hour, minute, second] =
-        PAIRS.map(|place| u32::from((text[place] - b'0') * 10 + (text[place + 1] - b'0')));
-    let year = i32::try_from(century * 100 + year).ok().filter(|year| *year > 0)?;
-    let date = NaiveDate::from_ymd_opt(year, month, day)?;
-    Some(Timestamp(date.and_hms_opt(hour, minute, second)?.and_utc()))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -101,8 +84,7 @@ impl FromStr for Timestamp {
     type Err = BadTimestamp;
 
     fn from_str(text: &str) -> Result<Self, BadTimestamp> {
-        let parse_any = || DateTime::parse_from_rfc3339(text).ok().and_then(Self::new);
-        parse_template(text).or_else(parse_any).ok_or(BadTimestamp)
+        DateTime::parse_from_rfc3339(text).ok().and_then(Self::new).ok_or(BadTimestamp)
     }
 }
 
@@ -113,28 +95,4 @@ serde_as_text!(Timestamp);
 pub struct Period {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-}
-
-#[cfg(test)]
-mod tests {
-    use chrono::SecondsFormat;
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::testing::seeded;
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn it_reads_and_writes_as_chrono_does(
-            text in "[0-9]{4}-[01][0-9]-[0-3][0-9]T[0-2][0-9]:[0-6][0-9]:[0-5][0-9a]Z",
-        ) {
-            let expected = DateTime::parse_from_rfc3339(&text).ok().and_then(Timestamp::new);
-            prop_assert_eq!(text.parse::<Timestamp>().ok(), expected);
-            if let Some(at) = expected {
-                prop_assert_eq!(at.to_string(), at.0.to_rfc3339_opts(SecondsFormat::Secs, true));
-            }
-        }
-    }
 }

@@ -1,98 +1,129 @@
 //! What the snapshot holds about a pull request.
+//!
+//! [`Facts`] and [`RuleState`] are stored as JSON. So no field of them, or of what they hold, may
+//! be renamed, and a new field needs a default. `None` means "never observed" throughout.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{NodeId, PullRequest, Revision, Timestamp};
+use super::{
+    Fetcher, HeadChecks, Health, MergeBox, MergeState, NodeId, PullRequest, Revision, Timestamp,
+    Verdict,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tracked {
     pub pull: PullRequest,
     pub last_activity_at: Timestamp,
-    /// It was open, and GitHub now says that it does not exist or may not be read.
+    /// The pull request was open, and GitHub now says that it does not exist or may not be read.
     pub is_unresolved: bool,
-    pub ci: Option<Ci>,
-    pub turn: Turn,
-    pub reasons: Vec<Reason>,
-    pub memory: RuleState,
+    pub verdict: Verdict,
+    pub facts: Facts,
+    pub state: RuleState,
+}
+
+/// What GitHub last said about the pull request, besides its timeline.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub head: Option<String>,
+    pub is_archived: bool,
+    /// Its mergeability is GitHub's last answer other than `UNKNOWN`.
+    pub health: Health,
+    /// GitHub's last answer other than `UNKNOWN`, and since when it has given that answer.
+    pub merge_state: Option<(MergeState, Timestamp)>,
+    /// GitHub's latest answer was `UNKNOWN`.
+    pub is_merge_state_old: bool,
+    pub merge_box: Option<MergeBox>,
+    pub checks: Option<HeadChecks>,
+    pub last_fetch: Option<LastFetch>,
+}
+
+/// What the list showed when the details were last fetched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LastFetch {
+    pub at: Timestamp,
+    pub revision: Revision,
+    #[serde(default)]
+    pub health: Health,
+    #[serde(default)]
+    pub fetcher: Fetcher,
 }
 
 /// What the rules carry from one check to the next.
-///
-/// It is stored as JSON. So here and in what it holds, no field may be renamed, and a new one
-/// needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RuleState {
-    pub reading: Option<LastFetch>,
-    /// Its details were needed and could not be fetched.
-    pub is_behind: bool,
-    /// Every comment and review that has been judged, news or not.
-    pub remarks: BTreeSet<NodeId>,
-    pub conversation: Conversation,
-    /// The best estimate of when the head commit was pushed.
-    pub pushed_at: Option<Timestamp>,
-    /// A time by which it had been reopened, so that an earlier close is not logged again.
+    /// Events up to this time happened while the pull request was not watched, and are no news.
+    pub unwatched_until: Option<Timestamp>,
+    /// The events that were judged before the archive held them.
+    pub judged: BTreeSet<NodeId>,
+    /// A time by which the pull request had been reopened, so an earlier close is not logged again.
     pub reopened_by: Option<Timestamp>,
-    /// When it was announced as new, until its last activity has been read.
+    pub unread_push: Option<UnreadPush>,
+    pub activity: ActivityState,
+    pub ci: CiState,
+    pub conflict: ConflictState,
+    pub ready: ReadyState,
+}
+
+/// A push that the list has shown and the timeline does not have yet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnreadPush {
+    pub previous_head: Option<String>,
+    /// The last check that did not see the push.
+    pub not_before: Timestamp,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ActivityState {
+    /// GitHub's `updatedAt` when the details were first fetched.
+    pub first_update: Option<Timestamp>,
+    /// The last activity according to an earlier release. It stands in for `first_update`.
+    pub inherited: Option<Timestamp>,
+    /// Having been stale at this time is no news. The first judgement clears it.
     pub announced_at: Option<Timestamp>,
     /// The last activity before the quiet spell that is known to be stale.
     pub stale_spell: Option<Timestamp>,
-    /// The commits whose checks have failed since they last all passed.
-    pub failed_commits: Vec<String>,
-    /// A commit that GitHub called failing at the first check, whose runs are still unread.
-    pub suspect_commit: Option<String>,
-    pub has_conflict: bool,
-    pub is_archived: bool,
 }
 
-/// What the details were last judged at, and by.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LastFetch {
-    pub revision: Revision,
-    pub bots: BTreeSet<String>,
-}
-
-/// Where the reviews and comments stand.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Conversation {
-    pub approval_stands: bool,
-    pub request_stands: bool,
-    /// A request for changes stands, and you have not pushed or commented since.
-    pub request_is_unmet: bool,
-    /// The last thing any person did was another's comment.
-    pub ends_with_their_comment: bool,
+pub struct CiState {
+    /// The checks were not seen up to this time, so a result from before it is no news.
+    pub blind_until: Option<Timestamp>,
+    /// The commits that failed since the checks last passed, each with the checks that were named.
+    pub reported: BTreeMap<String, BTreeSet<String>>,
+    /// Failures that are known only from the log: each commit, and its delta's `detail`.
+    pub logged: Vec<(String, Option<String>)>,
+    /// The checks whose last result was a failure, each with the last commit that it reported on.
+    pub last_failed: BTreeMap<String, String>,
+    pub head: Option<HeadState>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Ci {
-    Passing,
-    Failing,
-    Pending,
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeadState {
+    /// GitHub's `updatedAt` when this head was first seen. The push was no later.
+    pub pushed_by: Timestamp,
+    pub previous_had_checks: bool,
 }
 
-/// Whose move it is, in display order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Turn {
-    You,
-    Merge,
-    Them,
-    Nobody,
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ConflictState {
+    pub has_conflict: Option<bool>,
+    /// When the conflict was noticed.
+    pub since: Option<Timestamp>,
+    /// GitHub's first answer may be older than the watch, so it is no news.
+    pub is_blind: bool,
 }
 
-/// Why it is your move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Reason {
-    Conflict,
-    CiFailed,
-    ChangesRequested,
-    Unanswered,
-    Draft,
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadyState {
+    pub was_ready: Option<bool>,
+    /// The commits for which `ready` has been logged.
+    pub reported: BTreeSet<String>,
 }
-
-serde_as_text!(Ci, Turn, Reason);

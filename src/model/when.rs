@@ -2,22 +2,75 @@
 
 use std::str::FromStr;
 
-use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone, Utc, Weekday};
+use chrono::{
+    Datelike, Days, Month, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone, Utc, Weekday,
+};
 
-use crate::model::{Period, Timestamp};
+use super::{Period, Timestamp};
 
 const SPELLINGS: &str = "use a span (12h, 30d, 2w, 6mo, 1y), today, yesterday, a weekday, \
-                         a date (2026-09-01) or an RFC 3339 time (2026-09-01T08:00:00Z)";
+                         last week, a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 \
+                         time (2026-09-01T08:00:00Z)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
-    Ago(TimeDelta),
-    MonthsAgo(u32),
-    DaysBack(u8),
-    /// The latest such day, today included.
+    /// A length of time. It lies on the side of now that the command looks to.
+    Span(Span),
+    Ago(Span),
+    /// So many days, weeks, months or years after the current one.
+    Relative(Unit, i8),
     Weekday(Weekday),
-    Date(NaiveDate),
+    MonthName(Month),
+    /// The day or month that starts at this date.
+    Calendar(Unit, NaiveDate),
     Moment(Timestamp),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    Exact(TimeDelta),
+    Months(u32),
+}
+
+/// A unit of the local calendar. Weeks begin on Monday.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Unit {
+    Day,
+    Week,
+    Month,
+    Quarter,
+    Year,
+}
+
+impl Unit {
+    /// Returns the first day of the unit that holds `day`.
+    pub fn start(self, day: NaiveDate) -> NaiveDate {
+        let first_of_month = day - Days::new(day.day0().into());
+        match self {
+            Self::Day => day,
+            Self::Week => day - Days::new(day.weekday().days_since(Weekday::Mon).into()),
+            Self::Month => first_of_month,
+            Self::Quarter => first_of_month - Months::new(day.month0() % 3),
+            Self::Year => first_of_month - Months::new(day.month0()),
+        }
+    }
+
+    /// Returns the first day of the unit `count` units after the one that holds `day`.
+    pub fn shift(self, day: NaiveDate, count: i32) -> NaiveDate {
+        let start = self.start(day);
+        let months = |each: u32| {
+            let months = Months::new(each * count.unsigned_abs());
+            if count < 0 { start - months } else { start + months }
+        };
+        match self {
+            Self::Day => start + TimeDelta::days(count.into()),
+            Self::Week => start + TimeDelta::weeks(count.into()),
+            Self::Month => months(1),
+            Self::Quarter => months(3),
+            Self::Year => months(12),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -30,7 +83,7 @@ pub enum BadWhen {
     YearLast,
     #[error("there is no such date; write year, month and day, as in 2026-09-01")]
     NoSuchDate,
-    #[error("it is too long ago; {SPELLINGS}")]
+    #[error("it is too far away; {SPELLINGS}")]
     TooLong,
     #[error("it is not a time; {SPELLINGS}")]
     Unknown,
@@ -40,95 +93,171 @@ impl FromStr for When {
     type Err = BadWhen;
 
     fn from_str(text: &str) -> Result<Self, BadWhen> {
-        let text = text.trim().to_ascii_lowercase();
-        match text.as_str() {
-            "today" => Ok(Self::DaysBack(0)),
-            "yesterday" => Ok(Self::DaysBack(1)),
-            text => (text.parse().map(Self::Weekday))
-                .or_else(|_| text.parse().map(Self::Moment))
-                .or_else(|_| date(text).unwrap_or_else(|| span(text))),
-        }
+        let text = text.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        relative(&text)
+            .or_else(|| text.parse().ok().map(Self::Weekday))
+            .or_else(|| text.parse().ok().map(Self::MonthName))
+            .or_else(|| text.parse().ok().map(Self::Moment))
+            .map(Ok)
+            .or_else(|| calendar(&text))
+            .unwrap_or_else(|| match text.strip_suffix(" ago") {
+                Some(text) => span(text).map(Self::Ago),
+                None => span(&text).map(Self::Span),
+            })
     }
 }
 
-/// `None` unless the text is three numbers with separators between them.
-fn date(text: &str) -> Option<Result<When, BadWhen>> {
+fn relative(text: &str) -> Option<When> {
+    let (count, unit) = match text.split_once([' ', '-']).unwrap_or((text, "")) {
+        ("yesterday", "") => (-1, "day"),
+        ("today", "") => (0, "day"),
+        ("tomorrow", "") => (1, "day"),
+        ("last", unit) => (-1, unit),
+        ("this", unit) => (0, unit),
+        ("next", unit) => (1, unit),
+        _ => return None,
+    };
+    Some(When::Relative(unit.parse().ok()?, count))
+}
+
+/// Returns `None` unless the text is a year and a month, or three numbers.
+fn calendar(text: &str) -> Option<Result<When, BadWhen>> {
     let parts: Vec<_> = text.split(['-', '/', '.']).collect();
-    let [year, month, day] = parts[..] else { return None };
+    let (unit, year, month, day) = match parts[..] {
+        [year, month] if year.len() == 4 || month.len() == 4 => (Unit::Month, year, month, "1"),
+        [year, month, day] => (Unit::Day, year, month, day),
+        _ => return None,
+    };
     let number = |part: &str| part.parse::<u16>().ok().filter(|_| !part.starts_with('+'));
     let date =
         NaiveDate::from_ymd_opt(number(year)?.into(), number(month)?.into(), number(day)?.into());
     Some(match date.filter(|date| date.year() > 0) {
         _ if year.len() != 4 => Err(BadWhen::YearLast),
-        date => date.map(When::Date).ok_or(BadWhen::NoSuchDate),
+        date => date.map(|date| When::Calendar(unit, date)).ok_or(BadWhen::NoSuchDate),
     })
 }
 
-fn span(text: &str) -> Result<When, BadWhen> {
+/// Splits `30 days` into its number and its unit.
+fn count_and_unit(text: &str) -> Result<(u32, &str), BadWhen> {
     let unit = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = &text[..text.len() - unit.len()];
-    if digits.is_empty() {
-        return Err(BadWhen::Unknown);
+    match &text[..text.len() - unit.len()] {
+        "" => Err(BadWhen::Unknown),
+        digits => Ok((digits.parse().map_err(|_| BadWhen::TooLong)?, unit.trim())),
     }
-    let count: u32 = digits.parse().map_err(|_| BadWhen::TooLong)?;
-    let when = match unit.strip_suffix(" ago").unwrap_or(unit).trim() {
+}
+
+fn exact(count: u32, unit: &str) -> Option<TimeDelta> {
+    let span = match unit {
+        "s" | "sec" | "secs" | "second" | "seconds" => TimeDelta::seconds,
+        "m" | "min" | "mins" | "minute" | "minutes" => TimeDelta::minutes,
+        "h" | "hr" | "hrs" | "hour" | "hours" => TimeDelta::hours,
+        "d" | "day" | "days" => TimeDelta::days,
+        "w" | "wk" | "wks" | "week" | "weeks" => TimeDelta::weeks,
+        _ => return None,
+    };
+    Some(span(count.into()))
+}
+
+fn span(text: &str) -> Result<Span, BadWhen> {
+    let (count, unit) = count_and_unit(text)?;
+    let span = match unit {
         "" => return Err(BadWhen::NoUnit(count)),
         "m" => return Err(BadWhen::MonthsOrMinutes(count)),
-        "min" | "mins" | "minute" | "minutes" => When::Ago(TimeDelta::minutes(count.into())),
-        "h" | "hr" | "hrs" | "hour" | "hours" => When::Ago(TimeDelta::hours(count.into())),
-        "d" | "day" | "days" => When::Ago(TimeDelta::days(count.into())),
-        "w" | "wk" | "wks" | "week" | "weeks" => When::Ago(TimeDelta::weeks(count.into())),
-        "mo" | "mos" | "month" | "months" => When::MonthsAgo(count),
-        "y" | "yr" | "yrs" | "year" | "years" => When::MonthsAgo(count.saturating_mul(12)),
-        _ => return Err(BadWhen::Unknown),
+        "mo" | "mos" | "month" | "months" => Span::Months(count),
+        "y" | "yr" | "yrs" | "year" | "years" => Span::Months(count.saturating_mul(12)),
+        _ => Span::Exact(exact(count, unit).ok_or(BadWhen::Unknown)?),
     };
-    match when {
-        When::Ago(span) if span.num_days() > 365_000 => Err(BadWhen::TooLong),
-        When::MonthsAgo(12_001..) => Err(BadWhen::TooLong),
-        when => Ok(when),
+    match span {
+        Span::Exact(span) if span.num_days() > 365_000 => Err(BadWhen::TooLong),
+        Span::Months(12_001..) => Err(BadWhen::TooLong),
+        span => Ok(span),
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a duration from one second to one year, with its unit: 90s, 30m or 2h")]
+pub struct BadDuration;
+
+/// Parses a `DURATION`. No wait is measured in months, so here `m` means minutes.
+pub fn duration(text: &str) -> Result<std::time::Duration, BadDuration> {
+    let text = text.trim().to_ascii_lowercase();
+    let span = count_and_unit(&text).ok().and_then(|(count, unit)| exact(count, unit));
+    let span = span.filter(|span| !span.is_zero() && span.num_days() <= 366);
+    span.and_then(|span| span.to_std().ok()).ok_or(BadDuration)
+}
+
+/// The side of now on which a span, a weekday or a month's name lies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Past,
+    Future,
+}
+
+impl Span {
+    fn from(self, now: Timestamp, side: Side) -> Timestamp {
+        let utc = now.in_zone(&Utc);
+        match (self, side) {
+            (Self::Exact(span), Side::Past) => now - span,
+            (Self::Exact(span), Side::Future) => now + span,
+            (Self::Months(count), Side::Past) => {
+                Timestamp::new(utc - Months::new(count)).unwrap_or(Timestamp::MIN)
+            }
+            (Self::Months(count), Side::Future) => {
+                Timestamp::new(utc + Months::new(count)).unwrap_or(Timestamp::MAX)
+            }
+        }
     }
 }
 
 impl When {
-    /// The first and the last second that it names, with days as they are in `zone`.
-    fn resolve(self, now: Timestamp, zone: &impl TimeZone) -> (Timestamp, Timestamp) {
+    /// Returns when the named time begins, for a command that looks ahead.
+    pub fn start_ahead(self, now: Timestamp, zone: &impl TimeZone) -> Timestamp {
+        self.resolve(now, Side::Future, zone).0
+    }
+
+    /// Returns the first and the last second that are named, with days as they are in `zone`.
+    fn resolve(self, now: Timestamp, side: Side, zone: &impl TimeZone) -> (Timestamp, Timestamp) {
         let today = now.in_zone(zone).date_naive();
-        let back = |days: u32| today - Days::new(days.into());
-        let day = match self {
-            Self::Moment(at) => return (at, at),
-            Self::Ago(span) => return (now - span, now - span),
-            Self::MonthsAgo(months) => {
-                let at = now.in_zone(&Utc).checked_sub_months(Months::new(months));
-                let at = at.and_then(Timestamp::new).unwrap_or(Timestamp::MIN);
-                return (at, at);
-            }
-            Self::DaysBack(days) => back(days.into()),
-            Self::Weekday(weekday) => back(today.weekday().days_since(weekday)),
-            Self::Date(date) => date,
+        let moment = |at| (at, at);
+        // Looking back includes the current weekday or month, and looking ahead does not.
+        let nearest = |unit: Unit, back: u32, cycle: i32| {
+            let ahead = if side == Side::Future { cycle } else { 0 };
+            (unit, unit.shift(today, ahead - back.cast_signed()))
         };
-        let next = day.succ_opt().and_then(|next| start_of(next, zone));
+        let (unit, first) = match self {
+            Self::Moment(at) => return moment(at),
+            Self::Span(span) => return moment(span.from(now, side)),
+            Self::Ago(span) => return moment(span.from(now, Side::Past)),
+            Self::Relative(unit, count) => (unit, unit.shift(today, count.into())),
+            Self::Weekday(weekday) => nearest(Unit::Day, today.weekday().days_since(weekday), 7),
+            Self::MonthName(month) => {
+                nearest(Unit::Month, (today.month() + 12 - month.number_from_month()) % 12, 12)
+            }
+            Self::Calendar(unit, first) => (unit, first),
+        };
+        let next = start_of(unit.shift(first, 1), zone);
         let last = next.map_or(Timestamp::MAX, |next| next - TimeDelta::seconds(1));
-        (start_of(day, zone).unwrap_or(Timestamp::MIN), last)
+        (start_of(first, zone).unwrap_or(Timestamp::MIN), last)
     }
 }
 
-/// Where daylight saving repeats midnight the day starts at the first, and where it skips
-/// midnight, at the first hour that exists.
+/// Returns the first second of a local day, also where daylight saving skips or repeats midnight.
 fn start_of(day: NaiveDate, zone: &impl TimeZone) -> Option<Timestamp> {
-    let local = |hours| {
-        let times =
-            zone.from_local_datetime(&(day.and_time(NaiveTime::MIN) + TimeDelta::hours(hours)));
-        // chrono's local zone has the two in the order of their offsets, not of time.
-        times.clone().earliest().min(times.latest())
-    };
-    (0..=24).find_map(local).and_then(Timestamp::new)
+    // Only the way from UTC to local time is never ambiguous, and every offset is in quarter hours.
+    let earliest = day.and_time(NaiveTime::MIN).and_utc() - TimeDelta::hours(16);
+    let mut quarters = (0..4 * 56).map(|quarter| earliest + TimeDelta::minutes(15 * quarter));
+    quarters.find(|at| at.with_timezone(zone).date_naive() >= day).and_then(Timestamp::new)
 }
 
-/// The start of the seven local days that end with `until`.
-pub fn week_before(until: Timestamp, zone: &impl TimeZone) -> Timestamp {
-    let end = until.next().in_zone(zone).naive_local();
-    let start = start_of(end.date() - Days::new(7), zone).filter(|_| end.time() == NaiveTime::MIN);
-    start.unwrap_or(until - TimeDelta::days(7))
+/// Returns the start of a default period that ends with `until`. Whole days stay whole.
+pub fn default_start(length: Span, until: Timestamp, zone: &impl TimeZone) -> Timestamp {
+    let end = until.next().in_zone(zone).date_naive();
+    let first = match length {
+        Span::Exact(span) => end - span,
+        Span::Months(count) => end - Months::new(count),
+    };
+    let ends_a_day = start_of(end, zone) == Some(until.next());
+    start_of(first, zone).filter(|_| ends_a_day).unwrap_or_else(|| length.from(until, Side::Past))
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -138,15 +267,15 @@ pub struct Reversed {
     until: Timestamp,
 }
 
-/// From the start of `since` to the end of `until`.
+/// Returns the period from the start of `since` to the end of `until`.
 pub fn period(
     since: Option<When>,
     until: Option<When>,
     now: Timestamp,
     zone: &impl TimeZone,
 ) -> Result<Period, Reversed> {
-    let since = since.map(|when| when.resolve(now, zone).0);
-    let until = until.map(|when| when.resolve(now, zone).1);
+    let since = since.map(|when| when.resolve(now, Side::Past, zone).0);
+    let until = until.map(|when| when.resolve(now, Side::Past, zone).1);
     match (since, until) {
         (Some(since), Some(until)) if since > until => Err(Reversed { since, until }),
         _ => Ok(Period { since, until }),
