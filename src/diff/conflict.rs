@@ -2,15 +2,16 @@
 
 use std::mem;
 
-use super::{Context, Sighting};
+use super::Context;
 use crate::model::{Finding, Kind, Mergeability, Tracked};
 
-pub(super) fn detect(tracked: &mut Tracked, seen: Sighting, cx: &Context) -> Option<Finding> {
-    let (has_conflict, kind) = match seen.summary.mergeability {
-        Mergeability::Conflicting => (true, Kind::Conflict),
-        Mergeability::Mergeable => (false, Kind::ConflictResolved),
-        Mergeability::Unknown => return None,
-    };
-    let had_conflict = mem::replace(&mut tracked.memory.has_conflict, has_conflict);
-    (had_conflict != has_conflict).then(|| Finding::new(kind, cx.now))
+pub(super) fn detect(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
+    let has_conflict = tracked.facts.health.mergeability? == Mergeability::Conflicting;
+    let state = &mut tracked.state.conflict;
+    let had_conflict = state.has_conflict.replace(has_conflict).unwrap_or(false);
+    let was_blind = mem::take(&mut state.is_blind);
+    state.since = has_conflict.then(|| state.since.unwrap_or(cx.now));
+
+    let kind = if has_conflict { Kind::Conflict } else { Kind::ConflictResolved };
+    (had_conflict != has_conflict && !was_blind).then(|| Finding::new(kind, cx.now))
 }

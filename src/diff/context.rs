@@ -1,43 +1,15 @@
-//! What every rule may know besides the pull request: the time, the settings and who is who.
+//! What every rule may know besides the pull request: the time, the account and the settings.
 
-use std::collections::BTreeSet;
-
-use chrono::TimeDelta;
-
-use crate::model::{Account, Actor, PullRequest, Timestamp};
-
-/// The user's settings that the rules depend on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rules {
-    pub stale_after: TimeDelta,
-    pub prune_after: TimeDelta,
-    /// The logins, in lower case, of bots that run as ordinary users.
-    pub bots: BTreeSet<String>,
-}
-
-impl Default for Rules {
-    fn default() -> Self {
-        Self {
-            stale_after: TimeDelta::days(14),
-            prune_after: TimeDelta::days(90),
-            bots: BTreeSet::new(),
-        }
-    }
-}
+use crate::model::{Account, Cast, Fetcher, NodeId, PullRequest, Rules, Timeline, Timestamp};
 
 pub struct Context<'a> {
     /// When this check began, by GitHub's clock.
     pub now: Timestamp,
-    /// As it was before this check.
+    /// The account as it was before this check.
     pub account: &'a Account,
     pub rules: &'a Rules,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    You,
-    OtherPerson,
-    Bot,
+    /// The queries that this check sends.
+    pub fetcher: Fetcher,
 }
 
 impl Context<'_> {
@@ -45,30 +17,40 @@ impl Context<'_> {
         self.account.first_checked_at.is_none()
     }
 
-    /// When the first check began.
+    /// Returns when the first check began.
     pub(super) fn baseline(&self) -> Timestamp {
         self.account.first_checked_at.unwrap_or(self.now)
     }
 
-    /// Whether something in `pull` that no check has seen yet happened after the first one.
+    /// Returns whether the last check wanted the pull request's details and did not get them.
+    pub(super) fn is_leftover(&self, id: &NodeId) -> bool {
+        self.account.leftovers.details.contains_key(id)
+    }
+
+    /// Returns the last time by which a check would have read any change in the pull request.
+    pub(super) fn looked_at(&self, id: &NodeId) -> Option<Timestamp> {
+        let leftover = self.account.leftovers.details.get(id);
+        leftover.map_or(self.account.listed_at, |leftover| leftover.listed_at)
+    }
+
+    /// Returns whether something in `pull` that no check has seen happened after the first check.
     pub(super) fn is_after_baseline(&self, at: Timestamp, pull: &PullRequest) -> bool {
         // Within the baseline's own second, what a complete check did not see came later.
-        let would_have_been_seen = self.account.completely_checked_at.is_some()
+        let would_have_been_seen = self.looked_at(&pull.id).is_some()
             || (!self.is_first_check() && pull.opened_at >= self.baseline());
         at > self.baseline() || (at == self.baseline() && would_have_been_seen)
     }
 
-    pub(super) fn is_past_pruning(&self, finished_at: Timestamp) -> bool {
-        self.now - finished_at > self.rules.prune_after
+    /// Returns whether a check may have reported this before damage destroyed the record of that.
+    pub(super) fn is_before_damage(&self, at: Timestamp) -> bool {
+        Some(at) <= self.account.lost_until
     }
 
-    pub(super) fn role(&self, actor: &Actor) -> Role {
-        if actor.id.as_ref() == Some(&self.account.id) {
-            Role::You
-        } else if actor.is_app || self.rules.bots.contains(&actor.login.to_lowercase()) {
-            Role::Bot
-        } else {
-            Role::OtherPerson
-        }
+    pub(super) fn is_past_pruning(&self, pull: &PullRequest) -> bool {
+        pull.finished_at.is_some_and(|at| self.now - at > self.rules.prune_after)
+    }
+
+    pub fn cast(&self, timeline: &Timeline) -> Cast<'_> {
+        Cast::new(&self.account.id, timeline.author(), &self.rules.bots)
     }
 }

@@ -1,34 +1,141 @@
-//! Which reviews stand, and who had the last word.
+//! Who said what on an open pull request, which reviews stand, and what you have answered.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::activity::{self, Act};
-use super::context::Role;
-use super::{Context, Sighting};
-use crate::model::{Conversation, RemarkKind, Tracked};
+use crate::model::{Act, Actor, Cast, Event, Gist, NodeId, Opinion, Role, Thread, Timeline};
 
-pub(super) fn update(tracked: &mut Tracked, seen: Sighting, cx: &Context) {
-    let Some(details) = seen.details else { return };
-    let is_comment = |kind| matches!(kind, RemarkKind::Comment | RemarkKind::CommentingReview);
+/// Events are compared by their position, since timestamps tie within a second.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub event: &'a Event,
+    pub role: Role,
+    position: usize,
+}
 
-    // A dismissed review takes the place of its author's earlier ones, and stands for nothing.
-    let opinions = details.remarks.iter().filter(|remark| !is_comment(remark.kind));
-    let latest: BTreeMap<_, _> = opinions.map(|it| ((&it.by.id, &it.by.login), it)).collect();
-    let standing = |kind| latest.values().filter(move |review| review.kind == kind);
+pub(super) struct Conversation<'a> {
+    entries: Vec<Entry<'a>>,
+    last_answer: Option<usize>,
+    /// Each reviewer's latest approval or request for changes, unless that was dismissed.
+    opinions: Vec<Entry<'a>>,
+}
 
-    let traces = activity::traces(details, tracked.memory.pushed_at, cx);
-    let is_response = |act| matches!(act, Act::Push | Act::Remark(_));
-    let responded_at =
-        traces.iter().rfind(|it| it.role == Role::You && is_response(it.act)).map(|it| it.at);
-    let last_deed = traces.iter().rfind(|it| it.role != Role::Bot && it.act != Act::RemarkEdit);
+impl Entry<'_> {
+    fn is_answer(&self) -> bool {
+        let is_answer = matches!(
+            self.event.act,
+            Act::Commented(_)
+                | Act::Reviewed(_)
+                | Act::ReviewRequested(_)
+                | Act::ForcePushed { .. }
+                | Act::Pushed { merges_base: false }
+        );
+        is_answer && self.role == Role::You
+    }
 
-    tracked.memory.conversation = Conversation {
-        approval_stands: standing(RemarkKind::Approval).next().is_some(),
-        request_stands: standing(RemarkKind::ChangeRequest).next().is_some(),
-        request_is_unmet: standing(RemarkKind::ChangeRequest)
-            .any(|request| cx.role(&request.by) != Role::You && responded_at <= Some(request.at)),
-        ends_with_their_comment: last_deed.is_some_and(|deed| {
-            deed.role == Role::OtherPerson && matches!(deed.act, Act::Remark(it) if is_comment(it))
-        }),
-    };
+    /// Returns whether this is another person's comment or review, and not hidden.
+    fn is_response(&self) -> bool {
+        self.role == Role::OtherPerson && self.event.remark().is_some_and(|it| !it.is_hidden)
+    }
+
+    /// Returns the opinion of a comment or review that has not been dismissed.
+    fn opinion(&self) -> Option<Opinion> {
+        match &self.event.act {
+            Act::Commented(_) => Some(Opinion::Comment),
+            Act::Reviewed(review) if !review.is_dismissed => review.opinion,
+            _ => None,
+        }
+    }
+
+    pub fn has_write_access(&self) -> bool {
+        self.event.review().is_some_and(|review| review.has_write_access)
+    }
+}
+
+impl<'a> Conversation<'a> {
+    pub fn new(timeline: &'a Timeline, cast: &Cast) -> Self {
+        // A push stays an answer after a later push has replaced its commit.
+        let counts = |event: &&Event| !event.is_gone || matches!(event.act, Act::Pushed { .. });
+        let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
+            .map(|(position, event)| Entry { event, role: cast.role(&event.by), position })
+            .collect();
+        let is_opinion =
+            |it: &&Entry| it.event.review().is_some_and(|it| it.opinion != Some(Opinion::Comment));
+        let reviewer = |by: &'a Actor| by.id.as_ref().map_or(&by.login, |id| &id.0);
+        let latest: BTreeMap<_, _> =
+            entries.iter().filter(is_opinion).map(|it| (reviewer(&it.event.by), *it)).collect();
+        let mut opinions: Vec<_> =
+            latest.into_values().filter(|it| it.opinion().is_some()).collect();
+        opinions.sort_by_key(|entry| entry.position);
+        Self { last_answer: entries.iter().rposition(Entry::is_answer), entries, opinions }
+    }
+
+    /// Returns the latest event whose act passes the test.
+    pub fn last(&self, test: impl Fn(&Act) -> bool) -> Option<Entry<'a>> {
+        self.entries.iter().rfind(|entry| test(&entry.event.act)).copied()
+    }
+
+    /// Returns the events since your last answer.
+    pub fn unanswered(&self) -> &[Entry<'a>] {
+        &self.entries[self.last_answer.map_or(0, |position| position + 1)..]
+    }
+
+    pub fn has_answered(&self, event: &Event) -> bool {
+        !self.unanswered().iter().any(|entry| entry.event.id == event.id)
+    }
+
+    pub fn standing_requests(&self) -> impl Iterator<Item = Entry<'a>> {
+        self.opinions.iter().copied().filter(|it| it.opinion() == Some(Opinion::ChangeRequest))
+    }
+
+    /// Returns the approvals that stand, less those of reviewers whom you have asked again.
+    pub fn counting_approvals(&self) -> impl Iterator<Item = Entry<'a>> {
+        let is_asked_again = |approval: &Entry| {
+            self.entries[approval.position..].iter().any(|later| match &later.event.act {
+                Act::ReviewRequested(it) => {
+                    later.role == Role::You && it.as_actor().is(&approval.event.by)
+                }
+                _ => false,
+            })
+        };
+        let approvals =
+            self.opinions.iter().copied().filter(|it| it.opinion() == Some(Opinion::Approval));
+        approvals.filter(move |approval| !is_asked_again(approval))
+    }
+
+    /// Returns the comments that await your answer, oldest first.
+    pub fn open_questions(&self, open_threads: &[Thread]) -> Vec<Entry<'a>> {
+        let in_open_threads: BTreeSet<&NodeId> =
+            open_threads.iter().flat_map(|it| &it.reviews).collect();
+        let approvers: Vec<_> = self.counting_approvals().map(|it| &it.event.by).collect();
+        let needs_answer = |entry: &&Entry| {
+            let event = entry.event;
+            let has_line_comments = event.review().is_some_and(|review| review.line_comments > 0);
+            let speaks_outside_threads = match event.remark().and_then(|remark| remark.gist) {
+                Some(Gist::Commands) => false,
+                Some(Gist::Empty) | None => !has_line_comments,
+                Some(_) => true,
+            };
+            let is_by_approver = approvers.iter().any(|approver| approver.is(&event.by));
+            in_open_threads.contains(&event.id) || (speaks_outside_threads && !is_by_approver)
+        };
+        let is_approval =
+            |it: &Entry| it.role != Role::Bot && it.opinion() == Some(Opinion::Approval);
+        let since_approval = self.unanswered().rsplit(is_approval).next().unwrap_or_default();
+        let comments = since_approval
+            .iter()
+            .filter(|it| it.is_response() && it.opinion() == Some(Opinion::Comment));
+        comments.filter(needs_answer).copied().collect()
+    }
+
+    /// Returns the comments and reviews of other people, newest first.
+    pub fn responses(&self) -> impl Iterator<Item = Entry<'a>> {
+        self.entries.iter().rev().copied().filter(Entry::is_response)
+    }
+
+    /// Returns your first answer after the last response, or else that response.
+    pub fn start_of_wait(&self) -> Option<&'a Event> {
+        let response = self.responses().next()?;
+        let answer = self.entries[response.position..].iter().find(|entry| entry.is_answer());
+        Some(answer.unwrap_or(&response).event)
+    }
 }

@@ -2,7 +2,9 @@
 
 use chrono::TimeDelta;
 
-use crate::model::{Account, PullRequest, State, Timestamp};
+use crate::model::{
+    Account, Horizon, Leftover, LeftoverMap, NodeId, PullRequest, State, Timestamp,
+};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
@@ -10,21 +12,39 @@ const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
 /// Allows for changes that GitHub stamped before a check but showed only after it.
 const OVERLAP: TimeDelta = TimeDelta::hours(1);
 
-/// Outcomes older than this are left to `backfill`.
+/// Returns the time before which outcomes are left to `backfill`.
 pub fn earliest_outcome(account: &Account, now: Timestamp) -> Timestamp {
     account.first_checked_at.unwrap_or(now) - FIRST_CHECK_REACH
 }
 
-/// A check lists the finished pull requests that were updated since this time.
-pub fn horizon(account: &Account, now: Timestamp) -> Timestamp {
-    match account.completely_checked_at {
-        Some(began) => began - OVERLAP,
-        None => earliest_outcome(account, now),
-    }
+pub fn horizon(account: &Account, now: Timestamp) -> Horizon {
+    let back_to =
+        |mark: Option<Timestamp>| mark.map_or(earliest_outcome(account, now), |at| at - OVERLAP);
+    Horizon { list: back_to(account.listed_at), search: back_to(account.searched_at) }
 }
 
-/// The account after a check that began at `now`.
-pub fn after_check(account: &Account, now: Timestamp, is_complete: bool) -> Account {
+/// Returns the leftovers after a check. `unread` counts the failed requests of each pull request.
+pub fn leftovers(
+    before: &LeftoverMap,
+    unread: impl IntoIterator<Item = (NodeId, u32)>,
+    account: &Account,
+    now: Timestamp,
+) -> LeftoverMap {
+    let fresh = Leftover { since: now, listed_at: account.listed_at, failures: 0 };
+    let leftover = |(id, failures)| {
+        let leftover = Leftover { failures, ..*before.get(&id).unwrap_or(&fresh) };
+        (id, leftover)
+    };
+    unread.into_iter().map(leftover).collect()
+}
+
+/// Returns the account after a check that began at `now`, and read the lists and searches as stated.
+pub fn after_check(
+    account: &Account,
+    now: Timestamp,
+    is_listed: bool,
+    is_searched: bool,
+) -> Account {
     let mut after = account.clone();
     if account.first_checked_at.is_none() {
         let reach = earliest_outcome(account, now);
@@ -35,13 +55,23 @@ pub fn after_check(account: &Account, now: Timestamp, is_complete: bool) -> Acco
         after.first_checked_at = Some(now);
     }
     after.checked_at = Some(now);
-    if is_complete {
-        after.completely_checked_at = Some(now);
+    after.listed_at = is_listed.then_some(now).or(account.listed_at);
+    after.searched_at = is_searched.then_some(now).or(account.searched_at);
+    after
+}
+
+/// Returns the account after damage. If outcomes may be lost, the next check lists all it can reach.
+pub fn after_damage(account: &Account, may_lack_outcomes: bool) -> Account {
+    let mut after = Account { lost_until: account.checked_at, ..account.clone() };
+    if may_lack_outcomes && let Some(first) = account.first_checked_at {
+        after.listed_at = None;
+        after.searched_at = None;
+        after.covered_since = Some(earliest_outcome(account, first));
     }
     after
 }
 
-/// The account after a whole backfill of what finished since `since`.
+/// Returns the account after a whole backfill of what finished since `since`.
 pub fn after_backfill(account: &Account, now: Timestamp, since: Timestamp) -> Account {
     let adjoins = account.first_checked_at.is_some() || account.backfilled_at >= Some(since);
     let covered = account.covered_since.filter(|_| adjoins);
@@ -52,18 +82,19 @@ pub fn after_backfill(account: &Account, now: Timestamp, since: Timestamp) -> Ac
     }
 }
 
-/// The accounts whose outcomes have not all been fetched back to `since`.
+/// Returns the accounts whose outcomes have not all been fetched back to `since`.
 pub fn short_of(accounts: &[Account], since: Timestamp) -> impl Iterator<Item = &Account> {
     accounts.iter().filter(move |account| account.covered_since.is_none_or(|from| since < from))
 }
 
-/// The account once `backfill` has met `pull`. If it finished after the first check and no check
-/// has logged that, GitHub left it out silently, so the next check must look back that far.
+/// Returns the account once `backfill` has met `pull`. If the pull request finished after the first
+/// check and no check has logged that, GitHub left it out silently. The next check must then look
+/// back that far.
 pub fn after_meeting(account: &Account, pull: &PullRequest, logged: Option<State>) -> Account {
     let is_news = account.first_checked_at.is_some_and(|first| pull.finished_at >= Some(first));
     let mut after = account.clone();
     if is_news && logged != Some(pull.state) {
-        after.completely_checked_at = account.completely_checked_at.min(Some(pull.updated_at));
+        after.listed_at = account.listed_at.min(Some(pull.updated_at));
     }
     after
 }

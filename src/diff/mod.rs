@@ -1,40 +1,49 @@
-//! The rules, as pure functions of the snapshot, what GitHub said, and the time.
+//! The rules, as pure functions of the stored facts, what GitHub just said, the config and the time.
 //!
-//! [`wanted`] says which details a check must fetch, and [`diff`] says what changed. Each rule
-//! has a file of its own, reads one [`Sighting`] and updates what is [`Tracked`].
+//! [`lookups`] says what a check must fetch, and [`diff`] says what changed. Each rule has a file of
+//! its own, and `advance` calls them in order.
 
 mod activity;
+pub mod archive;
 mod archived;
 mod ci;
 mod conflict;
 mod context;
 mod conversation;
 pub mod coverage;
+mod events;
+mod facts;
+pub mod goal;
+pub mod landing;
 pub mod lifecycle;
-mod lookups;
-mod remarks;
-mod restore;
+pub mod lookups;
+mod ready;
+pub mod restore;
+mod runs;
 mod stale;
 #[cfg(test)]
 mod tests;
 mod turn;
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use context::{Context, Rules};
-pub use lookups::wanted;
+pub use context::Context;
 
+use self::lookups::Need;
 use crate::model::{
-    Absence, Change, Details, Finding, Kind, LastFetch, Listing, Logged, Lookup, Lookups, NodeId,
-    State, Summary, Tracked,
+    Absence, Change, Details, Fetched, Finding, Kind, Logged, Lookup, MergeAnswer, NodeId, Record,
+    Runs, State, Summary, Timeline, Timelines, Tracked, Verdict,
 };
 
 /// What was known of an account before this check.
 #[derive(Debug, Default)]
 pub struct Prior {
     pub snapshot: BTreeMap<NodeId, Tracked>,
-    /// What the log has on those that were listed but are not in the snapshot.
+    /// What the log has on the pull requests that are looked up or are not in the snapshot.
     pub log: BTreeMap<NodeId, Logged>,
+    /// The timelines of the pull requests that are open or are looked up.
+    pub timelines: Timelines,
 }
 
 impl Prior {
@@ -49,50 +58,77 @@ impl Prior {
 /// What a check found for one account.
 #[derive(Debug, Default)]
 pub struct Diff {
-    /// In the order in which they go into the log.
+    /// The changes, in the order in which they go into the log.
     pub changes: Vec<Change>,
     /// The rows of the snapshot that are new or differ.
     pub updated: Vec<Tracked>,
     pub pruned: Vec<NodeId>,
+    pub records: Vec<Record>,
 }
 
-/// One pull request as this check saw it.
+/// One pull request as this check saw it. A part is absent if it was not needed, or failed.
 #[derive(Clone, Copy)]
 struct Sighting<'a> {
     summary: &'a Summary,
-    /// Absent when they were not needed, or could not be fetched.
     details: Option<&'a Details>,
+    runs: Option<&'a Runs>,
+    merge_answer: Option<&'a MergeAnswer>,
 }
 
-/// A pull request's next row in the snapshot, and what to log about it.
-type Step = (Tracked, Vec<Finding>);
+impl<'a> Sighting<'a> {
+    fn of(summary: &'a Summary, fetched: &'a Fetched) -> Self {
+        let id = &summary.pull.id;
+        let head = &summary.revision.head;
+        Self {
+            summary,
+            details: fetched.details(id),
+            runs: fetched.runs.get(id).filter(|runs| runs.commit == *head),
+            merge_answer: fetched.merge_answers.get(id).filter(|answer| answer.head == *head),
+        }
+    }
 
-pub fn diff(prior: &Prior, listing: &Listing, lookups: &Lookups, cx: &Context) -> Diff {
-    let mut ids: Vec<_> =
-        prior.snapshot.keys().chain(listing.summaries.keys()).chain(lookups.keys()).collect();
-    ids.sort();
-    ids.dedup();
+    /// Returns the details unless a long list was cut short. Cut ones still tell the outcome.
+    fn complete_details(self) -> Option<&'a Details> {
+        self.details.filter(|details| details.is_complete)
+    }
+}
+
+/// What the rules make of one pull request.
+struct Step {
+    tracked: Tracked,
+    findings: Vec<Finding>,
+    record: Option<Record>,
+    /// Whether details are still to be fetched.
+    is_outdated: bool,
+}
+
+pub fn diff(prior: &Prior, fetched: &Fetched, cx: &Context) -> Diff {
+    let seen = fetched.summaries().map(|summary| &summary.pull.id);
+    let ids: BTreeSet<_> = prior.snapshot.keys().chain(seen).collect();
+    let branches = turn::Branches::of(&ids, prior, fetched);
 
     let mut diff = Diff::default();
     for id in ids {
         let before = prior.snapshot.get(id);
-        let step = match (lookups.get(id), listing.summaries.get(id)) {
-            (Some(Lookup::Absent(absence)), _) => before.map(|it| lose(it, *absence, cx)),
-            (Some(Lookup::Found(summary, details)), _) => {
-                advance(prior, Sighting { summary, details: Some(details) }, cx)
-            }
-            (None, Some(summary)) => advance(prior, Sighting { summary, details: None }, cx),
-            (None, None) => None,
+        let step = match (fetched.summary(id), fetched.lookups.get(id)) {
+            (Some(summary), _) => advance(prior, Sighting::of(summary, fetched), &branches, cx),
+            (None, Some(Lookup::Absent(absence))) => before.map(|it| lose(it, *absence, cx)),
+            (None, _) => None,
         };
-        let Some((after, findings)) = step.or_else(|| Some((before?.clone(), Vec::new()))) else {
+        let Some(Step { tracked, findings, record, is_outdated }) = step else {
+            let is_due =
+                before.is_some_and(|it| cx.is_past_pruning(&it.pull)) && !cx.is_leftover(id);
+            diff.pruned.extend(is_due.then(|| id.clone()));
             continue;
         };
-        let change = |finding| Change { pull: after.pull.clone(), finding };
+        let change = |finding| Change { pull: tracked.pull.clone(), finding };
         diff.changes.extend(findings.into_iter().map(change));
-        if is_due_for_pruning(&after, cx) {
+        diff.records.extend(record);
+        // A pull request whose last comments are unread stays until they are read.
+        if cx.is_past_pruning(&tracked.pull) && !is_outdated {
             diff.pruned.extend(before.map(|_| id.clone()));
-        } else if before != Some(&after) {
-            diff.updated.push(after);
+        } else if before != Some(&tracked) {
+            diff.updated.push(tracked);
         }
     }
     // The sort is stable, so each pull request's changes stay in their order.
@@ -100,87 +136,95 @@ pub fn diff(prior: &Prior, listing: &Listing, lookups: &Lookups, cx: &Context) -
     diff
 }
 
-/// Applies every rule to one pull request. `None` leaves it as it was.
-fn advance(prior: &Prior, seen: Sighting, cx: &Context) -> Option<Step> {
-    let Sighting { summary, details } = seen;
-    let pull = &summary.pull;
+/// Applies every rule to one pull request. Returns `None` to leave it as it was.
+fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Context) -> Option<Step> {
+    let pull = &seen.summary.pull;
     let before = prior.snapshot.get(&pull.id);
-    let logged = prior.logged_state(&pull.id);
-    let is_relevant = match before {
-        Some(before) => !lifecycle::is_outdated(pull, before),
-        None => lifecycle::admits(pull.state, pull.finished_at, logged, cx),
-    };
-    if !is_relevant {
+    let logged = prior.log.get(&pull.id);
+    let logged_state = prior.logged_state(&pull.id);
+    if !lifecycle::is_watched(pull, prior, cx) {
         return None;
     }
-    let is_behind = details.is_none() && lookups::needs_details(summary, before, logged, cx);
-    let transition = lifecycle::transition(seen, logged, before.is_some(), cx);
-    let kind = transition.as_ref().map(|finding| finding.kind);
-    // Who did it is in the details, and the log cannot be amended later.
-    if is_behind && matches!(kind, Some(Kind::Closed | Kind::Reopened)) {
+    let details = seen.complete_details();
+    let is_outdated = details.is_none() && lookups::need(seen.summary, prior, cx) == Need::Changed;
+    // The log cannot be amended, so a close or reopening waits for the details that name its actor.
+    if seen.details.is_none() && lifecycle::needs_actor(pull.state, logged_state, cx) {
         return None;
     }
 
     let mut tracked = match before {
         Some(before) => Tracked { pull: pull.clone(), is_unresolved: false, ..before.clone() },
-        None => restore::start_tracking(pull, prior.log.get(&pull.id)),
+        None => restore::start_tracking(pull, logged, cx),
     };
-    tracked.memory.is_behind = is_behind;
-    match kind {
-        Some(Kind::New) => tracked.memory.announced_at = Some(cx.now),
-        Some(Kind::Reopened) => tracked.memory.reopened_by = Some(pull.updated_at),
-        _ => {}
+    facts::note_push(&mut tracked, seen.summary, cx);
+    let blank = Timeline::default();
+    let known = prior.timelines.get(&pull.id).unwrap_or(&blank);
+    let mut timeline = match seen.details {
+        Some(details) => {
+            Cow::Owned(archive::merge(known, pull, details, tracked.state.unread_push.as_ref()))
+        }
+        None => Cow::Borrowed(known),
+    };
+    let changes_of_state = lifecycle::detect(&mut tracked, seen, &timeline, prior, cx);
+
+    let mut findings = Vec::new();
+    let mut record = Record::of(pull);
+    record.is_examined = pull.state == State::Closed && seen.details.is_some();
+    match details {
+        Some(details) => {
+            findings = events::detect(&mut tracked, known, timeline.to_mut(), details, cx);
+            record.filed = archive::file(known, &timeline, details, &cx.cast(&timeline));
+        }
+        None => timeline = Cow::Borrowed(known),
     }
-    let mut findings = remarks::detect(&mut tracked, seen, cx);
+    facts::update(&mut tracked, seen, &timeline, is_outdated, cx);
+
     if pull.is_open() {
-        activity::update(&mut tracked, seen, cx);
-        conversation::update(&mut tracked, seen, cx);
-        findings.extend(ci::detect(&mut tracked, seen, cx));
-        findings.extend(conflict::detect(&mut tracked, seen, cx));
-        findings.extend(archived::detect(&mut tracked, seen, before.is_none(), cx));
-        findings.extend(stale::detect(&mut tracked, cx));
-    }
-    (tracked.turn, tracked.reasons) = turn::decide(&tracked);
-    if !is_behind {
-        let (revision, bots) = (summary.revision.clone(), cx.rules.bots.clone());
-        tracked.memory.reading = Some(LastFetch { revision, bots });
+        activity::update(&mut tracked, &timeline, details.is_some(), cx);
+        findings.extend(conflict::detect(&mut tracked, cx));
+        let checks = ci::assess(&tracked, seen.summary, &timeline, cx);
+        record.checks = ci::results(&tracked, &checks, seen.runs, cx);
+        findings.extend(ci::detect(&mut tracked, &checks, cx));
+        findings.extend(archived::detect(&tracked, before, cx));
+        findings.extend(stale::detect(&mut tracked, is_outdated, cx));
+        tracked.verdict = turn::decide(&tracked, &timeline, checks, branches, is_outdated, cx);
+        let ready = ready::detect(&mut tracked, changes_of_state.iter().chain(&findings), cx);
+        findings.extend(ready);
+    } else {
+        tracked.verdict = Verdict::nobody(pull.opened_at);
     }
 
     if cx.is_first_check() {
         findings.clear();
     }
-    Some((tracked, in_log_order(findings, transition)))
+    let is_worth_recording = before.is_none_or(|before| before.pull != *pull)
+        || seen.details.is_some()
+        || record.checks.is_some();
+    let findings = in_log_order(findings, changes_of_state);
+    Some(Step { tracked, findings, record: is_worth_recording.then_some(record), is_outdated })
 }
 
-/// An opening comes first, and an outcome among the remarks by its time.
-fn in_log_order(mut findings: Vec<Finding>, transition: Option<Finding>) -> Vec<Finding> {
-    if let Some(transition) = transition {
-        let earlier = match transition.kind.state() {
-            Some(State::Open) => 0,
-            _ => findings.partition_point(|finding| finding.occurred_at <= transition.occurred_at),
-        };
-        findings.insert(earlier, transition);
-    }
+/// Puts an opening first, and an outcome among the other findings by its time.
+fn in_log_order(mut findings: Vec<Finding>, changes_of_state: Vec<Finding>) -> Vec<Finding> {
+    let earlier = match changes_of_state.first() {
+        Some(first) if first.kind.state() != Some(State::Open) => {
+            findings.partition_point(|finding| finding.occurred_at <= first.occurred_at)
+        }
+        _ => 0,
+    };
+    findings.splice(earlier..earlier, changes_of_state);
     findings
 }
 
-/// An open pull request that GitHub no longer shows is unresolved, once per episode.
+/// Marks an open pull request that GitHub no longer shows as unresolved, once per episode.
 fn lose(before: &Tracked, absence: Absence, cx: &Context) -> Step {
-    let mut tracked = before.clone();
-    if !tracked.pull.is_open() {
-        tracked.memory.is_behind = false;
-        return (tracked, Vec::new());
-    }
-    tracked.is_unresolved = true;
+    let tracked = Tracked { is_unresolved: before.pull.is_open(), ..before.clone() };
     let detail = match absence {
         Absence::NotFound => "does not exist",
         Absence::Forbidden => "may not be read",
     };
     let finding = Finding { detail: Some(detail.into()), ..Finding::new(Kind::Unresolved, cx.now) };
-    (tracked, if before.is_unresolved { Vec::new() } else { vec![finding] })
-}
-
-/// One whose last comments are still unread stays until they are.
-fn is_due_for_pruning(tracked: &Tracked, cx: &Context) -> bool {
-    tracked.pull.finished_at.is_some_and(|at| cx.is_past_pruning(at)) && !tracked.memory.is_behind
+    let findings =
+        Vec::from_iter((tracked.is_unresolved && !before.is_unresolved).then_some(finding));
+    Step { tracked, findings, record: None, is_outdated: false }
 }

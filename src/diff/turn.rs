@@ -1,29 +1,319 @@
-//! Whose move it is, and why.
+//! Whose move it is. Each reason and each thing to wait for is one function over stored facts.
 
-use crate::model::{Ci, Reason, Tracked, Turn};
+use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn decide(tracked: &Tracked) -> (Turn, Vec<Reason>) {
-    let (memory, talk) = (&tracked.memory, tracked.memory.conversation);
-    if memory.is_archived || !tracked.pull.is_open() {
-        return (Turn::Nobody, Vec::new());
+use super::ci::Assessment;
+use super::conversation::{Conversation, Entry};
+use super::{Context, Prior, events};
+use crate::model::{
+    Act, Cast, Event, Facts, Feature, Fetched, Grounds, MergeBox, MergeState, NodeId, Permission,
+    PullRequest, Reason, ReviewDecision, Role, Timeline, Timestamp, Tracked, Turn, Verdict,
+    WaitingFor,
+};
+use crate::stats::milestones;
+
+/// The numbers of your open pull requests, by their repository and their branch in it.
+pub(super) struct Branches<'a>(BTreeMap<(&'a NodeId, &'a str), u32>);
+
+impl<'a> Branches<'a> {
+    pub fn of(ids: &BTreeSet<&NodeId>, prior: &'a Prior, fetched: &'a Fetched) -> Self {
+        let branch = |id: &&NodeId| {
+            let tracked = prior.snapshot.get(id);
+            let unseen = || tracked.filter(|it| !it.is_unresolved).map(|it| &it.pull);
+            let pull = fetched.summary(id).map(|it| &it.pull).or_else(unseen)?;
+            let fresh = fetched.details(id).and_then(|details| details.merge_box.as_ref());
+            let merge_box = fresh.or_else(|| tracked?.facts.merge_box.as_ref())?;
+            let place = (&pull.key.repository.id, merge_box.branch.as_str());
+            (pull.is_open() && !merge_box.is_from_fork).then_some((place, pull.key.number))
+        };
+        Self(ids.iter().filter_map(branch).collect())
     }
-    let reasons: Vec<_> = [
-        (Reason::Conflict, memory.has_conflict),
-        (Reason::CiFailed, tracked.ci == Some(Ci::Failing)),
-        (Reason::ChangesRequested, talk.request_is_unmet),
-        (Reason::Unanswered, talk.ends_with_their_comment && !talk.approval_stands),
-        (Reason::Draft, tracked.pull.is_draft),
-    ]
-    .into_iter()
-    .filter_map(|(reason, applies)| applies.then_some(reason))
-    .collect();
+}
 
-    let turn = if !reasons.is_empty() {
-        Turn::You
-    } else if talk.approval_stands && !talk.request_stands && tracked.ci != Some(Ci::Pending) {
-        Turn::Merge
-    } else {
-        Turn::Them
+pub(super) fn decide(
+    tracked: &Tracked,
+    timeline: &Timeline,
+    checks: Assessment,
+    branches: &Branches,
+    is_outdated: bool,
+    cx: &Context,
+) -> Verdict {
+    let cast = cx.cast(timeline);
+    let unread = MergeBox::default();
+    let case = Case {
+        pull: &tracked.pull,
+        facts: &tracked.facts,
+        merge_box: tracked.facts.merge_box.as_ref().unwrap_or(&unread),
+        conflict_since: (tracked.state.conflict.has_conflict == Some(true))
+            .then(|| tracked.state.conflict.since.unwrap_or(cx.now)),
+        talk: Conversation::new(timeline, &cast),
+        is_outdated: is_outdated || checks.is_outdated,
+        cast,
+        timeline,
+        checks,
+        branches,
+        cx,
     };
-    (turn, reasons)
+    let reasons = case.reasons();
+    let (turn, waiting_for) = if case.facts.is_archived {
+        (Turn::Nobody, None)
+    } else if let Some(holder) = case.holder() {
+        (Turn::Them, Some(holder))
+    } else if !reasons.is_empty() {
+        (Turn::You, None)
+    } else if let Some(awaited) = case.awaited() {
+        (Turn::Them, Some(awaited))
+    } else {
+        (Turn::Merge, None)
+    };
+    let reasons = if turn == Turn::You { reasons } else { Vec::new() };
+    Verdict {
+        turn,
+        waiting_for,
+        since: reasons
+            .iter()
+            .map(|(_, since)| *since)
+            .min()
+            .unwrap_or_else(|| case.start_of_wait()),
+        reasons: reasons.into_iter().map(|(reason, _)| reason).collect(),
+        ci: case.checks.ci,
+        grounds: case.grounds(waiting_for),
+    }
+}
+
+/// All that is known about one open pull request.
+struct Case<'a> {
+    pull: &'a PullRequest,
+    facts: &'a Facts,
+    merge_box: &'a MergeBox,
+    conflict_since: Option<Timestamp>,
+    timeline: &'a Timeline,
+    talk: Conversation<'a>,
+    cast: Cast<'a>,
+    checks: Assessment,
+    branches: &'a Branches<'a>,
+    /// Something changed that could not be fetched.
+    is_outdated: bool,
+    cx: &'a Context<'a>,
+}
+
+/// The reasons. Each function returns since when its reason applies.
+impl Case<'_> {
+    fn reasons(&self) -> Vec<(Reason, Timestamp)> {
+        [
+            (Reason::Conflict, self.conflict_since),
+            (Reason::CiFailed, self.ci_failed()),
+            (Reason::Dequeued, self.ejection().map(|(event, _)| event.at)),
+            (Reason::ChangesRequested, self.changes_requested()),
+            (Reason::Unanswered, self.open_questions().first().map(|it| it.event.at)),
+            (Reason::Threads, self.bot_threads().into_iter().chain(self.blocking_threads()).min()),
+            (Reason::Behind, self.behind()),
+            (Reason::MarkedStale, self.stale_label().map(|event| event.at)),
+            (Reason::NeedsYourReview, self.needs_your_review()),
+            (Reason::NoReviewer, self.no_reviewer()),
+            (Reason::Draft, self.draft()),
+        ]
+        .into_iter()
+        .filter_map(|(reason, since)| Some((reason, since?)))
+        .collect()
+    }
+
+    fn ci_failed(&self) -> Option<Timestamp> {
+        let is_excused = self.is_approved() && self.checks.failing().all(|line| line.is_optional);
+        let times = self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at));
+        times.min().filter(|_| !is_excused)
+    }
+
+    fn ejection(&self) -> Option<(&Event, String)> {
+        let event = self.last_move_in_queue()?;
+        Some((event, events::ejection(event, &self.cast)?))
+    }
+
+    fn changes_requested(&self) -> Option<Timestamp> {
+        let mut requests = self.talk.standing_requests().map(|request| request.event);
+        requests.find(|request| !self.talk.has_answered(request)).map(|request| request.at)
+    }
+
+    fn open_questions(&self) -> Vec<Entry<'_>> {
+        self.talk.open_questions(&self.merge_box.open_threads)
+    }
+
+    fn bot_threads(&self) -> Option<Timestamp> {
+        let threads = &self.merge_box.open_threads;
+        let opened_one =
+            |it: &Entry| threads.iter().any(|thread| thread.opener.as_ref() == Some(&it.event.id));
+        self.talk
+            .unanswered()
+            .iter()
+            .find(|it| it.role == Role::Bot && opened_one(it))
+            .map(|it| it.event.at)
+    }
+
+    fn blocking_threads(&self) -> Option<Timestamp> {
+        let is_blocked = self.merge_box.rules.requires_resolved_threads
+            && !self.merge_box.open_threads.is_empty();
+        self.approved_at().filter(|_| is_blocked)
+    }
+
+    fn behind(&self) -> Option<Timestamp> {
+        let (state, since) = self.facts.merge_state?;
+        (state == MergeState::Behind && self.is_approved()).then_some(since)
+    }
+
+    fn stale_label(&self) -> Option<&Event> {
+        let labels = events::stale_labels(self.timeline, &self.merge_box.labels, &self.cast);
+        labels.filter(|event| !self.talk.has_answered(event)).min_by_key(|event| event.at)
+    }
+
+    fn needs_your_review(&self) -> Option<Timestamp> {
+        let is_asked =
+            self.merge_box.reviewers.iter().any(|it| self.cast.is_viewer(&it.as_actor()));
+        is_asked.then(|| self.request_for_your_review().map_or(self.pull.opened_at, |it| it.at))
+    }
+
+    fn no_reviewer(&self) -> Option<Timestamp> {
+        let is_unattended = !self.pull.is_draft
+            && self.merge_box.reviewers.is_empty()
+            && self.talk.responses().next().is_none();
+        let may_ask = self.merge_box.permission > Permission::Read;
+        (is_unattended && may_ask).then(|| self.last_or_opening(&Act::ReadyForReview))
+    }
+
+    fn draft(&self) -> Option<Timestamp> {
+        self.pull.is_draft.then(|| self.last_or_opening(&Act::ConvertedToDraft))
+    }
+}
+
+/// What a pull request can wait for.
+impl Case<'_> {
+    /// Returns who holds the pull request, so that no reason makes it your move.
+    fn holder(&self) -> Option<WaitingFor> {
+        first_of([
+            (WaitingFor::Queue, self.is_in_queue()),
+            (WaitingFor::Agent, self.is_with_agent()),
+        ])
+    }
+
+    fn awaited(&self) -> Option<WaitingFor> {
+        first_of([
+            (WaitingFor::WorkflowApproval, self.checks.awaits_approval),
+            (WaitingFor::Review, !self.is_approved()),
+            (WaitingFor::Checks, self.checks.is_pending),
+            (WaitingFor::Parent, self.parent().is_some()),
+            (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
+            (WaitingFor::AutoMerge, self.merge_box.has_auto_merge),
+        ])
+    }
+
+    fn is_in_queue(&self) -> bool {
+        let last_move = self.last_move_in_queue();
+        let was_queued = last_move.is_some_and(|event| event.act == Act::Queued);
+        self.facts.health.is_queued.unwrap_or(was_queued)
+            || last_move.is_some_and(events::leaves_to_be_merged)
+    }
+
+    fn is_with_agent(&self) -> bool {
+        self.cast.has_agent()
+            && self.pull.is_draft
+            && self.request_for_your_review().is_none()
+            && self.needs_your_review().is_none()
+    }
+
+    fn parent(&self) -> Option<u32> {
+        let base = (&self.pull.key.repository.id, self.merge_box.base.as_str());
+        self.branches.0.get(&base).copied().filter(|number| *number != self.pull.key.number)
+    }
+
+    fn is_blocked(&self) -> bool {
+        let is_refused =
+            self.facts.merge_state.is_some_and(|(state, _)| state != MergeState::Allowed);
+        is_refused || self.checks.blocks_merge
+    }
+
+    /// Returns whether GitHub has yet to say that the pull request, as it is now, can be merged.
+    fn is_unconfirmed(&self) -> bool {
+        let can_tell = !self.cx.fetcher.lacks.contains(&Feature::MergeState);
+        let fetched_tip = self.facts.last_fetch.as_ref().map(|fetch| &fetch.health.base_tip);
+        let has_base_moved = fetched_tip.is_some_and(|tip| *tip != self.facts.health.base_tip);
+        self.is_outdated
+            || self.facts.health.mergeability.is_none()
+            || (can_tell && (self.facts.merge_state.is_none() || has_base_moved))
+    }
+}
+
+/// What the reasons and waits have in common.
+impl Case<'_> {
+    fn is_approved(&self) -> bool {
+        self.approved_at().is_some()
+    }
+
+    /// Returns the time of the latest approval that counts, if the pull request is approved.
+    fn approved_at(&self) -> Option<Timestamp> {
+        let is_vetoed = self.talk.standing_requests().any(|request| request.has_write_access());
+        let is_enough = |approval: &Entry| match self.facts.health.decision {
+            Some(decision) => decision == ReviewDecision::Approved,
+            None => approval.role != Role::Bot && approval.has_write_access(),
+        };
+        let approval = self.talk.counting_approvals().filter(is_enough).last();
+        approval.filter(|_| !is_vetoed).map(|approval| approval.event.at)
+    }
+
+    /// Returns the last time the pull request entered or left the queue, unless a push followed.
+    fn last_move_in_queue(&self) -> Option<&Event> {
+        let is_push = |act: &Act| matches!(act, Act::Pushed { .. } | Act::ForcePushed { .. });
+        let last = self
+            .talk
+            .last(|act| is_push(act) || matches!(act, Act::Queued | Act::Dequeued { .. }))?;
+        (!is_push(&last.event.act)).then_some(last.event)
+    }
+
+    fn request_for_your_review(&self) -> Option<&Event> {
+        let asks_you = |act: &Act| matches!(act, Act::ReviewRequested(it) if self.cast.is_viewer(&it.as_actor()));
+        Some(self.talk.last(asks_you)?.event)
+    }
+
+    fn last_or_opening(&self, act: &Act) -> Timestamp {
+        self.talk.last(|it| it == act).map_or(self.pull.opened_at, |entry| entry.event.at)
+    }
+
+    fn start_of_wait(&self) -> Timestamp {
+        let start = self.talk.start_of_wait();
+        start.map_or_else(|| self.last_or_opening(&Act::ReadyForReview), |event| event.at)
+    }
+
+    fn grounds(&self, waiting_for: Option<WaitingFor>) -> Grounds {
+        let has_responded =
+            milestones(self.timeline, self.pull.is_draft, &self.cast).first_response_at.is_some();
+        Grounds {
+            is_approved: self.is_approved(),
+            reviewers: self.merge_box.reviewers.iter().map(|it| it.name.clone()).collect(),
+            approvers: names(self.talk.counting_approvals()),
+            objectors: names(self.talk.standing_requests()),
+            responders: names(self.talk.responses()),
+            askers: names(self.open_questions()),
+            checks: self.checks.lines.clone(),
+            open_threads: self.merge_box.open_threads.len(),
+            stale_label: self.stale_label().and_then(Event::detail).map(Into::into),
+            dequeue_reason: self.ejection().map(|(_, reason)| reason),
+            parent: self.parent(),
+            lacks_right_to_merge: self.merge_box.permission < Permission::Write,
+            is_unconfirmed: self.is_outdated
+                || (waiting_for == Some(WaitingFor::Rule) && !self.is_blocked()),
+            awaits_first_response: self.timeline.totals.is_some() && !has_responded,
+        }
+    }
+}
+
+fn first_of<const N: usize>(cases: [(WaitingFor, bool); N]) -> Option<WaitingFor> {
+    cases.into_iter().find_map(|(awaited, applies)| applies.then_some(awaited))
+}
+
+/// Returns each actor's name once, in order of appearance.
+fn names<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Vec<String> {
+    let mut met = BTreeSet::new();
+    entries
+        .into_iter()
+        .map(|it| it.event.by.name())
+        .filter(|name| met.insert(name.clone()))
+        .collect()
 }

@@ -1,0 +1,175 @@
+//! Adding what was fetched to a timeline, so that the archive holds each event once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+
+use crate::model::{
+    Act, Bots, Cast, Details, Event, Filed, List, Milestones, NodeId, PullRequest, Record, Remark,
+    Role, State, Summary, Timeline, Totals, UnreadPush,
+};
+use crate::stats::milestones;
+
+/// GitHub adds a close to every merge, within this time.
+const CLOSE_LAG: TimeDelta = TimeDelta::minutes(1);
+
+/// Returns the timeline with the details added.
+pub fn merge(
+    known: &Timeline,
+    pull: &PullRequest,
+    details: &Details,
+    push: Option<&UnreadPush>,
+) -> Timeline {
+    let vanished =
+        List::ALL.into_iter().flat_map(|list| known.vanished(list, details.window(list)));
+    let vanished: BTreeSet<_> = vanished.map(|event| &event.id).collect();
+    let mut timeline = known.clone();
+    for event in &mut timeline.events {
+        event.is_gone |= vanished.contains(&event.id);
+    }
+
+    let mut positions: BTreeMap<_, _> = known.events.iter().map(|it| &it.id).zip(0..).collect();
+    let close_of_merge = close_of_merge(pull, details);
+    for fresh in details.events().filter(|event| Some(&event.id) != close_of_merge) {
+        match positions.get(&fresh.id) {
+            Some(&position) => refresh(&mut timeline.events[position], fresh),
+            None => {
+                positions.insert(&fresh.id, timeline.events.len());
+                timeline.events.push(fresh.clone());
+            }
+        }
+    }
+    date_pushes(&mut timeline.events[known.events.len()..], known, pull, details, push);
+    note_dismissals(&mut timeline.events);
+    timeline.sort();
+    timeline.totals = Some(Totals {
+        comments: details.window(List::Comments).total,
+        reviews: details.window(List::Reviews).total,
+        commits: details.window(List::Commits).total,
+        events: timeline.events.len(),
+        fetcher: details.fetcher.clone(),
+    });
+    timeline
+}
+
+/// Returns the record of details that the rules do not judge, as `backfill` and `show` fetch them.
+pub fn record(
+    known: &Timeline,
+    summary: &Summary,
+    details: &Details,
+    you: &NodeId,
+    bots: &Bots,
+) -> Record {
+    let merged = details.is_complete.then(|| merge(known, &summary.pull, details, None));
+    let filed = merged.and_then(|it| file(known, &it, details, &Cast::new(you, it.author(), bots)));
+    Record { filed, ..Record::of(&summary.pull) }
+}
+
+/// Returns what the archive must be told, now that the timeline has gone from `known` to `merged`.
+pub(super) fn file(
+    known: &Timeline,
+    merged: &Timeline,
+    details: &Details,
+    cast: &Cast,
+) -> Option<Filed> {
+    let known: BTreeMap<_, _> = known.events.iter().map(|event| (&event.id, event)).collect();
+    let changed = merged.events.iter().filter(|event| known.get(&event.id) != Some(event));
+    Some(Filed {
+        profile: details.profile.clone(),
+        totals: merged.totals.clone()?,
+        milestones: milestones(merged, details.is_draft, cast),
+        events: changed.map(|event| (event.clone(), cast.role(&event.by))).collect(),
+    })
+}
+
+/// Returns the role of each event's actor, and the milestones, under another list of bots.
+pub fn recast(
+    you: &NodeId,
+    timeline: &Timeline,
+    is_draft: bool,
+    bots: &Bots,
+) -> (Vec<Role>, Milestones) {
+    let cast = Cast::new(you, timeline.author(), bots);
+    (
+        timeline.events.iter().map(|event| cast.role(&event.by)).collect(),
+        milestones(timeline, is_draft, &cast),
+    )
+}
+
+fn close_of_merge<'a>(pull: &PullRequest, details: &'a Details) -> Option<&'a NodeId> {
+    let merged_at = pull.finished_at.filter(|_| pull.state == State::Merged)?;
+    let changes_state = |event: &&Event| matches!(event.act, Act::Closed { .. } | Act::Reopened);
+    let last = details.window(List::Events).events.iter().rfind(changes_state)?;
+    (last.act != Act::Reopened && last.at >= merged_at - CLOSE_LAG).then_some(&last.id)
+}
+
+/// Updates a known event, and keeps what the fresh copy no longer tells.
+fn refresh(known: &mut Event, fresh: &Event) {
+    let mut act = fresh.act.clone();
+    let keep_gist = |fresh: &mut Remark, known: &Remark| fresh.gist = fresh.gist.or(known.gist);
+    match (&mut act, &known.act) {
+        (Act::Commented(fresh), Act::Commented(known)) => keep_gist(fresh, known),
+        (Act::Reviewed(fresh), Act::Reviewed(known)) => {
+            keep_gist(&mut fresh.remark, &known.remark);
+            fresh.opinion = fresh.opinion.or(known.opinion);
+        }
+        _ => {}
+    }
+    // The time and actor of a push were settled when it was first seen.
+    if !matches!(act, Act::Pushed { .. }) {
+        known.at = fresh.at;
+        known.by = fresh.by.clone();
+    }
+    known.act = act;
+    known.is_gone = false;
+}
+
+/// GitHub gives no time for a plain push, and a commit's date can be far earlier, or wrong.
+fn date_pushes(
+    added: &mut [Event],
+    known: &Timeline,
+    pull: &PullRequest,
+    details: &Details,
+    push: Option<&UnreadPush>,
+) {
+    let commits = details.window(List::Commits).events.iter().map(|commit| &commit.id.0);
+    let previous_head = push.and_then(|push| push.previous_head.as_ref());
+    let newly_pushed: BTreeSet<_> =
+        commits.rev().take_while(|it| Some(*it) != previous_head).collect();
+    // The push came after everything that the last fetch saw, even within the same second.
+    let after_known = known.events.last().map(|event| event.at.next());
+    let not_before =
+        push.map(|push| Some(push.not_before).max(after_known).unwrap_or(push.not_before));
+    let forced: BTreeMap<_, _> = (details.window(List::Events).events.iter())
+        .filter_map(|event| match &event.act {
+            Act::ForcePushed { commit } => Some((commit.as_ref()?, event)),
+            _ => None,
+        })
+        .collect();
+
+    for event in added.iter_mut().filter(|event| matches!(event.act, Act::Pushed { .. })) {
+        if let Some(force) = forced.get(&event.id.0) {
+            event.at = force.at;
+            event.by = force.by.clone();
+        } else {
+            let floor = not_before.filter(|_| newly_pushed.contains(&event.id.0));
+            event.at = event.at.max(floor.unwrap_or(event.at)).min(pull.updated_at);
+        }
+    }
+}
+
+/// A dismissal tells about a review that may be too old to have been fetched again.
+fn note_dismissals(events: &mut [Event]) {
+    let dismissed: BTreeMap<_, _> = (events.iter())
+        .filter_map(|event| match &event.act {
+            Act::Dismissed { review, was, .. } => Some((review.clone()?, *was)),
+            _ => None,
+        })
+        .collect();
+    for event in events {
+        if let (Act::Reviewed(review), Some(was)) = (&mut event.act, dismissed.get(&event.id)) {
+            review.is_dismissed = true;
+            review.opinion = review.opinion.or(*was);
+        }
+    }
+}

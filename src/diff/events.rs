@@ -1,0 +1,192 @@
+//! The kinds that an event of the timeline causes. Each event is judged once, by its id.
+
+use std::collections::BTreeSet;
+
+use super::Context;
+use crate::model::{
+    Act, Cast, Details, Event, Feature, Finding, Kind, NodeId, Opinion, Remark, Role, Timeline,
+    Timestamp, Tracked,
+};
+
+const STALE_WORDS: [&str; 3] = ["stale", "rotten", "inactive"];
+const NEGATIONS: [&str; 6] = ["no", "not", "never", "ignore", "exempt", "skip"];
+
+/// Judges the events that no check has judged, and returns the findings oldest first.
+pub(super) fn detect(
+    tracked: &mut Tracked,
+    known: &Timeline,
+    timeline: &mut Timeline,
+    details: &Details,
+    cx: &Context,
+) -> Vec<Finding> {
+    note_unwatched_spell(tracked, timeline, cx);
+    let is_approval =
+        |event: &&Event| event.review().is_some_and(|it| it.opinion == Some(Opinion::Approval));
+    let seen_approvals = known.events.iter().filter(|it| it.is_judged).filter(is_approval);
+    let lacked_queue =
+        known.totals.as_ref().is_some_and(|it| it.fetcher.lacks.contains(&Feature::QueueEvents));
+    let judge = Judge {
+        cast: cx.cast(timeline),
+        details,
+        seen_reviews: seen_approvals
+            .map(|event| &event.id)
+            .chain(&tracked.state.judged)
+            .cloned()
+            .collect(),
+        stale_labels: stale_labels(timeline, &details.labels, &cx.cast(timeline))
+            .map(|it| it.id.clone())
+            .collect(),
+        queue_unseen_until: cx.account.checked_at.filter(|_| lacked_queue),
+    };
+
+    let mut findings = Vec::new();
+    for event in timeline.events.iter_mut().filter(|event| !event.is_judged && !event.is_gone) {
+        let is_news = !tracked.state.judged.remove(&event.id) && is_recent(event, tracked, cx);
+        if is_news && cx.is_first_check() {
+            // The event happened while the first check ran, so the second check reports it.
+            continue;
+        }
+        event.is_judged = true;
+        if is_news {
+            // The kinds that an earlier release lacked are all about open pull requests.
+            let is_for_open = tracked.pull.is_open() && Some(event.at) > cx.account.upgraded_at;
+            let on_open = || judge.on_open(event).filter(|_| is_for_open);
+            findings.extend(judge.remark(event).or_else(on_open));
+        }
+    }
+    findings
+}
+
+/// A pull request that is taken up after a reopening was not watched while it was closed.
+fn note_unwatched_spell(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) {
+    let was_reopened = timeline.events.iter().any(|event| event.act == Act::Reopened);
+    if tracked.facts.last_fetch.is_none() && was_reopened {
+        let unwatched_until = &mut tracked.state.unwatched_until;
+        *unwatched_until = cx.looked_at(&tracked.pull.id).max(*unwatched_until);
+    }
+}
+
+fn is_recent(event: &Event, tracked: &Tracked, cx: &Context) -> bool {
+    let is_after_baseline = match tracked.facts.last_fetch {
+        // Timestamps tie within the first check's second, so the ids decide.
+        Some(_) => event.at >= cx.baseline(),
+        None => cx.is_after_baseline(event.at, &tracked.pull),
+    };
+    is_after_baseline
+        && Some(event.at) > tracked.state.unwatched_until
+        && !cx.is_before_damage(event.at)
+}
+
+struct Judge<'a> {
+    cast: Cast<'a>,
+    details: &'a Details,
+    /// The reviews that an earlier check saw before they were dismissed.
+    seen_reviews: BTreeSet<NodeId>,
+    /// The events that put on a stale label which is still there.
+    stale_labels: BTreeSet<NodeId>,
+    /// The last check that could not see the merge queue's events.
+    queue_unseen_until: Option<Timestamp>,
+}
+
+impl Judge<'_> {
+    /// Finds `approved`, `changes_requested` and `commented`.
+    fn remark(&self, event: &Event) -> Option<Finding> {
+        let opinion = match &event.act {
+            Act::Commented(_) => Opinion::Comment,
+            Act::Reviewed(review) if !review.is_dismissed => review.opinion?,
+            _ => return None,
+        };
+        let kind = match (opinion, self.cast.role(&event.by)) {
+            (_, Role::You) | (Opinion::Comment, Role::Bot) => return None,
+            (Opinion::Approval, _) => Kind::Approved,
+            (Opinion::ChangeRequest, _) => Kind::ChangesRequested,
+            (Opinion::Comment, Role::OtherPerson) if event.remark()?.is_hidden => return None,
+            (Opinion::Comment, Role::OtherPerson) => Kind::Commented,
+        };
+        Some(finding(kind, event, None))
+    }
+
+    /// Finds the kinds that concern only open pull requests.
+    fn on_open(&self, event: &Event) -> Option<Finding> {
+        let (kind, detail) = match &event.act {
+            Act::Dequeued { .. } if Some(event.at) > self.queue_unseen_until => {
+                (Kind::Dequeued, Some(ejection(event, &self.cast)?))
+            }
+            Act::Labeled(label) if self.stale_labels.contains(&event.id) => {
+                (Kind::MarkedStale, Some(label.clone()))
+            }
+            Act::Dismissed { review: Some(review), reviewer, was: Some(Opinion::Approval) }
+                if self.seen_reviews.contains(review) =>
+            {
+                (Kind::Dismissed, Some(reviewer.clone()))
+            }
+            Act::ReviewRequested(reviewer)
+                if self.cast.has_agent() && self.cast.is_viewer(&reviewer.as_actor()) =>
+            {
+                (Kind::NeedsYourReview, None)
+            }
+            Act::Reviewed(review) if review.opinion == Some(Opinion::Comment) => {
+                (Kind::BotReview, Some(self.threads_opened_by_bot(event, &review.remark)?))
+            }
+            _ => return None,
+        };
+        Some(finding(kind, event, detail))
+    }
+
+    fn threads_opened_by_bot(&self, review: &Event, remark: &Remark) -> Option<String> {
+        let count = self.details.thread_openers.iter().filter(|id| **id == review.id).count();
+        let is_news = count > 0 && !remark.is_hidden && self.cast.role(&review.by) == Role::Bot;
+        is_news.then(|| format!("{count} thread{}", if count == 1 { "" } else { "s" }))
+    }
+}
+
+fn finding(kind: Kind, event: &Event, detail: Option<String>) -> Finding {
+    Finding {
+        actor: Some(event.by.name()),
+        cause: Some(event.id.0.clone()),
+        anchor: event.anchor().map(Into::into),
+        detail,
+        ..Finding::new(kind, event.at)
+    }
+}
+
+/// Returns whether the event is a pull request's leaving the merge queue in order to be merged.
+pub(super) fn leaves_to_be_merged(event: &Event) -> bool {
+    matches!(&event.act, Act::Dequeued { reason: Some(it) } if it.eq_ignore_ascii_case("merged"))
+}
+
+/// Returns the reason in words, if the event is a removal from the queue that you did not want.
+pub(super) fn ejection(event: &Event, cast: &Cast) -> Option<String> {
+    let Act::Dequeued { reason } = &event.act else { return None };
+    let words = match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
+        "" => "no reason given".into(),
+        "manual" => "manual removal".into(),
+        "failed_checks" => "failed checks".into(),
+        other => other.replace('_', " "),
+    };
+    (!leaves_to_be_merged(event) && cast.role(&event.by) != Role::You).then_some(words)
+}
+
+/// Returns the events in which a bot put on a stale label that is still there.
+pub(super) fn stale_labels<'a>(
+    timeline: &'a Timeline,
+    labels: &'a [String],
+    cast: &Cast,
+) -> impl Iterator<Item = &'a Event> {
+    labels.iter().filter_map(move |label| {
+        let event = timeline
+            .events
+            .iter()
+            .rfind(|it| matches!(&it.act, Act::Labeled(name) if name == label))?;
+        let is_stale = event.by.name() == "stale[bot]" || names_staleness(label);
+        (is_stale && cast.role(&event.by) == Role::Bot).then_some(event)
+    })
+}
+
+fn names_staleness(label: &str) -> bool {
+    let label = label.to_lowercase();
+    let has_any = |list: &[&str]| {
+        label.split(|c: char| !c.is_alphanumeric()).any(|word| list.contains(&word))
+    };
+    has_any(&STALE_WORDS) && !has_any(&NEGATIONS)
+}
