@@ -1,4 +1,4 @@
-//! One request at a time, retried with smaller pages.
+//! Sending one request at a time, and trying again.
 
 use std::time::Duration;
 
@@ -6,112 +6,169 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reply::Reply;
-use super::{Failure, Query, Transport};
-use crate::model::{Host, NodeId, Timestamp, Viewer};
-use crate::system::progress::Progress;
+use super::{Query, Transport};
+use crate::model::progress::{Progress, Stage};
+use crate::model::{Account, Failure, Gaps, Host, NodeId, Timestamp, Viewer};
 
-const MAX_RETRIES: u32 = 5;
+pub(super) const MAX_RETRIES: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 
-/// For all requests and hosts together. Once it is spent, retries come without a pause.
+/// The budget is for all requests and hosts together. Once it is spent, retries come at once.
 const PAUSE_BUDGET: Duration = Duration::from_secs(12);
-
-/// A smaller page is kept for later requests, but scattered failures must not shrink it to one.
-const MAX_KEPT_HALVINGS: u32 = 3;
 
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(60);
 const MAX_THROTTLED_RETRIES: u32 = 3;
 
 pub struct Client<'a> {
     transport: &'a dyn Transport,
-    pub(super) progress: &'a Progress,
+    pub(super) progress: &'a dyn Progress,
     pause_left: Duration,
-    session: Session,
+    pub(super) session: Session,
 }
 
 /// The talk with one host.
 #[derive(Default)]
-struct Session {
+pub(super) struct Session {
     host: Option<Host>,
-    viewer: Option<Viewer>,
-    /// How often the pages of each kind of query have been halved.
-    list_halvings: u32,
-    details_halvings: u32,
-    /// Since the last sound reply, so that an outage is sat out once and not per request.
-    retries: u32,
+    known: Vec<Account>,
+    pub viewer: Option<Viewer>,
+    pub gaps: Gaps,
+    /// The account whose gaps are assumed until the first reply tells who is logged in.
+    guess: Option<(Host, NodeId)>,
+    /// A failure after which no further request is worthwhile.
+    pub halted_by: Option<Failure>,
+    pub list_scale: Scale,
 }
 
-/// Shrinks page sizes after a failure.
-#[derive(Clone, Copy)]
-pub(super) struct Scale(u32);
+/// Pages halve after a failure, and double again after two successes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scale {
+    halvings: u32,
+    has_just_worked: bool,
+}
 
 impl Scale {
+    pub fn halved(times: u32) -> Self {
+        Self { halvings: times.min(6), has_just_worked: false }
+    }
+
     pub fn of(self, full_size: usize) -> usize {
-        full_size.checked_shr(self.0).unwrap_or(0).max(1)
+        (full_size >> self.halvings).max(1)
+    }
+
+    fn after_success(self) -> Self {
+        match self.has_just_worked {
+            true => Self::halved(self.halvings.saturating_sub(1)),
+            false => Self { has_just_worked: true, ..self },
+        }
     }
 }
 
 impl<'a> Client<'a> {
-    pub fn new(transport: &'a dyn Transport, progress: &'a Progress) -> Self {
+    pub fn new(transport: &'a dyn Transport, progress: &'a dyn Progress) -> Self {
         Self { transport, progress, pause_left: PAUSE_BUDGET, session: Session::default() }
     }
 
-    /// Sends the requests that follow to `host`.
-    pub fn turn_to(&mut self, host: Option<&Host>) {
-        self.session = Session { host: host.cloned(), ..Session::default() };
-        self.progress.say(format!("Asking {}", host.map_or("GitHub", Host::as_str)));
+    pub(super) fn start_session(&mut self, host: Option<&Host>, known: &[Account]) {
+        let on_host = known.iter().filter(|account| host.is_none_or(|host| *host == account.host));
+        let likely = on_host.max_by_key(|account| account.checked_at);
+        self.session = Session {
+            host: host.cloned(),
+            known: known.into(),
+            gaps: likely.map(|account| account.gaps.clone()).unwrap_or_default(),
+            guess: likely.map(|account| (account.host.clone(), account.id.clone())),
+            ..Session::default()
+        };
+        self.progress.report(Stage::Asking(host.cloned()));
     }
 
-    pub fn viewer(&mut self) -> Result<Viewer, Failure> {
-        Ok(self.request(Query::Viewer, |_| json!({}))?.1)
+    /// Returns whether a failure has made further requests to this host pointless.
+    pub fn is_halted(&self) -> bool {
+        self.session.halted_by.is_some()
     }
 
-    /// Returns the reply, and the viewer as of the host's first one.
-    pub(super) fn request(
+    pub fn halt(&mut self, failure: Failure) {
+        self.session.halted_by = Some(failure);
+    }
+
+    /// Returns who is logged in, and the token's scopes if it is of a type that has any.
+    pub fn login(&mut self) -> Result<(Viewer, Option<Vec<String>>), Failure> {
+        let (reply, viewer) =
+            self.retrying(&mut Scale::default(), |_, _| (Query::Viewer, json!({})))?;
+        Ok((viewer, reply.scopes))
+    }
+
+    /// Sends a request, and after an outage tries again with smaller pages.
+    ///
+    /// `request` is told the scale, and how many attempts have failed.
+    pub(super) fn retrying(
+        &mut self,
+        scale: &mut Scale,
+        mut request: impl FnMut(Scale, u32) -> (Query, Value),
+    ) -> Result<(Reply, Viewer), Failure> {
+        let mut failures = 0;
+        loop {
+            let (query, variables) = request(*scale, failures);
+            match self.send(query, &variables) {
+                Err(Failure::Unavailable(_)) if failures < MAX_RETRIES => {
+                    *scale = Scale::halved(scale.halvings + 1);
+                    self.back_off(failures)?;
+                    failures += 1;
+                }
+                result => return result.inspect(|_| *scale = scale.after_success()),
+            }
+        }
+    }
+
+    /// Sends a request, less what the host lacks, and waits out a secondary rate limit.
+    ///
+    /// Returns the reply, and the viewer as of the host's first reply.
+    pub(super) fn send(
         &mut self,
         query: Query,
-        mut variables: impl FnMut(Scale) -> Value,
+        variables: &Value,
     ) -> Result<(Reply, Viewer), Failure> {
-        let (mut halvings, mut throttled) = (*self.session.halvings(query), 0);
+        let mut throttled = 0;
         loop {
-            let body = query.request(variables(Scale(halvings)));
-            let exchange = self.transport.send(self.session.host.as_ref(), body)?;
-            let pause = match Reply::parse(&exchange) {
+            let lacks = &mut self.session.gaps.lacks;
+            let exchange =
+                self.transport.send(self.session.host.as_ref(), query.request(variables, lacks))?;
+            match Reply::parse(&exchange) {
                 Ok(reply) => {
-                    *self.session.halvings(query) = halvings.min(MAX_KEPT_HALVINGS);
-                    self.session.retries = 0;
-                    return self.session.identify(&reply).map(|viewer| (reply, viewer));
+                    let viewer = self.session.identify(&reply)?;
+                    if !self.session.correct_guess(&viewer) {
+                        return Ok((reply, viewer));
+                    }
                 }
-                Err(Failure::Unavailable(_)) if self.session.retries < MAX_RETRIES => {
-                    let pause = self.pause_left.min(FIRST_PAUSE * (1 << self.session.retries));
-                    self.pause_left -= pause;
-                    self.session.retries += 1;
-                    halvings += 1;
-                    self.progress.say("GitHub did not answer properly; trying again");
-                    pause
+                Err(Failure::Unsupported(features)) if !features.is_subset(lacks) => {
+                    lacks.extend(features)
                 }
                 Err(Failure::Throttled(Some(pause)))
                     if pause <= MAX_RETRY_AFTER && throttled < MAX_THROTTLED_RETRIES =>
                 {
                     throttled += 1;
-                    self.progress.say(format!("Waiting {} s, as GitHub asks", pause.as_secs()));
-                    pause
+                    self.progress.report(Stage::Throttled(pause));
+                    self.transport.pause(pause)?;
                 }
                 Err(failure) => return Err(failure),
-            };
-            self.transport.pause(pause)?;
+            }
         }
+    }
+
+    /// Pauses before a retry, the longer the more failures came before the last.
+    pub(super) fn back_off(&mut self, earlier_failures: u32) -> Result<(), Failure> {
+        self.progress.report(Stage::Retrying);
+        self.pause(FIRST_PAUSE * (1 << earlier_failures.min(MAX_RETRIES)))
+    }
+
+    pub(super) fn pause(&mut self, duration: Duration) -> Result<(), Failure> {
+        let pause = self.pause_left.min(duration);
+        self.pause_left -= pause;
+        self.transport.pause(pause)
     }
 }
 
 impl Session {
-    fn halvings(&mut self, query: Query) -> &mut u32 {
-        match query {
-            Query::Viewer | Query::List => &mut self.list_halvings,
-            Query::Details => &mut self.details_halvings,
-        }
-    }
-
     /// Every reply names its viewer, so that `gh auth switch` cannot mix two accounts' data.
     fn identify(&mut self, reply: &Reply) -> Result<Viewer, Failure> {
         #[derive(Deserialize)]
@@ -123,18 +180,26 @@ impl Session {
 
         let User { id, login, url } = reply.get(&["viewer"])?;
         let host = Host::strip_scheme(&url).split('/').next().and_then(|host| host.parse().ok());
-        let host: Host = host.ok_or(Failure::Unexpected("the viewer has no address".into()))?;
-        let now = reply.date.unwrap_or_else(Timestamp::now);
-        let first = self.viewer.get_or_insert_with(|| Viewer {
-            host: host.clone(),
-            id: id.clone(),
-            login,
-            now,
-        });
-        if first.id == id && first.host == host {
-            Ok(first.clone())
-        } else {
-            Err(Failure::AccountSwitched)
-        }
+        let host = host.ok_or(Failure::Unexpected("the viewer has no address".into()))?;
+        let viewer = Viewer { host, id, login, now: reply.date.unwrap_or_else(Timestamp::now) };
+        let first = self.viewer.get_or_insert_with(|| viewer.clone());
+        let is_same = first.id == viewer.id && first.host == viewer.host;
+        is_same.then(|| first.clone()).ok_or(Failure::AccountSwitched)
+    }
+
+    /// Takes the viewer's own gaps if another account's were assumed. Returns whether the request
+    /// went without something that the viewer may have.
+    fn correct_guess(&mut self, viewer: &Viewer) -> bool {
+        let Some(guess) =
+            self.guess.take().filter(|(host, id)| (host, id) != (&viewer.host, &viewer.id))
+        else {
+            return false;
+        };
+        let own = Account::of(viewer, &self.known).gaps;
+        let guessed = self.known.iter().find(|it| (&it.host, &it.id) == (&guess.0, &guess.1));
+        let went_without = guessed.is_some_and(|it| !it.gaps.lacks.is_subset(&own.lacks));
+        self.gaps =
+            if went_without { own } else { Gaps { lacks: &own.lacks | &self.gaps.lacks, ..own } };
+        went_without
     }
 }

@@ -1,131 +1,230 @@
-//! Looking pull requests up by id, in batches, with all their comments and checks.
+//! Looking pull requests up by id, and paging their lists back as far as something may be new.
 
-use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::reply::{Hole, Slot};
-use super::wire::WirePull;
-use super::{Client, Failure, Partial, Query};
-use crate::model::{Absence, Depth, Host, Lookup, Lookups, NodeId, Wanted};
+use super::batches::{self, Question};
+use super::client::Scale;
+use super::reply::Hole;
+use super::wire::{Pages, WireDetails};
+use super::{Client, Partial, Query, Source};
+use crate::model::progress::Stage;
+use crate::model::{
+    Absence, Failure, Fetcher, Gaps, List, Load, Lookup, NodeId, Paging, Scope, Timeline,
+    Timelines, Wanted,
+};
 
-/// So many timelines fit in the ten seconds that GitHub gives a query.
-const BATCH: usize = 25;
-/// Finished ones come without timeline, commits and checks.
-pub const FINISHED_BATCH: usize = 50;
-const INNER_PAGE: usize = 100;
+const LONG_WINDOW: u32 = 100;
 
-pub(super) fn look_up(client: &mut Client, wanted: &[Wanted]) -> Partial<Lookups> {
-    let mut queue: Vec<_> = wanted.iter().collect();
-    queue.sort_by_key(|wanted| Reverse(wanted.depth));
-    let mut found = Partial::<Lookups>::default();
-    let (mut done, mut just_failed) = (0, false);
-    while done < queue.len() {
-        client.progress.say(format!("Reading pull requests: {done} of {}", queue.len()));
-        // After a failure, the next one alone tells whether it was that one or an outage.
-        let end = if just_failed { done + 1 } else { queue.len() };
-        match read_batch(client, &queue[done..end], &mut found) {
-            Ok(count) => (done, just_failed) = (done + count, false),
-            Err(failure) => {
-                // A single pull request that always fails must not hold back those after it.
-                let may_be_one = matches!(failure, Failure::Unavailable(_)) && !just_failed;
-                found.failures.push(failure);
-                if !may_be_one {
-                    break;
-                }
-                (done, just_failed) = (done + 1, true);
-            }
+/// How many comments are read from the end of a thread, to know who took part.
+const THREAD_TAIL: u32 = 5;
+
+// These estimates of GitHub's time, in milliseconds, keep a request within its ten seconds.
+const TIME_LIMIT: u32 = 8300;
+const TIME_PER_PULL_REQUEST: u32 = 125;
+const TIME_PER_MERGE_BOX: u32 = 115;
+
+/// The names of the lists in the query's variables.
+const LISTS: [(List, &str); 4] = [
+    (List::Comments, "comments"),
+    (List::Reviews, "reviews"),
+    (List::Commits, "commits"),
+    (List::Events, "events"),
+];
+const THREADS: &str = "threads";
+
+pub(super) fn look_up(
+    client: &mut Client,
+    wanted: &[Wanted],
+    known: &Timelines,
+) -> Partial<Lookup> {
+    let mut partial = batches::ask::<FirstPages>(client, wanted);
+    let blank = Timeline::default();
+    let items = wanted.iter().map(|wanted| (wanted.id.clone(), wanted));
+    batches::finish_each(client, &mut partial, items, |client, wanted, answer| match answer {
+        Answer::Found(pages, scope) => {
+            read_older(client, wanted, *scope, pages, known.get(&wanted.id).unwrap_or(&blank))
         }
+        Answer::Absent(..) => Ok(()),
+    });
+
+    let Partial { found, unread, mut failures } = partial;
+    let mut lookups = BTreeMap::new();
+    for (id, answer) in found {
+        let lookup = match answer {
+            Answer::Found(pages, _) => pages.into_lookup(),
+            Answer::Absent(absence, failure) => {
+                failures.extend(failure);
+                Lookup::Absent(absence)
+            }
+        };
+        lookups.insert(id, lookup);
     }
-    found
+    Partial { found: lookups, unread, failures }
 }
 
-/// Looks up the first few of `queue`, and returns how many it dealt with.
-fn read_batch(
-    client: &mut Client,
-    queue: &[&Wanted],
-    found: &mut Partial<Lookups>,
-) -> Result<usize, Failure> {
-    let Some(&&Wanted { depth, .. }) = queue.first() else { return Ok(0) };
-    let may_be_open = depth == Depth::Activity;
-    let full_size = if may_be_open { BATCH } else { FINISHED_BATCH };
-    let mut ids = Vec::new();
-    let (reply, viewer) = client.request(Query::Details, |scale| {
-        ids = queue.iter().take(scale.of(full_size)).map(|wanted| &wanted.id).collect();
-        let size = match (depth, ids.len()) {
-            (Depth::Outcome, _) => 1,
-            (_, 1) => scale.of(INNER_PAGE),
-            _ => INNER_PAGE,
+/// Finds out again what the host lacks. The query has every feature, and needs no pull request.
+pub(super) fn find_gaps_anew(client: &mut Client) {
+    let before = client.gaps();
+    client.session.gaps = Gaps::default();
+    if client.send(Query::Details, &variables(&[], Scope::default(), 1)).is_err() {
+        // The next check tries again. The requests that follow report any lasting failure.
+        client.session.gaps = before;
+    }
+}
+
+enum Answer {
+    /// The pages so far, and the scope in which further pages are to be read.
+    Found(Box<Pages>, Scope),
+    Absent(Absence, Option<Failure>),
+}
+
+struct FirstPages;
+
+impl Question for FirstPages {
+    type Item = Wanted;
+    type Answer = Answer;
+
+    fn id(wanted: &Wanted) -> &NodeId {
+        &wanted.id
+    }
+
+    fn failures(wanted: &Wanted) -> u32 {
+        wanted.failures
+    }
+
+    fn fits(batch: &[&Wanted]) -> bool {
+        let (scope, window) = shape(batch);
+        let time = |load: &Load| {
+            let threads = TIME_PER_MERGE_BOX + 2 * load.line_comments.min(window * THREAD_TAIL);
+            // Each item takes a millisecond, and the number of events is unknown.
+            let items = load.comments.min(window) + load.reviews.min(window) + window;
+            TIME_PER_PULL_REQUEST + items + if scope.merge_box { threads } else { 0 }
         };
-        json!({ "ids": ids, "mayBeOpen": may_be_open, "size": size })
-    })?;
-    let slots = reply.slots::<WirePull>(&["nodes"])?;
-    let matches = |(slot, id): (&Slot<WirePull>, &&NodeId)| match slot {
-        Ok(pull) => pull.id() == *id,
-        Err(_) => true,
+        batch.iter().map(|wanted| time(&wanted.load)).sum::<u32>() <= TIME_LIMIT
+    }
+
+    fn stage(done: usize, total: usize) -> Stage {
+        Stage::ReadingDetails { done, total }
+    }
+
+    fn ask(
+        client: &mut Client,
+        batch: &[&Wanted],
+        scale: Scale,
+    ) -> Result<Vec<Result<Answer, Failure>>, Failure> {
+        let (mut scope, window) = shape(batch);
+        let window = scale.of(window as usize);
+        let ids: Vec<_> = batch.iter().map(|wanted| &wanted.id).collect();
+        let (reply, viewer) = match client.send(Query::Details, &variables(&ids, scope, window)) {
+            // The rules can do without a text that an old `gh` garbles.
+            Err(Failure::GhGarbled) if batch.len() == 1 && scope.gists && !scope.texts => {
+                scope.gists = false;
+                client.send(Query::Details, &variables(&ids, scope, window))?
+            }
+            result => result?,
+        };
+        let fetcher = Fetcher::lacking(&client.session.gaps.lacks);
+        let slots = reply.slots_for::<WireDetails>(&ids)?.into_iter().zip(batch);
+        let answers = slots.map(|(slot, wanted)| match slot {
+            Ok(node) => {
+                let pages = Pages::new(node, &viewer.host, scope, fetcher.clone())?;
+                let own = Scope { gists: scope.gists && wanted.scope.gists, ..wanted.scope };
+                Ok(Answer::Found(pages.into(), own))
+            }
+            Err(Hole::NotFound) => Ok(Answer::Absent(Absence::NotFound, None)),
+            Err(Hole::Forbidden(_)) => Ok(Answer::Absent(Absence::Forbidden, None)),
+            Err(Hole::SingleSignOn) => {
+                Ok(Answer::Absent(Absence::Forbidden, Some(Failure::SingleSignOn)))
+            }
+            Err(hole @ Hole::Unloaded(_)) => Err(hole.into()),
+        });
+        Ok(answers.collect())
+    }
+}
+
+/// Returns the scope and the length of window that serve a whole batch.
+fn shape(batch: &[&Wanted]) -> (Scope, u32) {
+    let any = |test: fn(&Wanted) -> bool| batch.iter().any(|wanted| test(wanted));
+    let scope = Scope {
+        merge_box: any(|wanted| wanted.scope.merge_box),
+        gists: any(|wanted| wanted.scope.gists),
+        texts: any(|wanted| wanted.scope.texts),
+        ..Scope::default()
     };
-    if slots.len() != ids.len() || !slots.iter().zip(&ids).all(matches) {
-        return Err(Failure::Unexpected("it is about other pull requests".into()));
-    }
-
-    // Long ones go last, so that a failure among their further pages costs the others nothing.
-    let mut slots: Vec<_> = ids.iter().zip(slots).collect();
-    slots.sort_by_key(|(_, slot)| slot.as_ref().is_ok_and(WirePull::has_more));
-    for (id, slot) in slots {
-        let slot = match slot {
-            Ok(pull) if depth > Depth::Outcome => match read_rest(client, pull, may_be_open) {
-                Err(Failure::Unavailable(message)) => Err(Hole::Unloaded(message)),
-                other => other?,
-            },
-            other => other,
-        };
-        record(id, slot, &viewer.host, found);
-    }
-    Ok(ids.len())
+    (
+        scope,
+        if any(|wanted| wanted.load.longest > Load::WINDOW) { LONG_WINDOW } else { Load::WINDOW },
+    )
 }
 
-/// Pages through the lists that did not fit.
-fn read_rest(
+fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
+    let mut variables = json!({
+        "ids": ids,
+        "size": window,
+        "mergeBox": scope.merge_box,
+        "bodies": scope.gists || scope.texts,
+        "threadTexts": scope.texts,
+        "threadHead": if scope.texts { LONG_WINDOW } else { 1 },
+        "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },
+        THREADS: scope.merge_box || scope.texts,
+    });
+    LISTS.iter().for_each(|(_, name)| variables[name] = true.into());
+    variables
+}
+
+/// Pages back through the lists. The summary stays the first page's, so whatever happens
+/// meanwhile makes the next check read the pull request again.
+fn read_older(
     client: &mut Client,
-    mut pull: WirePull,
-    may_be_open: bool,
-) -> Result<Slot<WirePull>, Failure> {
-    while pull.has_more() {
-        let cursors = pull.cursors();
-        let (reply, _) = client.request(Query::Details, |scale| {
-            let size = scale.of(INNER_PAGE);
-            let mut variables =
-                json!({ "ids": [pull.id()], "mayBeOpen": may_be_open, "size": size });
-            for (name, cursor) in &cursors {
-                variables[name] = Value::from(cursor.clone());
+    wanted: &Wanted,
+    scope: Scope,
+    pages: &mut Pages,
+    known: &Timeline,
+) -> Result<(), Failure> {
+    let mut scale = Scale::default();
+    let mut previous = Vec::new();
+    loop {
+        let needs_older = |list| match scope.paging {
+            Paging::ToTheStart => pages.details.window(list).has_older,
+            Paging::Never | Paging::UntilKnown => {
+                known.needs_older(list, pages.details.window(list), &pages.details.fetcher)
             }
-            variables
-        })?;
-        match reply.slots(&["nodes"])?.pop() {
-            Some(Ok(next)) => pull.append(next),
-            Some(hole) => return Ok(hole),
-            None => {}
+        };
+        let lists = LISTS.into_iter().filter(|(list, _)| needs_older(*list));
+        let threads = pages.older_threads().filter(|_| scope.merge_box || scope.texts);
+        let cursors: Vec<_> = (lists.map(|(list, name)| (name, pages.cursor(list))))
+            .chain(threads.map(|cursor| (THREADS, cursor)))
+            .collect();
+        pages.details.is_complete = cursors.is_empty();
+        if cursors.is_empty() || scope.paging == Paging::Never {
+            return Ok(());
         }
-        if pull.has_more() && pull.cursors() == cursors {
+        if let Some(failure) = &client.session.halted_by {
+            return Err(failure.clone());
+        }
+        if cursors.iter().any(|cursor| previous.contains(cursor)) {
             return Err(Failure::Unexpected("a list's cursor does not advance".into()));
         }
-    }
-    Ok(Ok(pull))
-}
 
-fn record(id: &NodeId, slot: Slot<WirePull>, host: &Host, found: &mut Partial<Lookups>) {
-    let lookup = match slot {
-        Ok(pull) => pull.into_lookup(host),
-        Err(Hole::NotFound) => Some(Lookup::Absent(Absence::NotFound)),
-        Err(Hole::Forbidden(_)) => Some(Lookup::Absent(Absence::Forbidden)),
-        Err(Hole::SingleSignOn) => {
-            found.failures.push(Failure::SingleSignOn);
-            Some(Lookup::Absent(Absence::Forbidden))
+        let (reply, _) = client.retrying(&mut scale, |scale, _| {
+            let scope = Scope { merge_box: false, ..scope };
+            let mut variables = variables(&[&wanted.id], scope, scale.of(LONG_WINDOW as usize));
+            LISTS
+                .iter()
+                .map(|(_, name)| *name)
+                .chain([THREADS])
+                .for_each(|name| variables[name] = false.into());
+            for (name, cursor) in &cursors {
+                variables[name] = true.into();
+                variables[format!("{name}Before")] = json!(cursor);
+            }
+            (Query::Details, variables)
+        })?;
+        for slot in reply.slots_for::<WireDetails>(&[&wanted.id])? {
+            pages.add_older(slot.map_err(Hole::into_unloaded)?.value);
         }
-        Err(hole @ Hole::Unloaded(_)) => return found.failures.push(hole.into()),
-    };
-    match lookup {
-        Some(lookup) => drop(found.value.insert(id.clone(), lookup)),
-        None => found.failures.push(Failure::Unloaded("one changed while it was read".into())),
+        previous = cursors;
     }
 }

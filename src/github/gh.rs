@@ -1,20 +1,22 @@
-//! Running `gh`: no shell, a time limit, a cap on its output, and no process left behind.
+//! Running `gh`.
 
-use std::io::{self, Read, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::time::Duration;
 
-use super::{Exchange, Failure, Transport};
-use crate::cancel::{Cancel, POLL};
-use crate::model::Host;
+use super::{Exchange, Transport};
+use crate::cancel::Cancel;
+use crate::child::{self, ChildError, Limits};
+use crate::model::{Failure, Host};
 
 const MAX_REPLY_BYTES: u64 = 64 << 20;
-const MAX_STDERR_BYTES: u64 = 64 << 10;
 
 /// Each of these makes `gh` decorate its output, or log the request.
 const NOISY_VARIABLES: [&str; 4] = ["GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"];
+
+/// `gh` takes a token from these before it looks for a stored login.
+pub const TOKEN_VARIABLES: [&str; 4] =
+    ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 
 pub struct Gh {
     pub timeout: Duration,
@@ -28,114 +30,70 @@ impl Gh {
         Self { timeout: Duration::from_secs(Self::DEFAULT_TIMEOUT_SECONDS.into()), cancel }
     }
 
-    /// The number that `gh --version` prints, such as `2.23.0`.
+    /// Returns the number that `gh --version` prints, such as `2.23.0`.
     pub fn version(&self) -> Result<Option<String>, Failure> {
-        let stdout = self.run(&["--version"], String::new())?.stdout;
+        let stdout = self.run(command(["--version"]), String::new())?.stdout;
         let text = String::from_utf8_lossy(&stdout);
         let number = text.strip_prefix("gh version ").and_then(|it| it.split_whitespace().next());
         Ok(number.map(Into::into))
     }
 
-    fn run(&self, args: &[&str], input: String) -> Result<Exchange, Failure> {
-        self.cancel.check()?;
-        let mut command = Command::new("gh");
-        command.args(args).env("NO_COLOR", "1").env("GH_NO_UPDATE_NOTIFIER", "1");
-        for variable in NOISY_VARIABLES {
-            command.env_remove(variable);
-        }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut process = Process(command.spawn().map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => Failure::GhMissing,
-            _ => unusable(error),
-        })?);
-        let child = &mut process.0;
-
-        // The threads are never joined: a child of `gh` could hold a pipe open for ever.
-        if let Some(mut stdin) = child.stdin.take() {
-            // If `gh` exits without reading, its exit code says why.
-            thread::spawn(move || stdin.write_all(input.as_bytes()));
-        }
-        let stdout = collect(child.stdout.take(), MAX_REPLY_BYTES + 1);
-        let stderr = collect(child.stderr.take(), MAX_STDERR_BYTES);
-
-        let start = Instant::now();
-        let stdout = self.wait(start, || match stdout.recv_timeout(POLL) {
-            Ok(read) => read.map(Some),
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(io::ErrorKind::BrokenPipe.into()),
-        })?;
-        if stdout.len() as u64 > MAX_REPLY_BYTES {
-            return Err(Failure::TooLarge);
-        }
-        let status = self.wait(start, || {
-            thread::sleep(Duration::from_micros(200));
-            child.try_wait()
-        })?;
-        // Ctrl-C reaches `gh` too, and its death is then no outage.
-        self.cancel.check()?;
-        let stderr = stderr.recv_timeout(POLL * 5).ok().and_then(Result::ok).unwrap_or_default();
-        let stderr = String::from_utf8_lossy(&stderr).into_owned();
-        Ok(Exchange { exit_code: status.code(), stdout, stderr })
+    /// Returns the hosts that `gh auth status` lists.
+    pub fn hosts(&self) -> Result<BTreeSet<Host>, Failure> {
+        self.hosts_of(command(["auth", "status"]))
     }
 
-    fn wait<T>(
-        &self,
-        start: Instant,
-        mut poll: impl FnMut() -> io::Result<Option<T>>,
-    ) -> Result<T, Failure> {
-        loop {
-            if let Some(value) = poll().map_err(unusable)? {
-                return Ok(value);
+    /// Returns the hosts that `gh` knows without a token from the environment.
+    pub fn stored_hosts(&self) -> Result<BTreeSet<Host>, Failure> {
+        let mut status = command(["auth", "status"]);
+        TOKEN_VARIABLES.iter().for_each(|variable| _ = status.env_remove(variable));
+        self.hosts_of(status)
+    }
+
+    fn hosts_of(&self, status: Command) -> Result<BTreeSet<Host>, Failure> {
+        // The versions of `gh` differ in which stream they use. Each host is a line of its own.
+        let Exchange { stdout, stderr, .. } = self.run(status, String::new())?;
+        let text = format!("{}\n{stderr}", String::from_utf8_lossy(&stdout));
+        Ok(text.lines().filter(|line| !line.starts_with(' ')).flat_map(str::parse).collect())
+    }
+
+    fn run(&self, mut command: Command, input: String) -> Result<Exchange, Failure> {
+        let limits = Limits { time: self.timeout, output_bytes: Some(MAX_REPLY_BYTES) };
+        match child::run(&mut command, input.into(), limits, &self.cancel) {
+            Ok(gh) => {
+                Ok(Exchange { exit_code: gh.status.code(), stdout: gh.stdout, stderr: gh.stderr })
             }
-            self.cancel.check()?;
-            if start.elapsed() >= self.timeout {
-                return Err(Failure::TimedOut(self.timeout));
-            }
+            Err(ChildError::NotFound) => Err(Failure::GhMissing),
+            Err(ChildError::Io(error)) => Err(Failure::GhUnusable(error.to_string())),
+            Err(ChildError::TimedOut(limit)) => Err(Failure::TimedOut(limit)),
+            Err(ChildError::TooLarge) => Err(Failure::TooLarge),
+            Err(ChildError::Cancelled) => Err(Failure::Cancelled),
         }
     }
+}
+
+fn command<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut command = Command::new("gh");
+    // With telemetry on, `gh` starts a detached sender that would outlive it.
+    command.args(args).envs([
+        ("NO_COLOR", "1"),
+        ("GH_NO_UPDATE_NOTIFIER", "1"),
+        ("GH_TELEMETRY", "false"),
+    ]);
+    NOISY_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+    command
 }
 
 impl Transport for Gh {
     fn send(&self, host: Option<&Host>, body: String) -> Result<Exchange, Failure> {
         let mut args = vec!["api", "graphql", "--include", "--input", "-"];
-        // Node ids have two spellings, and the database must always meet the same one.
+        // Node ids have two spellings, and the database must always meet the same spelling.
         args.extend(["--header", "X-Github-Next-Global-ID: 1"]);
         args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
-        self.run(&args, body)
+        self.run(command(args), body)
     }
 
     fn pause(&self, duration: Duration) -> Result<(), Failure> {
-        Ok(self.cancel.sleep(duration)?)
+        self.cancel.sleep(duration).map_err(|_| Failure::Cancelled)
     }
-}
-
-/// Ends the process, however its owner returns.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        // Neither can fail in a way that leaves it running.
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
-
-/// Reads up to `limit` bytes in the background.
-fn collect(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<io::Result<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
-    if let Some(mut pipe) = pipe {
-        thread::spawn(move || {
-            let mut bytes = Vec::new();
-            let read = pipe.by_ref().take(limit).read_to_end(&mut bytes);
-            if sender.send(read.map(|_| bytes)).is_ok() {
-                // A full pipe would block `gh`.
-                let _ = io::copy(&mut pipe, &mut io::sink());
-            }
-        });
-    }
-    receiver
-}
-
-fn unusable(error: io::Error) -> Failure {
-    Failure::GhUnusable(error.to_string())
 }

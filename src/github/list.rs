@@ -1,17 +1,17 @@
 //! Paging through an account's pull requests.
 
-use std::collections::BTreeMap;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::reply::Reply;
+use super::client::{MAX_RETRIES, Scale};
+use super::reply::{Loaded, Reply};
 use super::wire::{PageInfo, WireHit, WireSummary};
-use super::{Client, Failure, Partial, Query};
-use crate::model::{Hit, Listing, NodeId, Summary, Timestamp, Viewer};
+use super::{Client, Holes, Listed, Query};
+use crate::model::progress::Stage;
+use crate::model::{Failure, Hit, Horizon, Listing, Summary, Timestamp, Viewer};
 
-/// Open ones come with their checks and mergeability, which GitHub computes.
+/// Open pull requests come with their checks and mergeability, which GitHub computes.
 const OPEN_PAGE: usize = 50;
 const LIGHT_PAGE: usize = 100;
 
@@ -26,7 +26,7 @@ pub struct Cursors {
     finished: Cursor,
     open_hits: Cursor,
     finished_hits: Cursor,
-    /// Where the search for finished ones started anew, to get past its cap.
+    /// Where the search for finished pull requests started anew, to get past its cap.
     search_until: Option<Timestamp>,
 }
 
@@ -47,8 +47,38 @@ impl Cursors {
     fn pass_search_cap(&mut self, matches: u32, reached: Timestamp) {
         let has_advanced = self.search_until.is_none_or(|until| reached < until);
         if self.finished_hits == Cursor::End && matches > SEARCH_CAP && has_advanced {
-            (self.finished_hits, self.search_until) = (Cursor::Start, Some(reached));
+            self.finished_hits = Cursor::Start;
+            self.search_until = Some(reached);
         }
+    }
+
+    fn without_search(&self) -> Self {
+        Self { open_hits: Cursor::End, finished_hits: Cursor::End, ..self.clone() }
+    }
+
+    fn is_searching(&self) -> bool {
+        self.open_hits != Cursor::End || self.finished_hits != Cursor::End
+    }
+
+    fn variables(&self, scale: Scale) -> Value {
+        let until = self.search_until.map(|at| format!(" updated:<={at}"));
+        let mut variables = json!({
+            "openSize": scale.of(OPEN_PAGE),
+            "size": scale.of(LIGHT_PAGE),
+            "finishedSearch": format!("{FINISHED_SEARCH}{}", until.unwrap_or_default()),
+        });
+        for (name, cursor) in [
+            ("open", &self.open),
+            ("finished", &self.finished),
+            ("openHits", &self.open_hits),
+            ("finishedHits", &self.finished_hits),
+        ] {
+            variables[name] = json!(*cursor != Cursor::End);
+            if let Cursor::After(after) = cursor {
+                variables[format!("{name}After")] = json!(after);
+            }
+        }
+        variables
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -61,111 +91,135 @@ pub struct Page {
     pub viewer: Viewer,
     pub summaries: Vec<Summary>,
     pub hits: Vec<Hit>,
-    /// Why some places in it are empty.
-    pub failures: Vec<Failure>,
+    pub holes: Holes,
 }
 
 pub(super) fn all(
     client: &mut Client,
-    horizon: &dyn Fn(&Viewer) -> Timestamp,
-) -> Result<Partial<Listing>, Failure> {
+    horizon: &dyn Fn(&Viewer) -> Horizon,
+) -> Result<Listed, Failure> {
     let mut cursors = Cursors::default();
-    let mut summaries = BTreeMap::<NodeId, Summary>::new();
-    let (mut hits, mut failures) = (Vec::new(), Vec::new());
+    let mut listing = Listing::default();
+    let mut holes = Holes::default();
     loop {
         let page = client.page(&mut cursors, horizon)?;
-        // One that finished while paging is in both lists, and the later sighting wins.
-        summaries.extend(page.summaries.into_iter().map(|it| (it.pull.id.clone(), it)));
-        hits.extend(page.hits);
-        failures.extend(page.failures);
+        // A pull request that finished while paging is in both lists, and the later sighting wins.
+        listing.summaries.extend(page.summaries.into_iter().map(|it| (it.pull.id.clone(), it)));
+        listing.hits.extend(page.hits);
+        holes.list.extend(page.holes.list);
+        holes.search.extend(page.holes.search);
         if cursors.is_at_end() {
-            let value = Listing { viewer: page.viewer, summaries, hits };
-            return Ok(Partial { value, failures });
+            return Ok(Listed { viewer: page.viewer, listing, holes });
         }
-        client.progress.say(format!("Listed {} pull requests", summaries.len()));
+        client.progress.report(Stage::Listed(listing.summaries.len()));
     }
 }
 
 impl Client<'_> {
-    /// The next page of each list. Those sorted by update end once they pass the `horizon`, which
-    /// is applied on this side because the account is unknown until the first reply.
+    /// Returns the next page of each list. The lists of finished pull requests end once they pass
+    /// the horizon. It is applied on this side, because the account is unknown until the first reply.
     pub fn page(
         &mut self,
         cursors: &mut Cursors,
-        horizon: &dyn Fn(&Viewer) -> Timestamp,
+        horizon: &dyn Fn(&Viewer) -> Horizon,
     ) -> Result<Page, Failure> {
-        let (reply, viewer) = self.request(Query::List, |scale| {
-            let until = cursors.search_until.map(|at| format!(" updated:<={at}"));
-            let mut variables = json!({
-                "openSize": scale.of(OPEN_PAGE),
-                "size": scale.of(LIGHT_PAGE),
-                "finishedSearch": format!("{FINISHED_SEARCH}{}", until.unwrap_or_default()),
-            });
-            for (name, cursor) in [
-                ("open", &cursors.open),
-                ("finished", &cursors.finished),
-                ("openHits", &cursors.open_hits),
-                ("finishedHits", &cursors.finished_hits),
-            ] {
-                variables[name] = json!(*cursor != Cursor::End);
-                if let Cursor::After(after) = cursor {
-                    variables[format!("{name}After")] = json!(after);
-                }
-            }
-            variables
-        })?;
-
+        let mut holes = Holes::default();
+        let (reply, viewer) = self.request_page(cursors, &mut holes.search)?;
         let horizon = horizon(&viewer);
-        let mut reader = ListReader { reply: &reply, failures: Vec::new() };
-        let mut rows = reader.read(&["viewer", "open"], &mut cursors.open, |_| false)?;
-        let is_old = |row: &WireSummary| row.updated_at < horizon;
-        rows.extend(reader.read(&["viewer", "finished"], &mut cursors.finished, is_old)?);
-        let mut hits = reader.read(&["openHits"], &mut cursors.open_hits, |_| false)?;
-        let is_old = |hit: &WireHit| hit.updated_at < horizon;
-        let finished = reader.read(&["finishedHits"], &mut cursors.finished_hits, is_old)?;
-        if let Some(last) = finished.last().filter(|last| !is_old(last)) {
-            cursors.pass_search_cap(reply.get(&["finishedHits", "issueCount"])?, last.updated_at);
+
+        let mut list = ListReader { reply: &reply, holes: &mut holes.list };
+        let mut rows = list.read(&["viewer", "open"], &mut cursors.open, |_| false)?;
+        let is_old = |row: &WireSummary| row.updated_at < horizon.list;
+        rows.extend(list.read(&["viewer", "finished"], &mut cursors.finished, is_old)?);
+
+        let mut search = ListReader { reply: &reply, holes: &mut holes.search };
+        let mut hits = search.read(&["openHits"], &mut cursors.open_hits, |_| false)?;
+        let is_old = |hit: &WireHit| hit.updated_at < horizon.search;
+        let finished = search.read(&["finishedHits"], &mut cursors.finished_hits, is_old)?;
+        if let Some(last) = finished.last().filter(|last| !is_old(&last.value)) {
+            cursors.pass_search_cap(
+                reply.get(&["finishedHits", "issueCount"])?,
+                last.value.updated_at,
+            );
         }
         hits.extend(finished);
 
-        let mut failures = reader.failures;
-        failures.extend(reply.mentions_hidden_items().then_some(Failure::SingleSignOn));
+        if reply.mentions_hidden_items() {
+            holes.list.push(Failure::SingleSignOn);
+            holes.search.push(Failure::SingleSignOn);
+        }
         Ok(Page {
-            summaries: rows.into_iter().map(|row| row.into_summary(&viewer.host)).collect(),
-            hits: hits.into_iter().map(Hit::from).collect(),
-            failures,
+            summaries: rows
+                .into_iter()
+                .map(|row| row.value.into_summary(&viewer.host, row.hides_checks))
+                .collect(),
+            hits: hits.into_iter().map(|hit| hit.value.into()).collect(),
+            holes,
             viewer,
         })
+    }
+
+    /// An error in a search spoils the whole reply, so a search that keeps failing is dropped.
+    fn request_page(
+        &mut self,
+        cursors: &mut Cursors,
+        holes: &mut Vec<Failure>,
+    ) -> Result<(Reply, Viewer), Failure> {
+        let mut scale = self.session.list_scale;
+        let mut has_search_failed = false;
+        let result = loop {
+            let result = self.retrying(&mut scale, |scale, failures| {
+                if failures == MAX_RETRIES && cursors.is_searching() {
+                    *cursors = cursors.without_search();
+                    holes.push(Failure::SearchFailed("the lists load only without it".into()));
+                }
+                (Query::List, cursors.variables(scale))
+            });
+            match result {
+                Err(Failure::SearchFailed(_)) if !has_search_failed => {
+                    has_search_failed = true;
+                    self.back_off(0)?;
+                }
+                Err(failure @ Failure::SearchFailed(_)) if cursors.is_searching() => {
+                    *cursors = cursors.without_search();
+                    holes.push(failure);
+                }
+                result => break result,
+            }
+        };
+        self.session.list_scale = scale;
+        result
     }
 }
 
 struct ListReader<'a> {
     reply: &'a Reply,
-    failures: Vec<Failure>,
+    holes: &'a mut Vec<Failure>,
 }
 
 impl ListReader<'_> {
-    /// Reads one list's page and moves its cursor. Rows past the horizon are kept: they cost
-    /// nothing, and one of them may have been hidden until now.
+    /// Reads one list's page and moves its cursor. Rows past the horizon are kept, since they cost
+    /// nothing and may have been hidden until now.
     fn read<Row: DeserializeOwned>(
         &mut self,
         list: &[&str],
         cursor: &mut Cursor,
         is_past_horizon: impl Fn(&Row) -> bool,
-    ) -> Result<Vec<Row>, Failure> {
+    ) -> Result<Vec<Loaded<Row>>, Failure> {
         if *cursor == Cursor::End {
             return Ok(Vec::new());
         }
         let info: PageInfo = self.reply.get(&[list, &["pageInfo"]].concat())?;
-        let (mut rows, mut has_passed) = (Vec::new(), false);
+        let mut rows = Vec::new();
+        let mut has_passed = false;
         for slot in self.reply.slots(&[list, &["nodes"]].concat())? {
             match slot {
                 Ok(row) => {
-                    has_passed |= is_past_horizon(&row);
+                    has_passed |= is_past_horizon(&row.value);
                     rows.push(row);
                 }
                 Err(_) if has_passed => {}
-                Err(hole) => self.failures.push(hole.into()),
+                Err(hole) => self.holes.push(hole.into()),
             }
         }
         let is_search = list.first() != Some(&"viewer");

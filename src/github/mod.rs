@@ -1,29 +1,35 @@
 //! Asking GitHub, through `gh api graphql`.
 //!
 //! From the bottom up: [`Gh`] runs the program, `reply` tells a sound answer from a [`Failure`],
-//! [`Client`] retries, and `list` and `details` page and turn the JSON into the model.
+//! [`Client`] retries, and `batches` keeps one bad pull request from holding up the rest. `list`,
+//! `details`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON into the model.
 
+mod batches;
 mod client;
 mod details;
-mod failure;
 mod gh;
+mod http;
 mod list;
+mod mergeability;
 mod query;
 mod reply;
+mod runs;
 mod wire;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use client::Client;
-pub use details::FINISHED_BATCH;
-pub use failure::{Failure, HostFailure};
-pub use gh::Gh;
+pub use gh::{Gh, TOKEN_VARIABLES};
 pub use list::{Cursors, Page};
 pub use query::Query;
 
-use crate::model::{Host, Listing, Lookups, Timestamp, Viewer, Wanted};
+use crate::model::{
+    Account, Failure, Gaps, Horizon, Host, Listing, Lookup, MergeAnswer, NodeId, Runs, Timelines,
+    Viewer, Wanted, WantedRuns,
+};
 
-/// Carries one request to GitHub. Without a host, it goes to the one that `gh` would choose.
+/// Carries one request to GitHub. Without a host, it goes to the host that `gh` would choose.
 pub trait Transport {
     fn send(&self, host: Option<&Host>, body: String) -> Result<Exchange, Failure>;
 
@@ -42,35 +48,95 @@ pub struct Exchange {
 
 /// Where a check learns about pull requests: GitHub, or the demo's sample.
 pub trait Source {
-    /// Lists the open pull requests, and the finished ones updated since `horizon`.
-    fn list(
-        &mut self,
-        host: Option<&Host>,
-        horizon: &dyn Fn(&Viewer) -> Timestamp,
-    ) -> Result<Partial<Listing>, Failure>;
+    /// Directs the calls that follow to `host`. The known accounts tell what it lacks.
+    fn turn_to(&mut self, host: Option<&Host>, known: &[Account]);
 
-    /// Fetches as many as it can from the host that was listed last.
-    fn look_up(&mut self, wanted: &[Wanted]) -> Partial<Lookups>;
+    /// Returns who is logged in, once the host has answered.
+    fn viewer(&self) -> Option<Viewer>;
+
+    /// Returns what the host and the token have been found to lack.
+    fn gaps(&self) -> Gaps;
+
+    /// Lists the open pull requests, and the finished ones back to the viewer's horizon.
+    fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure>;
+
+    /// Fetches what the known timelines lack.
+    fn details(&mut self, wanted: &[Wanted], known: &Timelines) -> Partial<Lookup>;
+
+    fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs>;
+
+    /// Waits a moment, and asks whether the pull requests can be merged.
+    fn ask_again(&mut self, ids: &[NodeId]) -> Partial<MergeAnswer>;
+}
+
+pub struct Listed {
+    pub viewer: Viewer,
+    pub listing: Listing,
+    pub holes: Holes,
+}
+
+/// Why the lists, and the searches, may have left something out.
+#[derive(Debug, Default)]
+pub struct Holes {
+    pub list: Vec<Failure>,
+    pub search: Vec<Failure>,
 }
 
 /// What could be learned, and why the rest could not.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Partial<T> {
-    pub value: T,
+    pub found: BTreeMap<NodeId, T>,
+    pub unread: BTreeMap<NodeId, Unread>,
+    /// The failures that were not the fault of particular pull requests.
     pub failures: Vec<Failure>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Unread {
+    /// See [`Leftover::failures`](crate::model::Leftover::failures).
+    pub failures: u32,
+    /// Why the last request for the pull request failed, if it came to one.
+    pub cause: Option<Failure>,
+}
+
+impl<T> Default for Partial<T> {
+    fn default() -> Self {
+        Self { found: BTreeMap::new(), unread: BTreeMap::new(), failures: Vec::new() }
+    }
+}
+
 impl Source for Client<'_> {
-    fn list(
-        &mut self,
-        host: Option<&Host>,
-        horizon: &dyn Fn(&Viewer) -> Timestamp,
-    ) -> Result<Partial<Listing>, Failure> {
-        self.turn_to(host);
-        list::all(self, horizon)
+    fn turn_to(&mut self, host: Option<&Host>, known: &[Account]) {
+        self.start_session(host, known);
     }
 
-    fn look_up(&mut self, wanted: &[Wanted]) -> Partial<Lookups> {
-        details::look_up(self, wanted)
+    fn viewer(&self) -> Option<Viewer> {
+        self.session.viewer.clone()
+    }
+
+    fn gaps(&self) -> Gaps {
+        let Gaps { lacks, found_at } = self.session.gaps.clone();
+        let found_at = found_at.or(self.viewer().map(|viewer| viewer.now));
+        Gaps { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
+    }
+
+    fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {
+        let listed = list::all(self, horizon)?;
+        if self.session.gaps.have_expired(listed.viewer.now) {
+            details::find_gaps_anew(self);
+        }
+        Ok(listed)
+    }
+
+    fn details(&mut self, wanted: &[Wanted], known: &Timelines) -> Partial<Lookup> {
+        details::look_up(self, wanted, known)
+    }
+
+    fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs> {
+        runs::read(self, wanted)
+    }
+
+    fn ask_again(&mut self, ids: &[NodeId]) -> Partial<MergeAnswer> {
+        mergeability::ask_again(self, ids)
     }
 }

@@ -1,16 +1,15 @@
 //! Telling a sound reply from a failure. The exit code of `gh` says little: it is 1 beside usable
 //! data, and 0 beside a hotel's sign-in page.
 
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-use chrono::DateTime;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::failure::Reset;
-use super::{Exchange, Failure};
-use crate::model::Timestamp;
+use super::http::Http;
+use super::{Exchange, query};
+use crate::model::{Failure, NodeId, Timestamp};
 
 const EXIT_NOT_LOGGED_IN: i32 = 4;
 const MAX_QUOTED_CHARS: usize = 200;
@@ -19,12 +18,21 @@ const MAX_QUOTED_CHARS: usize = 200;
 #[derive(Debug)]
 pub(super) struct Reply {
     pub date: Option<Timestamp>,
+    /// The token's scopes. A fine-grained token has none.
+    pub scopes: Option<Vec<String>>,
     data: Value,
     errors: Vec<GraphqlError>,
 }
 
-/// A place in a list, or why there is no pull request in it.
-pub(super) type Slot<T> = Result<T, Hole>;
+/// A pull request in a reply, or why there is none where it should be.
+pub(super) type Slot<T> = Result<Loaded<T>, Hole>;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Loaded<T> {
+    pub value: T,
+    /// The token was refused something of the pull request's checks.
+    pub hides_checks: bool,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Hole {
@@ -34,13 +42,23 @@ pub(super) enum Hole {
     Unloaded(String),
 }
 
+impl Hole {
+    /// A pull request that goes missing halfway through a check is for the next check to explain.
+    pub fn into_unloaded(self) -> Failure {
+        match self {
+            Self::Unloaded(message) => Failure::Unloaded(message),
+            _ => Failure::Unloaded("it went out of sight while it was read".into()),
+        }
+    }
+}
+
 impl From<Hole> for Failure {
     fn from(hole: Hole) -> Self {
         match hole {
             Hole::SingleSignOn => Self::SingleSignOn,
             Hole::Forbidden(message) => Self::Withheld(message),
             Hole::Unloaded(message) => Self::Unloaded(message),
-            Hole::NotFound => Self::Unloaded("a listed one was not found".into()),
+            Hole::NotFound => Self::Unloaded("a listed pull request was not found".into()),
         }
     }
 }
@@ -68,37 +86,74 @@ impl Reply {
         })?;
 
         let errors = body.errors.unwrap_or_default();
-        let is_fatal = |error: &&GraphqlError| body.data.is_null() || error.spoils_reply();
-        match errors.iter().find(is_fatal) {
-            Some(error) => Err(error.failure()),
-            None => Ok(Self { date: http.date(), data: body.data, errors }),
+        let unsupported = errors.iter().filter(|error| error.is_about_the_query());
+        let unsupported: BTreeSet<_> =
+            unsupported.flat_map(|it| query::blamed_by(&it.message)).collect();
+        if !unsupported.is_empty() {
+            return Err(Failure::Unsupported(unsupported));
         }
+        let is_fatal = |error: &&GraphqlError| body.data.is_null() || error.spoils_reply();
+        if let Some(error) = errors.iter().find(is_fatal) {
+            return Err(error.failure());
+        }
+        let scopes = http.header("X-Oauth-Scopes");
+        let scopes = scopes.map(|list| list.split(',').map(|scope| scope.trim().into()).collect());
+        Ok(Self { date: http.date(), scopes, data: body.data, errors })
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Failure> {
         T::deserialize(self.at(path)).map_err(|error| unexpected(path, &error))
     }
 
-    /// The list of pull requests at `path`. A null is never taken for "none".
+    /// Returns the list of pull requests at `path`. A null is never taken for "none".
     pub fn slots<T: DeserializeOwned>(&self, path: &[&str]) -> Result<Vec<Slot<T>>, Failure> {
         let nodes = self.at(path).as_array().ok_or_else(|| unexpected(path, &"no list"))?;
         let slot = |(index, node): (usize, &Value)| {
-            let errors = || self.errors.iter().filter(move |error| error.is_within(path, index));
-            // A field that the token may not read stays null for good, and the rest is sound.
-            let fault = errors().map(GraphqlError::hole).find(|it| matches!(it, Hole::Unloaded(_)));
-            if fault.is_none() && !node.is_null() {
-                return T::deserialize(node).map(Ok).map_err(|error| unexpected(path, &error));
-            }
-            let refusal =
-                || errors().find(|error| !error.is_about_checks()).map(GraphqlError::hole);
-            Ok(Err(fault.or_else(refusal).unwrap_or(Hole::Unloaded("it gave no reason".into()))))
+            let steps = path.iter().map(|field| json!(field)).chain([json!(index)]);
+            self.slot_at(&Vec::from_iter(steps), node)
         };
-        nodes.iter().enumerate().map(slot).collect()
+        Ok(nodes.iter().enumerate().map(slot).collect())
     }
 
-    /// Whether single sign-on left something out without a null in its place.
+    /// Returns the answer to `nodes(ids:)`, with a slot for each id.
+    pub fn slots_for<T: DeserializeOwned>(&self, ids: &[&NodeId]) -> Result<Vec<Slot<T>>, Failure> {
+        let slots = self.slots(&["nodes"])?;
+        let is_another = |(index, id): (usize, &&NodeId)| {
+            self.data["nodes"][index]["id"].as_str().is_some_and(|found| found != id.0)
+        };
+        if slots.len() != ids.len() || ids.iter().enumerate().any(is_another) {
+            return Err(Failure::Unexpected("it is about other pull requests".into()));
+        }
+        Ok(slots)
+    }
+
+    /// Returns the pull request that was asked for under an alias.
+    pub fn slot<T: DeserializeOwned>(&self, alias: &str) -> Slot<T> {
+        self.slot_at(&[json!(alias)], &self.data[alias])
+    }
+
+    fn slot_at<T: DeserializeOwned>(&self, path: &[Value], node: &Value) -> Slot<T> {
+        let errors = || self.errors.iter().filter(|error| error.path().starts_with(path));
+        // A field that the token may not read stays null for good, and the rest is sound.
+        if let Some(fault) =
+            errors().map(GraphqlError::hole).find(|it| matches!(it, Hole::Unloaded(_)))
+        {
+            return Err(fault);
+        }
+        if node.is_null() {
+            let refusal = errors().find(|error| !error.is_about_checks());
+            return Err(
+                refusal.map_or(Hole::Unloaded("it gave no reason".into()), GraphqlError::hole)
+            );
+        }
+        let value =
+            T::deserialize(node).map_err(|error| Hole::Unloaded(quote(&error.to_string())))?;
+        Ok(Loaded { value, hides_checks: errors().any(GraphqlError::is_about_checks) })
+    }
+
+    /// Returns whether single sign-on left something out without a null in its place.
     pub fn mentions_hidden_items(&self) -> bool {
-        self.errors.iter().any(|error| error.is_single_sign_on() && !error.is_in_a_list())
+        self.errors.iter().any(|error| error.is_single_sign_on() && !error.is_in_a_slot())
     }
 
     fn at(&self, path: &[&str]) -> &Value {
@@ -107,25 +162,25 @@ impl Reply {
 }
 
 #[derive(Debug, Deserialize)]
-struct Body {
+pub(super) struct Body {
     #[serde(default)]
-    data: Value,
-    errors: Option<Vec<GraphqlError>>,
-    message: Option<String>,
+    pub data: Value,
+    pub errors: Option<Vec<GraphqlError>>,
+    pub message: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-struct GraphqlError {
-    r#type: Option<ErrorType>,
-    message: String,
+pub(super) struct GraphqlError {
+    pub r#type: Option<ErrorType>,
+    pub message: String,
     path: Option<Vec<Value>>,
     extensions: Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-enum ErrorType {
+pub(super) enum ErrorType {
     NotFound,
     Forbidden,
     InsufficientScopes,
@@ -142,14 +197,26 @@ impl GraphqlError {
         self.path.as_deref().unwrap_or_default()
     }
 
-    fn is_in_a_list(&self) -> bool {
-        self.path().iter().any(Value::is_number)
+    fn starts_at(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.path().first().and_then(Value::as_str).is_some_and(test)
     }
 
-    fn is_within(&self, list: &[&str], index: usize) -> bool {
-        let path = self.path();
-        path.get(list.len()).is_some_and(|step| *step == index)
-            && list.iter().zip(path).all(|(field, step)| step == field)
+    /// Returns whether the error concerns a single pull request.
+    fn is_in_a_slot(&self) -> bool {
+        self.path().iter().any(Value::is_number)
+            || self.starts_at(|alias| alias.starts_with("pull"))
+    }
+
+    /// Returns whether GitHub refused the query as written, and would do so again.
+    fn is_about_the_query(&self) -> bool {
+        const CODES: [&str; 4] = [
+            "undefinedField",
+            "undefinedType",
+            "argumentLiteralsIncompatible",
+            "cannotSpreadFragment",
+        ];
+        self.r#type == Some(ErrorType::InsufficientScopes)
+            || CODES.iter().any(|code| self.extensions["code"] == *code)
     }
 
     fn is_about_checks(&self) -> bool {
@@ -162,7 +229,7 @@ impl GraphqlError {
 
     fn spoils_reply(&self) -> bool {
         self.r#type == Some(ErrorType::ResourceLimitsExceeded)
-            || !(self.is_in_a_list() || self.is_single_sign_on())
+            || !(self.is_in_a_slot() || self.is_single_sign_on())
     }
 
     fn hole(&self) -> Hole {
@@ -175,88 +242,17 @@ impl GraphqlError {
     }
 
     fn failure(&self) -> Failure {
-        use ErrorType::{Forbidden, InsufficientScopes, InvalidCursorArguments};
-        let is_permanent = self.extensions["code"] == "undefinedField"
-            || matches!(self.r#type, Some(Forbidden | InsufficientScopes | InvalidCursorArguments));
-        match is_permanent {
+        let message = quote(&self.message);
+        match self.r#type {
+            Some(ErrorType::ResourceLimitsExceeded) => Failure::Unavailable(message),
+            _ if self.starts_at(|alias| alias.ends_with("Hits")) => Failure::SearchFailed(message),
             _ if self.is_single_sign_on() => Failure::SingleSignOn,
-            true => Failure::Refused(quote(&self.message)),
-            false => Failure::Unavailable(quote(&self.message)),
-        }
-    }
-}
-
-/// What `gh api --include` prints.
-struct Http<'a> {
-    status: u16,
-    headers: Vec<(&'a str, &'a str)>,
-    body: &'a [u8],
-}
-
-impl<'a> Http<'a> {
-    /// The status line ends in LF and the headers in CRLF.
-    fn parse(output: &'a [u8]) -> Option<Self> {
-        let mut lines = output.split_inclusive(|byte| *byte == b'\n');
-        let first = lines.next()?;
-        let status =
-            str::from_utf8(first).ok()?.strip_prefix("HTTP/")?.split_whitespace().nth(1)?;
-        let (mut headers, mut body) = (Vec::new(), &output[first.len()..]);
-        for line in lines {
-            body = &body[line.len()..];
-            if line.trim_ascii().is_empty() {
-                break;
+            _ if self.is_about_the_query() => Failure::Refused(message),
+            Some(ErrorType::Forbidden | ErrorType::InvalidCursorArguments) => {
+                Failure::Refused(message)
             }
-            headers.extend(str::from_utf8(line).ok().and_then(|line| line.split_once(':')));
+            _ => Failure::Unavailable(message),
         }
-        Some(Self { status: status.parse().ok()?, headers, body })
-    }
-
-    fn header(&self, name: &str) -> Option<&str> {
-        let (_, value) = self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
-        Some(value.trim())
-    }
-
-    fn date(&self) -> Option<Timestamp> {
-        Timestamp::new(DateTime::parse_from_rfc2822(self.header("Date")?).ok()?)
-    }
-
-    /// A failure of the whole request, which a rate limit is even under status 200.
-    fn failure(&self, body: Option<&Body>) -> Option<Failure> {
-        let errors = body.and_then(|body| body.errors.as_deref()).unwrap_or_default();
-        let message = body.and_then(|body| body.message.as_deref());
-        let message = message.or(errors.first().map(|error| error.message.as_str()));
-        let says = |words| message.is_some_and(|message| message.to_lowercase().contains(words));
-        let described = || match message {
-            Some(message) => format!("HTTP {}, {}", self.status, quote(message)),
-            None => format!("HTTP {}", self.status),
-        };
-        let retry_after = self.header("Retry-After").and_then(|seconds| seconds.parse().ok());
-        let is_used_up = self.header("X-Ratelimit-Remaining") == Some("0");
-        let has_no_data = body.is_none_or(|body| body.data.is_null());
-        let is_limited = self.status == 429
-            || says("rate limit")
-            || errors.iter().any(|error| error.r#type == Some(ErrorType::RateLimited))
-            || (self.status == 403 && is_used_up)
-            || (has_no_data && retry_after.is_some());
-
-        Some(match self.status {
-            401 => Failure::TokenRejected,
-            500.. | 408 => Failure::Unavailable(described()),
-            _ if is_limited && !is_used_up && (retry_after.is_some() || says("secondary")) => {
-                Failure::Throttled(retry_after.map(Duration::from_secs))
-            }
-            _ if is_limited => Failure::RateLimited(self.reset()),
-            200 => return None,
-            400.. => Failure::Refused(described()),
-            _ => Failure::Unexpected(described()),
-        })
-    }
-
-    fn reset(&self) -> Option<Reset> {
-        let seconds = self.header("X-Ratelimit-Reset")?.parse().ok()?;
-        let at = Timestamp::new(DateTime::from_timestamp(seconds, 0)?)?;
-        let wait = at - self.date().unwrap_or_else(Timestamp::now);
-        Some(Reset { at, in_minutes: ((wait.num_seconds() + 59) / 60).max(1) })
     }
 }
 
@@ -264,8 +260,8 @@ fn unexpected(path: &[&str], problem: &dyn std::fmt::Display) -> Failure {
     Failure::Unexpected(quote(&format!("in `{}`, {problem}", path.join("."))))
 }
 
-/// Another program's message, as a short clause of ours.
-fn quote(message: &str) -> String {
+/// Returns another program's message as a short clause.
+pub(super) fn quote(message: &str) -> String {
     let words: Vec<_> = message.split_whitespace().take(MAX_QUOTED_CHARS).collect();
     words.join(" ").trim_end_matches('.').chars().take(MAX_QUOTED_CHARS).collect()
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
-use serde_json::json;
 
 use super::*;
+use crate::model::{Feature, Reset};
 use crate::testing::{seeded, time};
 
 const DATE: &str = "Date: Thu, 10 Sep 2026 08:00:00 GMT\r\n";
@@ -38,6 +38,8 @@ fn each_failure_is_told_apart() {
         (200, USED_UP, &error("RATE_LIMITED"), "rate_limited"),
         (200, USED_UP, &error("RATE_LIMIT"), "rate_limited"),
         (403, USED_UP, "{}", "rate_limited"),
+        (403, "X-Ratelimit-Limit: 0\r\n", r#"{"message":"API rate limit exceeded"}"#, "no_token"),
+        (200, "", r#"{"data":null,"errors":[{"path":["openHits"]}]}"#, "search_failed"),
         (403, "Retry-After: 2\r\n", secondary, "throttled"),
         (403, "", secondary, "throttled"),
         (200, "retry-after: 2\r\n", &error("RATE_LIMITED"), "throttled"),
@@ -48,6 +50,20 @@ fn each_failure_is_told_apart() {
         let failure = parse(output(status, headers, body)).unwrap_err();
         assert_eq!(<&str>::from(&failure), expected, "{status} {headers:?} {body}");
     }
+}
+
+#[test]
+fn a_complaint_about_the_query_names_the_features_to_go_without() {
+    let errors = json!({ "errors": [
+        { "extensions": { "code": "undefinedField" }, "message": "Field 'rules' doesn't exist" },
+        { "extensions": { "code": "undefinedType" }, "message": "No type AddedToMergeQueueEvent" },
+        { "type": "INSUFFICIENT_SCOPES", "message": "It requires one of ['read:org']" },
+    ] });
+    let expected = [Feature::Rulesets, Feature::QueueEvents, Feature::TeamNames].into();
+    assert_eq!(
+        parse(output(200, "", &errors.to_string())).unwrap_err(),
+        Failure::Unsupported(expected)
+    );
 }
 
 #[test]
@@ -73,7 +89,7 @@ fn a_reset_is_measured_by_githubs_clock() {
 #[test]
 fn each_null_gets_its_own_reason() {
     let body = json!({
-        "data": { "nodes": [null, null, null, null, null, 5, 6, null] },
+        "data": { "nodes": [null, null, null, null, null, 5, 6, null, "x"] },
         "errors": [
             { "type": "NOT_FOUND", "path": ["nodes", 0] },
             { "type": "FORBIDDEN", "path": ["nodes", 1], "extensions": { "saml_failure": true } },
@@ -93,9 +109,10 @@ fn each_null_gets_its_own_reason() {
         Err(Hole::Forbidden("No".into())),
         unloaded("Later"),
         unloaded("it gave no reason"),
-        Ok(5),
+        Ok(Loaded { value: 5, hides_checks: true }),
         unloaded("Oops"),
         unloaded("Oops"),
+        unloaded(r#"invalid type: string "x", expected u8"#),
     ];
     assert_eq!(slots.unwrap(), expected);
 }
@@ -125,6 +142,7 @@ proptest! {
     ) {
         let stdout = [output(status, &headers, ""), body].concat();
         let failure = parse(stdout).and_then(|reply| reply.slots::<u8>(&["nodes"])).unwrap_err();
-        prop_assert!(failure.to_string().len() < 300);
+        let message = format!("{failure:?}");
+        prop_assert!(message.len() < 300);
     }
 }

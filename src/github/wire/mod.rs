@@ -1,50 +1,78 @@
 //! The shapes of GitHub's JSON, and their conversion to the model. They mirror `queries/`.
 
-mod pull;
+mod details;
+mod events;
+mod merge_box;
 mod runs;
 mod summary;
+#[cfg(test)]
+mod tests;
+mod threads;
 
 use serde::Deserialize;
 
-pub(super) use pull::WirePull;
+pub(super) use details::{Pages, WireDetails};
+pub(super) use merge_box::WireMergeAnswer;
+pub(super) use runs::{RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireSummary};
 
 use crate::model::{Actor, NodeId};
 
-#[derive(Debug, Default, Deserialize)]
+/// Where a list that is read forwards goes on.
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PageInfo {
     pub has_next_page: bool,
     pub end_cursor: Option<String>,
 }
 
-/// A list within a pull request. A null in it is an item that the token may not read.
+/// Where a list that is read backwards goes on.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BackInfo {
+    has_previous_page: bool,
+    start_cursor: Option<String>,
+}
+
+/// A page of a list that is read backwards.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Connection<T> {
-    #[serde(default)]
-    page_info: PageInfo,
+struct BackPage<T> {
+    total_count: u32,
+    page_info: BackInfo,
     nodes: Vec<Option<T>>,
 }
 
-impl<T> Connection<T> {
-    fn append(&mut self, next: Self) {
-        self.nodes.extend(next.nodes);
-        self.page_info.has_next_page = next.page_info.has_next_page;
-        // An empty page has no cursor, and going on from none would start over.
-        if next.page_info.end_cursor.is_some() {
-            self.page_info.end_cursor = next.page_info.end_cursor;
-        }
-    }
+/// A list that is not paged. A null in it is an item that the token may not read.
+#[derive(Debug, Deserialize)]
+struct Nodes<T> {
+    nodes: Vec<Option<T>>,
+}
 
-    fn into_items(self) -> impl DoubleEndedIterator<Item = T> {
-        self.nodes.into_iter().flatten()
-    }
+fn items<T>(list: Option<Nodes<T>>) -> impl Iterator<Item = T> {
+    list.into_iter().flat_map(|list| list.nodes).flatten()
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Count {
+    total_count: u32,
 }
 
 #[derive(Debug, Deserialize)]
 struct CommitNode<T> {
     commit: T,
+}
+
+/// The `oid` is absent where a union holds something other than a commit.
+#[derive(Debug, Deserialize)]
+struct Oid {
+    oid: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Label {
+    name: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -58,15 +86,20 @@ struct WireActor {
 
 impl From<WireActor> for Actor {
     fn from(wire: WireActor) -> Self {
-        let bare = wire.login.strip_suffix("[bot]");
+        let named = Self::named(&wire.login);
         // A commit's author is always typed as a user, so there an App shows by login or address.
-        let is_app = wire.type_name.as_deref() == Some("Bot")
-            || bare.is_some()
-            || wire.url.as_deref().is_some_and(|url| url.contains("/apps/"));
-        Self { id: wire.id, login: bare.unwrap_or(&wire.login).into(), is_app }
+        let is_app = named.is_app
+            || wire.type_name.as_deref() == Some("Bot")
+            || wire.url.is_some_and(|url| url.contains("/apps/"));
+        Self { id: wire.id.filter(|_| !is_app), is_app, ..named }
     }
 }
 
 fn actor_or_ghost(actor: Option<WireActor>) -> Actor {
     actor.map_or_else(Actor::ghost, Actor::from)
+}
+
+/// Returns what a comment's address adds to its pull request's.
+fn anchor(url: &str) -> String {
+    url.find('#').map(|start| url[start..].into()).unwrap_or_default()
 }

@@ -1,85 +1,71 @@
-//! Check runs and commit statuses, and which of their results pass, fail or are pending.
+//! The `Checks` query: check runs and commit statuses, and what their results mean.
 
 use serde::Deserialize;
 
-use super::{CommitNode, Connection, PageInfo};
-use crate::model::{CheckRun, Ci};
+use super::{Nodes, PageInfo, items};
+use crate::github::reply::Loaded;
+use crate::model::{Check, CheckResult, Failure, Job, Run, Runs, Timestamp, WantedRuns};
 
-/// A commit and the runs on it so far, unless there are none or they may not be read.
-#[derive(Debug, Default, Deserialize)]
-#[serde(from = "Connection<CommitNode<CommitRuns>>")]
-pub(super) struct Runs(Option<(String, Connection<Context>)>);
-
-impl Runs {
-    pub fn page_info(&self) -> Option<&PageInfo> {
-        self.0.as_ref().map(|(_, contexts)| &contexts.page_info)
-    }
-
-    /// A push between two pages leaves the runs unknown, since those of two commits do not add up.
-    pub fn append(&mut self, next: Self) {
-        match (&mut self.0, next.0) {
-            (Some((commit, contexts)), Some((same, more))) if *commit == same => {
-                contexts.append(more);
-            }
-            _ => self.0 = None,
-        }
-    }
-
-    /// A verdict needs every run: the one that is missing may be the one that fails.
-    pub fn into_complete_list(self) -> Option<Vec<CheckRun>> {
-        let (_, contexts) = self.0.filter(|(_, contexts)| !contexts.page_info.has_next_page)?;
-        contexts.nodes.into_iter().map(|context| context.map(CheckRun::from)).collect()
-    }
+#[derive(Debug, Deserialize)]
+pub struct WireRuns {
+    repository: Repository,
 }
 
-impl From<Connection<CommitNode<CommitRuns>>> for Runs {
-    fn from(commits: Connection<CommitNode<CommitRuns>>) -> Self {
-        let head = commits.into_items().next_back().map(|node| node.commit);
-        Self(head.and_then(|head| Some((head.oid, head.status_check_rollup?.contexts))))
-    }
+#[derive(Debug, Deserialize)]
+struct Repository {
+    object: Commit,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct CommitRuns {
-    oid: String,
-    status_check_rollup: Option<Contexts>,
+struct Commit {
+    check_suites: Option<Nodes<Suite>>,
+    status_check_rollup: Option<Rollup>,
 }
 
 #[derive(Debug, Deserialize)]
+struct Rollup {
+    contexts: Contexts,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Contexts {
-    contexts: Connection<Context>,
+    page_info: PageInfo,
+    nodes: Vec<Option<Context>>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 enum Context {
     CheckRun {
-        database_id: Option<u64>,
         name: String,
         conclusion: Option<Conclusion>,
-        check_suite: Option<Suite>,
+        started_at: Option<Timestamp>,
+        completed_at: Option<Timestamp>,
+        permalink: String,
+        check_suite: Suite,
     },
     StatusContext {
         context: String,
         state: StatusState,
+        created_at: Timestamp,
+        target_url: Option<String>,
     },
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Suite {
-    app: Option<App>,
+    id: String,
+    conclusion: Option<Conclusion>,
     workflow_run: Option<WorkflowRun>,
 }
 
 #[derive(Debug, Deserialize)]
-struct App {
-    slug: String,
-}
-
-#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct WorkflowRun {
+    database_id: Option<u64>,
     event: String,
     workflow: Workflow,
 }
@@ -87,73 +73,119 @@ struct WorkflowRun {
 #[derive(Debug, Deserialize)]
 struct Workflow {
     id: String,
-    name: String,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum Conclusion {
+    #[serde(alias = "NEUTRAL")]
     Success,
-    Neutral,
     Skipped,
-    Failure,
-    TimedOut,
-    StartupFailure,
-    /// Cancelled, stale or awaiting approval.
+    /// GitHub marks a run stale when it never finished.
+    #[serde(alias = "STALE")]
+    Cancelled,
+    ActionRequired,
     #[serde(other)]
-    Undecided,
+    Failure,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub(super) enum StatusState {
+enum StatusState {
     Success,
+    #[serde(alias = "ERROR")]
     Failure,
-    Error,
     #[serde(other)]
     Pending,
 }
 
-impl From<Conclusion> for Ci {
-    fn from(conclusion: Conclusion) -> Self {
-        use Conclusion::*;
-        match conclusion {
-            Success | Neutral | Skipped => Self::Passing,
-            Failure | TimedOut | StartupFailure => Self::Failing,
-            Undecided => Self::Pending,
+/// The pages of one commit's checks that have been read so far.
+pub struct RunPages {
+    pub runs: Runs,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+impl RunPages {
+    pub fn new(wanted: &WantedRuns) -> Self {
+        let WantedRuns { commit, counts, .. } = wanted.clone();
+        Self { runs: Runs { commit, counts, jobs: Some(Vec::new()), held: Vec::new() }, next: None }
+    }
+
+    pub fn add(&mut self, page: Loaded<WireRuns>) -> Result<(), Failure> {
+        let commit = page.value.repository.object;
+        let is_held = |it: &Suite| {
+            it.conclusion == Some(Conclusion::ActionRequired) && it.workflow_run.is_some()
+        };
+        self.runs.held.extend(items(commit.check_suites).filter(is_held).map(Run::from));
+
+        let Some(Rollup { contexts }) = commit.status_check_rollup else {
+            self.runs.jobs.take_if(|_| page.hides_checks);
+            return Ok(());
+        };
+        match contexts.nodes.into_iter().collect::<Option<Vec<_>>>() {
+            Some(more) => {
+                self.runs.jobs.get_or_insert_default().extend(more.into_iter().map(Job::from));
+                self.next =
+                    contexts.page_info.end_cursor.filter(|_| contexts.page_info.has_next_page);
+            }
+            None if page.hides_checks => self.runs.jobs = None,
+            None => return Err(Failure::Unloaded("a check is missing from the reply".into())),
+        }
+        Ok(())
+    }
+}
+
+impl From<Suite> for Run {
+    fn from(suite: Suite) -> Self {
+        match suite.workflow_run {
+            Some(run) => Self {
+                workflow: format!("{} on {}", run.workflow.id, run.event),
+                number: run.database_id.unwrap_or(0),
+            },
+            None => Self { workflow: suite.id, number: 0 },
         }
     }
 }
 
-impl From<StatusState> for Ci {
-    fn from(state: StatusState) -> Self {
-        match state {
-            StatusState::Success => Self::Passing,
-            StatusState::Failure | StatusState::Error => Self::Failing,
-            StatusState::Pending => Self::Pending,
-        }
-    }
-}
-
-impl From<Context> for CheckRun {
+impl From<Context> for Job {
     fn from(context: Context) -> Self {
         match context {
-            Context::CheckRun { database_id, name, conclusion, check_suite } => {
-                let Suite { app, workflow_run } = check_suite.unwrap_or_default();
-                let app = app.map(|app| app.slug).unwrap_or_default();
-                let workflow = workflow_run
-                    .map(|run| [run.workflow.id, run.workflow.name, run.event].join("/"));
-                Self {
-                    name,
-                    suite: format!("{app}/{}", workflow.unwrap_or_default()),
-                    sequence: database_id.unwrap_or(0),
-                    result: conclusion.map_or(Ci::Pending, Ci::from),
-                }
+            Context::CheckRun {
+                name,
+                conclusion,
+                started_at,
+                completed_at,
+                permalink,
+                check_suite,
+            } => {
+                let result =
+                    conclusion.map_or(CheckResult::Running, |conclusion| match conclusion {
+                        Conclusion::Success => CheckResult::Passed,
+                        Conclusion::Skipped => CheckResult::Skipped,
+                        Conclusion::Cancelled => CheckResult::Cancelled,
+                        Conclusion::ActionRequired | Conclusion::Failure => CheckResult::Failed,
+                    });
+                let check =
+                    Check { name, result, ended_at: completed_at, url: web_link(permalink) };
+                Self { check, started_at, run: Some(check_suite.into()) }
             }
-            // GitHub lists only the latest status of each name.
-            Context::StatusContext { context, state } => {
-                Self { name: context, suite: String::new(), sequence: 0, result: state.into() }
+            Context::StatusContext { context, state, created_at, target_url } => {
+                let result = match state {
+                    StatusState::Success => CheckResult::Passed,
+                    StatusState::Failure => CheckResult::Failed,
+                    StatusState::Pending => CheckResult::Running,
+                };
+                let ended_at = (result != CheckResult::Running).then_some(created_at);
+                let check =
+                    Check { name: context, result, ended_at, url: target_url.and_then(web_link) };
+                Self { check, started_at: None, run: None }
             }
         }
     }
+}
+
+/// A third party sets a status's link, so it may be `javascript:` or worse.
+fn web_link(url: String) -> Option<String> {
+    crate::model::is_web_address(&url).then_some(url)
 }

@@ -1,20 +1,21 @@
 //! The `Summary`, `Health` and `Hit` fragments.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::runs::StatusState;
-use super::{CommitNode, Connection, WireActor, actor_or_ghost};
+use super::merge_box::WireMergeable;
+use super::{CommitNode, Count, Nodes, Oid, WireActor, actor_or_ghost, items};
 use crate::model::{
-    Hit, Host, Key, Mergeability, NodeId, PullRequest, Repository, Revision, Rollup, State,
-    Summary, Timestamp,
+    CheckCounts, CheckSight, Health, Hit, Host, Key, NodeId, PullRequest, Repository,
+    ReviewDecision, Revision, State, Summary, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WireSummary {
-    pub id: NodeId,
+    id: NodeId,
     number: u32,
     title: String,
     state: State,
@@ -26,17 +27,18 @@ pub struct WireSummary {
     merged_by: Option<WireActor>,
     head_ref_oid: String,
     total_comments_count: Option<u32>,
+    comment_count: Count,
     review_count: Option<Count>,
+    dismissal_count: Option<Count>,
     repository: WireRepository,
+    // The rest is the `Health` fragment, which is asked for only where the pull request may be open.
     #[serde(default)]
-    mergeable: Mergeability,
-    head: Option<Connection<CommitNode<Head>>>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Count {
-    total_count: u32,
+    mergeable: WireMergeable,
+    review_decision: Option<WireDecision>,
+    is_in_merge_queue: Option<bool>,
+    base_tip: Option<Ref<Oid>>,
+    head_ref: Option<Ref<Counts>>,
+    last_commit: Option<Nodes<CommitNode<Counts>>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -50,26 +52,69 @@ struct WireRepository {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Head {
-    oid: String,
-    status_check_rollup: Option<WireRollup>,
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum WireDecision {
+    Approved,
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Debug, Deserialize)]
-struct WireRollup {
-    state: StatusState,
+struct Ref<T> {
+    target: Option<T>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Counts {
+    oid: Option<String>,
+    check_suites: Option<Count>,
+    status_check_rollup: Option<Rollup>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Rollup {
+    contexts: CountsByState,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CountsByState {
+    check_run_counts_by_state: Option<Vec<StateCount>>,
+    status_context_counts_by_state: Option<Vec<StateCount>>,
+}
+
+#[derive(Debug, Deserialize)]
+struct StateCount {
+    state: String,
+    count: u32,
+}
+
+impl Counts {
+    fn into_sight(self, hides_checks: bool) -> CheckSight {
+        if hides_checks && self.status_check_rollup.is_none() {
+            return CheckSight::Forbidden;
+        }
+        let by_state = self.status_check_rollup.map(|rollup| rollup.contexts).unwrap_or_default();
+        let nonzero = |counts: Option<Vec<StateCount>>| -> BTreeSet<_> {
+            counts
+                .into_iter()
+                .flatten()
+                .filter(|it| it.count > 0)
+                .map(|it| (it.state, it.count))
+                .collect()
+        };
+        CheckSight::Counted(CheckCounts {
+            runs: nonzero(by_state.check_run_counts_by_state),
+            statuses: nonzero(by_state.status_context_counts_by_state),
+            suites: total(self.check_suites),
+        })
+    }
 }
 
 impl WireSummary {
-    pub(super) fn rollup(&self) -> Option<Rollup> {
-        let head = &self.head.as_ref()?.nodes.last()?.as_ref()?.commit;
-        let state = head.status_check_rollup.as_ref()?.state.into();
-        Some(Rollup { commit: head.oid.clone(), state })
-    }
-
-    pub fn into_summary(self, host: &Host) -> Summary {
-        let rollup = self.rollup();
+    /// `hides_checks` says whether the reply had a refusal to show this pull request's checks.
+    pub fn into_summary(self, host: &Host, hides_checks: bool) -> Summary {
         let Self { state, updated_at, repository: wire, .. } = self;
         let repository = Rc::new(Repository {
             id: wire.id,
@@ -78,6 +123,10 @@ impl WireSummary {
             url: wire.url,
             is_private: wire.is_private,
         });
+        let commits = self.head_ref.and_then(|it| it.target).into_iter();
+        let mut commits = commits.chain(items(self.last_commit).map(|node| node.commit));
+        let head = commits.find(|commit| commit.oid.as_ref() == Some(&self.head_ref_oid));
+        let comments = self.total_comments_count.unwrap_or(self.comment_count.total_count);
         Summary {
             pull: PullRequest {
                 id: self.id,
@@ -92,14 +141,24 @@ impl WireSummary {
             revision: Revision {
                 updated_at,
                 state,
-                comments: self.total_comments_count.unwrap_or(0),
-                reviews: self.review_count.map_or(0, |count| count.total_count),
+                comments,
+                reviews: total(self.review_count),
+                dismissals: total(self.dismissal_count),
                 head: self.head_ref_oid,
             },
+            line_comments: comments.saturating_sub(self.comment_count.total_count),
             merged_by: (state == State::Merged).then(|| actor_or_ghost(self.merged_by)),
             is_archived: wire.is_archived,
-            mergeability: self.mergeable,
-            rollup,
+            health: Health {
+                mergeability: self.mergeable.into(),
+                decision: self.review_decision.map(|decision| match decision {
+                    WireDecision::Approved => ReviewDecision::Approved,
+                    WireDecision::Other => ReviewDecision::NotApproved,
+                }),
+                is_queued: self.is_in_merge_queue,
+                base_tip: self.base_tip.and_then(|base| base.target?.oid),
+            },
+            checks: head.map_or(CheckSight::Unknown, |head| head.into_sight(hides_checks)),
         }
     }
 }
@@ -111,17 +170,28 @@ pub struct WireHit {
     state: State,
     pub updated_at: Timestamp,
     closed_at: Option<Timestamp>,
+    total_comments_count: Option<u32>,
     viewer_did_author: bool,
 }
 
 impl From<WireHit> for Hit {
-    fn from(WireHit { id, state, updated_at, closed_at, viewer_did_author }: WireHit) -> Self {
-        let finished_at = finished_at(state, closed_at, updated_at);
-        Self { id, state, updated_at, finished_at, is_own: viewer_did_author }
+    fn from(wire: WireHit) -> Self {
+        Self {
+            id: wire.id,
+            state: wire.state,
+            updated_at: wire.updated_at,
+            finished_at: finished_at(wire.state, wire.closed_at, wire.updated_at),
+            comments: wire.total_comments_count.unwrap_or(0),
+            is_own: wire.viewer_did_author,
+        }
     }
 }
 
-/// Present exactly when it is not open, whatever the nullable fields say.
+fn total(count: Option<Count>) -> u32 {
+    count.map_or(0, |count| count.total_count)
+}
+
+/// Returns a time exactly when the pull request is not open, whatever the nullable fields say.
 fn finished_at(state: State, stated: Option<Timestamp>, updated: Timestamp) -> Option<Timestamp> {
     (state != State::Open).then(|| stated.unwrap_or(updated))
 }

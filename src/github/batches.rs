@@ -1,0 +1,186 @@
+//! Fetching many pull requests in batches, so that one which always fails holds up no other.
+//!
+//! A batch that fails is split, and its halves go to the end of the queue. How often that has
+//! happened to a pull request is kept, so the next check goes on where this one stopped.
+
+use std::collections::VecDeque;
+
+use super::client::Scale;
+use super::{Client, Partial, Unread};
+use crate::model::progress::Stage;
+use crate::model::{Failure, NodeId};
+
+const MAX_BATCH: usize = 25;
+
+/// After so many failures, a pull request has a request to itself.
+const ALONE: u32 = MAX_BATCH.ilog2() + 1;
+
+/// How often one check asks for a single pull request that meets an outage.
+const ATTEMPTS_ALONE: u32 = 4;
+
+/// After so many failures in a row, a trivial request tells whether GitHub answers at all.
+const FAILURES_PER_PROBE: u32 = 3;
+const MAX_FAILURES_IN_A_ROW: u32 = 18;
+
+/// One question that is asked about many pull requests.
+pub(super) trait Question {
+    type Item;
+    type Answer;
+
+    fn id(item: &Self::Item) -> &NodeId;
+
+    /// Returns how many earlier requests that held the item have failed.
+    fn failures(item: &Self::Item) -> u32;
+
+    /// Returns whether GitHub is likely to answer a request for all of these in time.
+    fn fits(items: &[&Self::Item]) -> bool;
+
+    fn stage(done: usize, total: usize) -> Stage;
+
+    /// Sends one request, and returns an answer or a failure for each item.
+    fn ask(
+        client: &mut Client,
+        items: &[&Self::Item],
+        scale: Scale,
+    ) -> Result<Vec<Result<Self::Answer, Failure>>, Failure>;
+}
+
+struct Batch<'a, Item> {
+    items: Vec<&'a Item>,
+    unread: Unread,
+    attempts: u32,
+}
+
+pub(super) fn ask<Q: Question>(client: &mut Client, items: &[Q::Item]) -> Partial<Q::Answer> {
+    let mut queue = pack::<Q>(items);
+    let mut partial = Partial::default();
+    let mut in_a_row = 0;
+    while let Some(batch) = queue.pop_front_if(|_| client.session.halted_by.is_none()) {
+        client.progress.report(Q::stage(partial.found.len(), items.len()));
+        let scale = Scale::halved((batch.unread.failures + 1).saturating_sub(ALONE).min(3));
+        match Q::ask(client, &batch.items, scale) {
+            Ok(answers) => {
+                in_a_row = 0;
+                for (item, answer) in batch.items.into_iter().zip(answers) {
+                    let id = Q::id(item).clone();
+                    match answer {
+                        Ok(answer) => _ = partial.found.insert(id, answer),
+                        Err(cause) => {
+                            _ = partial
+                                .unread
+                                .insert(id, Unread { failures: 0, cause: Some(cause) })
+                        }
+                    }
+                }
+            }
+            Err(failure) if failure.may_be_local() => {
+                in_a_row += 1;
+                let is_given_up = batch.items.len() == 1
+                    && (batch.attempts + 1 >= ATTEMPTS_ALONE
+                        || !matches!(failure, Failure::Unavailable(_)));
+                let parts = split(batch, failure.clone());
+                match is_given_up {
+                    true => parts.for_each(|part| leave_unread::<Q>(part, &mut partial)),
+                    false => queue.extend(parts),
+                }
+                if !queue.is_empty() {
+                    client.session.halted_by = prepare_retry(client, in_a_row, failure).err();
+                }
+            }
+            Err(failure) => {
+                client.session.halted_by = Some(failure);
+                queue.push_front(batch);
+            }
+        }
+    }
+    if !queue.is_empty() {
+        partial.failures.extend(client.session.halted_by.clone());
+    }
+    queue.into_iter().for_each(|batch| leave_unread::<Q>(batch, &mut partial));
+    partial
+}
+
+/// Keeps the order of the items, except that those which failed before go last.
+fn pack<Q: Question>(items: &[Q::Item]) -> VecDeque<Batch<'_, Q::Item>> {
+    let mut items = Vec::from_iter(items);
+    items.sort_by_key(|item| Q::failures(item));
+    let mut queue = VecDeque::new();
+    for mut rest in items.chunk_by(|a, b| Q::failures(a) == Q::failures(b)) {
+        let failures = Q::failures(rest[0]);
+        let most = Scale::halved(failures).of(MAX_BATCH);
+        while !rest.is_empty() {
+            let count =
+                (2..=most.min(rest.len())).take_while(|count| Q::fits(&rest[..*count])).last();
+            let (items, later) = rest.split_at(count.unwrap_or(1));
+            queue.push_back(Batch {
+                items: items.into(),
+                unread: Unread { failures, cause: None },
+                attempts: 0,
+            });
+            rest = later;
+        }
+    }
+    queue
+}
+
+/// Returns the halves of a batch that failed, or the batch again if it has a single item.
+fn split<Item>(batch: Batch<'_, Item>, cause: Failure) -> impl Iterator<Item = Batch<'_, Item>> {
+    let Batch { mut items, unread, attempts } = batch;
+    let is_alone = items.len() == 1;
+    let failures = unread.failures.saturating_add(1).max(if is_alone { ALONE } else { 0 });
+    let unread = Unread { failures, cause: Some(cause) };
+    let second = items.split_off(items.len().div_ceil(2));
+    let parts = [items, second].into_iter().filter(|items| !items.is_empty());
+    parts.map(move |items| Batch {
+        items,
+        unread: unread.clone(),
+        attempts: attempts + u32::from(is_alone),
+    })
+}
+
+/// Pauses after a failure, and fails if further requests are not worthwhile.
+pub(super) fn prepare_retry(
+    client: &mut Client,
+    in_a_row: u32,
+    failure: Failure,
+) -> Result<(), Failure> {
+    if in_a_row >= MAX_FAILURES_IN_A_ROW {
+        return Err(failure);
+    }
+    client.back_off((in_a_row - 1) % FAILURES_PER_PROBE)?;
+    if in_a_row.is_multiple_of(FAILURES_PER_PROBE) {
+        client.login()?;
+    }
+    Ok(())
+}
+
+fn leave_unread<Q: Question>(batch: Batch<Q::Item>, partial: &mut Partial<Q::Answer>) {
+    partial
+        .unread
+        .extend(batch.items.iter().map(|item| (Q::id(item).clone(), batch.unread.clone())));
+}
+
+/// Lets `finish` fetch the further pages of each answer, after all the batches.
+///
+/// An answer that it cannot finish stays among the found, and is also unread.
+pub(super) fn finish_each<Item, Answer>(
+    client: &mut Client,
+    partial: &mut Partial<Answer>,
+    items: impl Iterator<Item = (NodeId, Item)>,
+    mut finish: impl FnMut(&mut Client, Item, &mut Answer) -> Result<(), Failure>,
+) {
+    let mut in_a_row = 0;
+    for (id, item) in items {
+        let Some(answer) = partial.found.get_mut(&id) else { continue };
+        let Err(failure) = finish(client, item, answer) else { continue };
+        let is_local = failure.may_be_local() && client.session.halted_by.is_none();
+        partial.unread.insert(id, Unread { failures: 0, cause: is_local.then(|| failure.clone()) });
+        if is_local {
+            in_a_row += 1;
+            client.session.halted_by = prepare_retry(client, in_a_row, failure).err();
+        } else {
+            client.session.halted_by = Some(failure.clone());
+            partial.failures.push(failure);
+        }
+    }
+}

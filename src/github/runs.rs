@@ -1,0 +1,103 @@
+//! Reading the checks of head commits. They are slow, so they have requests of their own.
+
+use serde_json::{Value, json};
+
+use super::batches::{self, Question};
+use super::client::Scale;
+use super::reply::Hole;
+use super::wire::{RunPages, WireRuns};
+use super::{Client, Partial, Query};
+use crate::model::progress::Stage;
+use crate::model::{Failure, NodeId, Runs, WantedRuns};
+
+const PAGE: u32 = 100;
+
+// These estimates of GitHub's time, in milliseconds, keep a request to about half of its limit.
+const TIME_LIMIT: u32 = 5600;
+const TIME_PER_COMMIT: u32 = 140;
+const TIME_PER_CHECK: u32 = 4;
+
+pub(super) fn read(client: &mut Client, wanted: &[WantedRuns]) -> Partial<Runs> {
+    let mut partial = batches::ask::<FirstPage>(client, wanted);
+    let items = wanted.iter().map(|wanted| (wanted.id.clone(), wanted));
+    batches::finish_each(client, &mut partial, items, read_rest);
+
+    // A verdict needs every check, since the missing one may be the one that fails.
+    let Partial { found, unread, failures } = partial;
+    let whole = found.into_iter().filter(|(id, _)| !unread.contains_key(id));
+    Partial { found: whole.map(|(id, pages)| (id, pages.runs)).collect(), unread, failures }
+}
+
+struct FirstPage;
+
+impl Question for FirstPage {
+    type Item = WantedRuns;
+    type Answer = RunPages;
+
+    fn id(wanted: &WantedRuns) -> &NodeId {
+        &wanted.id
+    }
+
+    fn failures(wanted: &WantedRuns) -> u32 {
+        wanted.failures
+    }
+
+    fn fits(batch: &[&WantedRuns]) -> bool {
+        let items = |wanted: &WantedRuns| {
+            wanted.counts.as_ref().map_or(PAGE, |it| it.checks().min(PAGE) + it.suites.min(PAGE))
+        };
+        batch.iter().map(|wanted| TIME_PER_COMMIT + TIME_PER_CHECK * items(wanted)).sum::<u32>()
+            <= TIME_LIMIT
+    }
+
+    fn stage(done: usize, total: usize) -> Stage {
+        Stage::ReadingChecks { done, total }
+    }
+
+    fn ask(
+        client: &mut Client,
+        batch: &[&WantedRuns],
+        scale: Scale,
+    ) -> Result<Vec<Result<RunPages, Failure>>, Failure> {
+        let (reply, _) = client.send(Query::Checks(batch.len()), &variables(batch, scale, None))?;
+        let answers = batch.iter().enumerate().map(|(index, wanted)| {
+            let mut pages = RunPages::new(wanted);
+            pages.add(
+                reply.slot::<WireRuns>(&format!("pull{index}")).map_err(Hole::into_unloaded)?,
+            )?;
+            Ok(pages)
+        });
+        Ok(answers.collect())
+    }
+}
+
+fn variables(batch: &[&WantedRuns], scale: Scale, after: Option<&str>) -> Value {
+    let mut variables =
+        json!({ "size": scale.of(PAGE as usize), "after": after, "suites": after.is_none() });
+    for (index, wanted) in batch.iter().enumerate() {
+        variables[format!("id{index}")] = json!(wanted.id);
+        variables[format!("commit{index}")] = json!(wanted.commit);
+    }
+    variables
+}
+
+fn read_rest(
+    client: &mut Client,
+    wanted: &WantedRuns,
+    pages: &mut RunPages,
+) -> Result<(), Failure> {
+    let mut scale = Scale::default();
+    while let Some(cursor) = pages.next.take() {
+        if let Some(failure) = &client.session.halted_by {
+            return Err(failure.clone());
+        }
+        let (reply, _) = client.retrying(&mut scale, |scale, _| {
+            (Query::Checks(1), variables(&[wanted], scale, Some(&cursor)))
+        })?;
+        pages.add(reply.slot::<WireRuns>("pull0").map_err(Hole::into_unloaded)?)?;
+        if pages.next == Some(cursor) {
+            return Err(Failure::Unexpected("a list's cursor does not advance".into()));
+        }
+    }
+    Ok(())
+}

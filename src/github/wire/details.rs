@@ -1,0 +1,199 @@
+//! A pull request as the `Details` query returns it, and the joining of its pages.
+
+use serde::Deserialize;
+
+use super::events::{self, WireCommit, WireEvent, WireRemark};
+use super::merge_box::WireMergeBox;
+use super::threads::{self, WireThread};
+use super::{
+    BackInfo, BackPage, CommitNode, Label, Nodes, WireActor, WireSummary, actor_or_ghost, items,
+};
+use crate::github::reply::Loaded;
+use crate::model::{
+    Act, Actor, Details, Event, Failure, Fetcher, Host, List, Lookup, MergeBox, NodeId, Profile,
+    Scope, Summary, Timestamp,
+};
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireDetails {
+    #[serde(flatten)]
+    summary: WireSummary,
+    #[serde(flatten)]
+    merge_box: WireMergeBox,
+    #[serde(flatten)]
+    lists: Lists,
+    author: Option<WireActor>,
+    last_edited_at: Option<Timestamp>,
+    editor: Option<WireActor>,
+    head_ref_name: String,
+    head_repository: Option<Name>,
+    base_ref_name: String,
+    is_cross_repository: bool,
+    additions: u32,
+    deletions: u32,
+    labels: Option<Nodes<Label>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Name {
+    name_with_owner: String,
+}
+
+/// A list is absent from a further page once it has been read far enough.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Lists {
+    comments: Option<BackPage<WireRemark>>,
+    reviews: Option<BackPage<WireRemark>>,
+    commits: Option<BackPage<CommitNode<WireCommit>>>,
+    events: Option<BackPage<WireEvent>>,
+    review_threads: Option<BackPage<WireThread>>,
+}
+
+/// The pages of one pull request that have been read so far.
+pub struct Pages {
+    summary: Summary,
+    pub details: Details,
+    author: Actor,
+    keeps_texts: bool,
+    cursors: [Option<String>; 4],
+    threads: Vec<WireThread>,
+    before_threads: BackInfo,
+}
+
+impl Pages {
+    pub fn new(
+        node: Loaded<WireDetails>,
+        host: &Host,
+        scope: Scope,
+        fetcher: Fetcher,
+    ) -> Result<Self, Failure> {
+        let wire = node.value;
+        let summary = wire.summary.into_summary(host, node.hides_checks);
+        let pull = &summary.pull;
+        let Lists { comments, reviews, commits, events, review_threads } = &wire.lists;
+        let has_lists =
+            comments.is_some() && reviews.is_some() && commits.is_some() && events.is_some();
+        if !has_lists || (scope.merge_box && review_threads.is_none()) {
+            return Err(Failure::Unloaded("a list is missing from the reply".into()));
+        }
+
+        let author = actor_or_ghost(wire.author);
+        let opening =
+            Event::new(NodeId("opened".into()), pull.opened_at, author.clone(), Act::Opened);
+        let merge = summary.merged_by.clone().zip(pull.finished_at);
+        let merge = merge.map(|(by, at)| Event::new(NodeId("merged".into()), at, by, Act::Merged));
+        let edit = events::edit(&pull.id, wire.last_edited_at, wire.editor);
+        let labels: Vec<_> = items(wire.labels).map(|label| label.name).collect();
+        let details = Details {
+            is_draft: pull.is_draft,
+            unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
+            merge_state: wire.merge_box.merge_state_status.into(),
+            merge_box: scope.merge_box.then(|| MergeBox {
+                branch: wire.head_ref_name.clone(),
+                base: wire.base_ref_name.clone(),
+                is_from_fork: wire.is_cross_repository,
+                labels: labels.clone(),
+                ..wire.merge_box.into()
+            }),
+            profile: Profile {
+                branch: wire.head_ref_name,
+                branch_repository: wire.head_repository.map(|it| it.name_with_owner),
+                base: wire.base_ref_name,
+                commit: summary.revision.head.clone(),
+                additions: wire.additions,
+                deletions: wire.deletions,
+            },
+            labels,
+            fetcher,
+            ..Details::default()
+        };
+        let mut pages = Self {
+            summary,
+            details,
+            author,
+            keeps_texts: scope.texts,
+            cursors: Default::default(),
+            threads: Vec::new(),
+            before_threads: BackInfo::default(),
+        };
+        pages.add(wire.lists);
+        Ok(pages)
+    }
+
+    pub fn cursor(&self, list: List) -> Option<String> {
+        self.cursors[list as usize].clone()
+    }
+
+    /// Returns the cursor for the older threads, if there are any.
+    pub fn older_threads(&self) -> Option<Option<String>> {
+        self.before_threads.has_previous_page.then(|| self.before_threads.start_cursor.clone())
+    }
+
+    pub fn add_older(&mut self, page: WireDetails) {
+        self.add(page.lists);
+    }
+
+    fn add(&mut self, lists: Lists) {
+        let keeps_texts = self.keeps_texts;
+        let author = self.author.clone();
+        self.prepend(List::Comments, lists.comments, |it, details| {
+            it.into_event(details, keeps_texts)
+        });
+        self.prepend(List::Reviews, lists.reviews, |it, details| {
+            it.into_event(details, keeps_texts)
+        });
+        self.prepend(List::Commits, lists.commits, |it, details| {
+            Some(it.commit.into_event(&details.profile.base, &author))
+        });
+        self.prepend(List::Events, lists.events, |it, _| Some(it.into()));
+        if let Some(page) = lists.review_threads {
+            self.before_threads = page.page_info;
+            self.threads.splice(..0, page.nodes.into_iter().flatten());
+        }
+    }
+
+    fn prepend<T>(
+        &mut self,
+        list: List,
+        page: Option<BackPage<T>>,
+        convert: impl Fn(T, &mut Details) -> Option<Event>,
+    ) {
+        let Some(page) = page else { return };
+        let events: Vec<_> = page
+            .nodes
+            .into_iter()
+            .flatten()
+            .filter_map(|it| convert(it, &mut self.details))
+            .collect();
+        let window = &mut self.details.windows[list as usize];
+        // The total is that of the first page, since later additions are in no window.
+        if !window.has_older {
+            window.total = page.total_count;
+        }
+        window.has_older = page.page_info.has_previous_page;
+        window.events.splice(..0, events);
+        self.cursors[list as usize] = page.page_info.start_cursor;
+    }
+
+    pub fn into_lookup(self) -> Lookup {
+        let Self { summary, mut details, author, threads, .. } = self;
+        threads::add(threads, &mut details);
+        let head = NodeId(summary.revision.head.clone());
+        // After a change of base, the list of commits can lack the head.
+        if summary.pull.is_open()
+            && !details.window(List::Commits).events.iter().any(|it| it.id == head)
+        {
+            let push = Event::new(
+                head,
+                summary.pull.updated_at,
+                author,
+                Act::Pushed { merges_base: false },
+            );
+            details.unlisted.push(push);
+        }
+        Lookup::Found(summary.into(), details.into())
+    }
+}

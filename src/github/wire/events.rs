@@ -1,0 +1,204 @@
+//! The items of the `Timeline` fragment's four lists.
+
+use serde::Deserialize;
+
+use super::merge_box::{WireReviewer, reviewer};
+use super::{Count, Label, Oid, WireActor, actor_or_ghost, anchor};
+use crate::model::{
+    Act, Actor, Details, Event, Gist, NodeId, Opinion, Remark, Review, Timestamp, title_says_merged,
+};
+
+/// A comment has `createdAt`. A review has a state and `submittedAt`.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WireRemark {
+    id: NodeId,
+    url: String,
+    #[serde(alias = "submittedAt")]
+    created_at: Option<Timestamp>,
+    author: Option<WireActor>,
+    last_edited_at: Option<Timestamp>,
+    editor: Option<WireActor>,
+    #[serde(default)]
+    is_minimized: bool,
+    body: Option<String>,
+    state: Option<ReviewState>,
+    #[serde(default)]
+    author_can_push_to_repository: bool,
+    comments: Option<Count>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum ReviewState {
+    Approved,
+    ChangesRequested,
+    Dismissed,
+    #[serde(other)]
+    Commented,
+}
+
+impl ReviewState {
+    fn opinion(self) -> Option<Opinion> {
+        match self {
+            Self::Approved => Some(Opinion::Approval),
+            Self::ChangesRequested => Some(Opinion::ChangeRequest),
+            Self::Commented => Some(Opinion::Comment),
+            Self::Dismissed => None,
+        }
+    }
+}
+
+impl WireRemark {
+    /// Returns the remark's event, and adds its edit to the details, and its text if that is wanted.
+    pub fn into_event(self, details: &mut Details, keeps_text: bool) -> Option<Event> {
+        details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
+        let gist = self.body.as_deref().map(Gist::of);
+        let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, gist };
+        if let Some(text) =
+            self.body.filter(|_| keeps_text && !remark.is_hidden && gist != Some(Gist::Empty))
+        {
+            details.texts.remarks.insert(self.id.clone(), text);
+        }
+        let act = match self.state {
+            None => Act::Commented(remark),
+            Some(state) => Act::Reviewed(Review {
+                remark,
+                opinion: state.opinion(),
+                is_dismissed: state == ReviewState::Dismissed,
+                has_write_access: self.author_can_push_to_repository,
+                line_comments: self.comments.map_or(0, |count| count.total_count),
+            }),
+        };
+        Some(Event::new(self.id, self.created_at?, actor_or_ghost(self.author), act))
+    }
+}
+
+/// An edit leaves nothing on the timeline, so its event gets a made-up id.
+pub(super) fn edit(of: &NodeId, at: Option<Timestamp>, editor: Option<WireActor>) -> Option<Event> {
+    let id = NodeId(format!("{} edited {}", of.0, at?));
+    Some(Event::new(id, at?, actor_or_ghost(editor), Act::Other))
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WireCommit {
+    oid: String,
+    committed_date: Timestamp,
+    message_headline: String,
+    parents: Count,
+    author: Option<GitActor>,
+    committer: Option<GitActor>,
+}
+
+#[derive(Debug, Deserialize)]
+struct GitActor {
+    user: Option<WireActor>,
+}
+
+impl WireCommit {
+    /// A commit counts as pushed by the pull request's author unless it is visibly another's.
+    pub fn into_event(self, base: &str, owner: &Actor) -> Event {
+        let users = [self.author, self.committer].into_iter().filter_map(|it| it?.user);
+        let users: Vec<_> = users.map(Actor::from).collect();
+        let by =
+            users.first().filter(|_| !users.iter().any(|user| user.is(owner))).unwrap_or(owner);
+        let merges_base =
+            self.parents.total_count > 1 && merges_branch(&self.message_headline, base);
+        Event::new(NodeId(self.oid), self.committed_date, by.clone(), Act::Pushed { merges_base })
+    }
+}
+
+/// Returns whether a merge's headline names the branch, as `'main'` or `'upstream/main'`.
+fn merges_branch(headline: &str, branch: &str) -> bool {
+    let source = headline.split(" into ").next().unwrap_or_default();
+    let mut words = source.split([' ', '\'', '"']);
+    words.any(|word| {
+        word.strip_suffix(branch).is_some_and(|remote| remote.is_empty() || remote.ends_with('/'))
+    })
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct WireEvent {
+    id: NodeId,
+    created_at: Timestamp,
+    actor: Option<WireActor>,
+    #[serde(flatten)]
+    act: WireAct,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "__typename", rename_all_fields = "camelCase")]
+enum WireAct {
+    AddedToMergeQueueEvent,
+    ClosedEvent {
+        closer: Option<Oid>,
+    },
+    ConvertToDraftEvent,
+    HeadRefForcePushedEvent {
+        after_commit: Option<Oid>,
+    },
+    LabeledEvent {
+        label: Label,
+    },
+    ReadyForReviewEvent,
+    RemovedFromMergeQueueEvent {
+        reason: Option<String>,
+    },
+    RenamedTitleEvent {
+        current_title: String,
+    },
+    ReopenedEvent,
+    ReviewDismissedEvent {
+        previous_review_state: ReviewState,
+        review: Option<DismissedReview>,
+    },
+    ReviewRequestedEvent {
+        requested_reviewer: Option<WireReviewer>,
+    },
+    UnlabeledEvent {
+        label: Label,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Debug, Deserialize)]
+struct DismissedReview {
+    id: NodeId,
+    author: Option<WireActor>,
+}
+
+impl From<WireEvent> for Event {
+    fn from(wire: WireEvent) -> Self {
+        let act = match wire.act {
+            WireAct::AddedToMergeQueueEvent => Act::Queued,
+            WireAct::ClosedEvent { closer } => {
+                Act::Closed { by_commit: closer.and_then(|it| it.oid) }
+            }
+            WireAct::ConvertToDraftEvent => Act::ConvertedToDraft,
+            WireAct::HeadRefForcePushedEvent { after_commit } => {
+                Act::ForcePushed { commit: after_commit.and_then(|it| it.oid) }
+            }
+            WireAct::LabeledEvent { label } => Act::Labeled(label.name),
+            WireAct::ReadyForReviewEvent => Act::ReadyForReview,
+            WireAct::RemovedFromMergeQueueEvent { reason } => Act::Dequeued { reason },
+            WireAct::RenamedTitleEvent { current_title } => {
+                Act::Retitled { says_merged: title_says_merged(&current_title) }
+            }
+            WireAct::ReopenedEvent => Act::Reopened,
+            WireAct::ReviewDismissedEvent { previous_review_state, review } => {
+                let (review, author) = review.map(|it| (it.id, it.author)).unzip();
+                let reviewer = actor_or_ghost(author.flatten()).name();
+                Act::Dismissed { review, reviewer, was: previous_review_state.opinion() }
+            }
+            WireAct::ReviewRequestedEvent { requested_reviewer } => {
+                Act::ReviewRequested(reviewer(requested_reviewer))
+            }
+            WireAct::UnlabeledEvent { label } => Act::Unlabeled(label.name),
+            WireAct::Other => Act::Other,
+        };
+        Self::new(wire.id, wire.created_at, actor_or_ghost(wire.actor), act)
+    }
+}
