@@ -1,11 +1,11 @@
 //! The `accounts` table.
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, named_params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::columns::Json;
-use super::{Problem, Result, Store, Writer};
+use super::columns::{Json, json};
+use super::{Result, Store, Writer};
 use crate::model::Account;
 
 /// An account's row, which its pull requests and deltas refer to.
@@ -15,7 +15,7 @@ pub struct AccountRow(pub(super) i64);
 impl Store {
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.read(|db| {
-            db.prepare("SELECT * FROM accounts ORDER BY id")?
+            db.prepare_cached("SELECT * FROM accounts ORDER BY id")?
                 .query_map([], |row| {
                     Ok(Account {
                         host: row.get("host")?,
@@ -23,66 +23,75 @@ impl Store {
                         login: row.get("login")?,
                         first_checked_at: row.get("first_checked_at")?,
                         checked_at: row.get("checked_at")?,
-                        completely_checked_at: row.get("completely_checked_at")?,
+                        listed_at: row.get("completely_checked_at")?,
+                        searched_at: row.get("searched_at")?,
+                        upgraded_at: row.get("upgraded_at")?,
+                        lost_until: row.get("lost_until")?,
                         backfilled_at: row.get("backfilled_at")?,
                         covered_since: row.get("covered_since")?,
+                        leftovers: json(row, "leftovers")?,
+                        gaps: json(row, "gaps")?,
                     })
                 })?
                 .collect()
         })
     }
 
-    /// A place that no longer parses is as good as none: the backfill starts over.
-    pub fn backfill_place<Place: DeserializeOwned>(
-        &self,
-        account: &Account,
-    ) -> Result<Option<Place>> {
+    /// Returns where an interrupted backfill goes on. A checkpoint that no longer parses is as good
+    /// as none, since the backfill then starts over.
+    pub fn checkpoint<T: DeserializeOwned>(&self, account: &Account) -> Result<Option<T>> {
         self.read(|db| {
             let sql = "SELECT backfill_place FROM accounts WHERE id = ?";
-            let id = row_id(db, account)?;
-            let place = db.query_one(sql, [id], |row| Ok(row.get(0).ok())).optional()?;
-            Ok(place.flatten().map(|Json(place)| place))
+            let saved = db
+                .query_one(sql, [row_id(db, account)?], |row| Ok(json(row, "backfill_place").ok()));
+            Ok(saved.optional()?.flatten())
         })
     }
 }
 
 impl Writer<'_> {
-    pub fn save_account(&self, account: &Account) -> Result<AccountRow, Problem> {
+    pub fn save_account(&self, account: &Account) -> rusqlite::Result<AccountRow> {
+        let sql =
+            "INSERT INTO accounts (host, node_id, login) VALUES (?, ?, '') ON CONFLICT DO NOTHING";
+        self.db.execute(sql, (&account.host, &account.id))?;
         let sql = "
-            INSERT INTO accounts (host, node_id, login, first_checked_at, checked_at,
-                                  completely_checked_at, backfilled_at, covered_since)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-            ON CONFLICT (host, node_id) DO UPDATE
-            SET login = ?3, first_checked_at = ?4, checked_at = ?5, completely_checked_at = ?6,
-                backfilled_at = ?7, covered_since = ?8
+            UPDATE accounts
+            SET login = :login, first_checked_at = :first_checked_at, checked_at = :checked_at,
+                completely_checked_at = :listed_at, searched_at = :searched_at,
+                lost_until = :lost_until, backfilled_at = :backfilled_at,
+                covered_since = :covered_since, leftovers = :leftovers, gaps = :gaps
+            WHERE host = :host AND node_id = :node_id
             RETURNING id";
-        let values = params![
-            account.host,
-            account.id,
-            account.login,
-            account.first_checked_at,
-            account.checked_at,
-            account.completely_checked_at,
-            account.backfilled_at,
-            account.covered_since,
-        ];
-        Ok(AccountRow(self.db.query_one(sql, values, |row| row.get(0))?))
+        let values = named_params! {
+            ":host": account.host,
+            ":node_id": account.id,
+            ":login": account.login,
+            ":first_checked_at": account.first_checked_at,
+            ":checked_at": account.checked_at,
+            ":listed_at": account.listed_at,
+            ":searched_at": account.searched_at,
+            ":lost_until": account.lost_until,
+            ":backfilled_at": account.backfilled_at,
+            ":covered_since": account.covered_since,
+            ":leftovers": Json(&account.leftovers),
+            ":gaps": Json(&account.gaps),
+        };
+        Ok(AccountRow(self.db.query_one(sql, values, |row| row.get("id"))?))
     }
 
-    pub fn save_backfill_place(
+    pub fn save_checkpoint(
         &self,
         account: AccountRow,
-        place: Option<&impl Serialize>,
-    ) -> Result<(), Problem> {
+        checkpoint: Option<&impl Serialize>,
+    ) -> rusqlite::Result<()> {
         let sql = "UPDATE accounts SET backfill_place = ? WHERE id = ?";
-        self.db.execute(sql, (place.map(Json), account.0))?;
-        Ok(())
+        self.db.execute(sql, (checkpoint.map(Json), account.0)).map(drop)
     }
 }
 
-/// `None` for an account that was never saved, which matches no row in SQL either.
+/// Returns `None` for an account that was never saved, which matches no row in SQL either.
 pub(super) fn row_id(db: &Connection, account: &Account) -> rusqlite::Result<Option<i64>> {
     db.prepare_cached("SELECT id FROM accounts WHERE host = ? AND node_id = ?")?
-        .query_one((&account.host, &account.id), |row| row.get(0))
+        .query_one((&account.host, &account.id), |row| row.get("id"))
         .optional()
 }

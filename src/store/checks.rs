@@ -1,30 +1,22 @@
-//! The `checks` table: one row for each check that recorded anything.
+//! The `checks` table, which has a row for each of the latest checks.
 
 use std::collections::BTreeSet;
 
-use rusqlite::OptionalExtension;
-
+use super::Writer;
 use super::columns::Json;
-use super::{Problem, Result, Store, Writer};
 use crate::model::Timestamp;
 
-impl Store {
-    pub fn previous_warning_codes(&self) -> Result<BTreeSet<String>> {
-        let sql = "SELECT warning_codes FROM checks ORDER BY id DESC LIMIT 1";
-        let codes = self.read(|db| db.query_one(sql, [], |row| row.get(0)).optional())?;
-        Ok(codes.map(|Json(codes)| codes).unwrap_or_default())
-    }
-}
+const KEPT_ROWS: u32 = 1000;
 
 impl Writer<'_> {
     pub fn add_check(
         &self,
         checked_at: Timestamp,
-        warning: Option<&str>,
         warning_codes: &BTreeSet<String>,
-    ) -> Result<(), Problem> {
-        let sql = "INSERT INTO checks (checked_at, warning, warning_codes) VALUES (?, ?, ?)";
-        self.db.execute(sql, (checked_at, warning, Json(warning_codes)))?;
-        Ok(())
+    ) -> rusqlite::Result<()> {
+        let sql = "INSERT INTO checks (checked_at, warning_codes) VALUES (?, ?)";
+        self.db.execute(sql, (checked_at, Json(warning_codes)))?;
+        let sql = "DELETE FROM checks WHERE id <= (SELECT id FROM checks ORDER BY id DESC LIMIT 1 OFFSET ?)";
+        self.db.execute(sql, [KEPT_ROWS]).map(drop)
     }
 }

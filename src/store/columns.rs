@@ -1,11 +1,13 @@
 //! How the model's values are written in a column.
 
-use rusqlite::ToSql;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::{Row, RowIndex, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::{Ci, Host, Kind, NodeId, Origin, State, Timestamp, Turn};
+use crate::model::{
+    Ci, EventType, Host, Kind, NodeId, Origin, Role, State, Timestamp, Turn, WaitingFor,
+};
 
 macro_rules! column_as_text {
     ($($type:ty),+) => {$(
@@ -23,7 +25,7 @@ macro_rules! column_as_text {
     )+};
 }
 
-column_as_text!(Ci, Host, Kind, Origin, State, Timestamp, Turn);
+column_as_text!(Ci, EventType, Host, Kind, Origin, Role, State, Timestamp, Turn, WaitingFor);
 
 impl ToSql for NodeId {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
@@ -38,6 +40,10 @@ impl FromSql for NodeId {
 }
 
 pub(super) struct Json<T>(pub T);
+
+pub(super) fn json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> rusqlite::Result<T> {
+    row.get(column).map(|Json(value)| value)
+}
 
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

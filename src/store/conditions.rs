@@ -9,28 +9,29 @@ use super::repositories;
 use crate::model::filter::Filter;
 
 #[derive(Default)]
-pub(super) struct Conditions(Vec<(&'static str, Box<dyn ToSql>)>);
+pub(super) struct Conditions(Vec<(String, Box<dyn ToSql>)>);
 
 impl Conditions {
-    /// For the columns of `deltas`. Patterns are matched here, and reach SQL as a list of rows.
-    pub fn of(filter: &Filter, db: &Connection) -> rusqlite::Result<Self> {
+    /// Applies the filter's period to the column `time`. Patterns are matched here, and reach SQL
+    /// as a list of rows.
+    pub fn of(filter: &Filter, time: &'static str, db: &Connection) -> rusqlite::Result<Self> {
         let rows = || repositories::rows_of(db, |repository| filter.includes(repository));
         let rows = filter.is_about_repositories().then(rows).transpose()?;
         let kinds = (!filter.kinds.is_empty()).then(|| Json(filter.kinds.clone()));
 
         let mut conditions = Self::default();
-        conditions.add("occurred_at >= ?", filter.period.since);
-        conditions.add("occurred_at <= ?", filter.period.until);
+        conditions.add(format!("{time} >= ?"), filter.period.since);
+        conditions.add(format!("{time} <= ?"), filter.period.until);
         conditions.add("repository_id IN (SELECT value FROM json_each(?))", rows);
         conditions.add("kind IN (SELECT value FROM json_each(?))", kinds);
-        conditions.add("number = ?", filter.pull_request.as_ref().map(|pull| pull.number));
+        conditions.add("number = ?", filter.pull_request.as_ref().map(|key| key.number));
         Ok(conditions)
     }
 
-    /// Without a value, the condition is left out.
-    pub fn add(&mut self, fragment: &'static str, value: Option<impl ToSql + 'static>) {
+    /// Adds the condition, unless there is no value for it.
+    pub fn add(&mut self, fragment: impl Into<String>, value: Option<impl ToSql + 'static>) {
         if let Some(value) = value {
-            self.0.push((fragment, Box::new(value)));
+            self.0.push((fragment.into(), Box::new(value)));
         }
     }
 

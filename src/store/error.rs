@@ -1,4 +1,4 @@
-//! What can be wrong with the database, and what to do about it.
+//! What can be wrong with the database.
 
 use std::error::Error as _;
 use std::io;
@@ -17,46 +17,65 @@ pub struct StoreError {
 pub enum Problem {
     #[error("is corrupt")]
     Corrupt,
+    #[error("is corrupt: it holds a value that cannot be read")]
+    DamagedValue,
+    #[error("is corrupt: it is empty, though it has a backup")]
+    Emptied,
     #[error("belongs to another program")]
     Foreign,
     #[error("was written by a newer prwatch")]
     Newer,
     #[error("is being written by another program")]
     Busy,
+    #[error("cannot be written, because {} is read-only", .0.display())]
+    ReadOnly(PathBuf),
+    #[error("cannot be written, because the disk is full")]
+    Full,
     #[error("could not be migrated: {0}")]
     Migration(Box<refinery::Error>),
     #[error("could not be used: {0}")]
     Sqlite(rusqlite::Error),
     #[error("could not be used: {0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
 }
 
 impl Problem {
-    pub(super) fn at(self, path: &Path) -> StoreError {
+    pub fn at(self, path: &Path) -> StoreError {
         StoreError { path: path.into(), problem: self }
     }
 
-    fn of(error: &rusqlite::Error) -> Option<Self> {
-        match error.sqlite_error_code()? {
-            ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => Some(Self::Corrupt),
-            ErrorCode::DatabaseBusy => Some(Self::Busy),
-            _ => None,
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Corrupt | Self::DamagedValue | Self::Emptied)
+    }
+
+    /// Explains a failure to use the database's file, or a file beside it.
+    pub fn io(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::Full,
+            _ => Self::Io(error),
         }
     }
 
-    pub fn hint(&self) -> &'static str {
-        match self {
-            Self::Corrupt => {
-                "Restore a backup, or move the file away to start afresh. `prwatch check` moves \
-                 it by itself when it meets the damage."
+    fn of(error: &rusqlite::Error) -> Option<Self> {
+        use rusqlite::Error as E;
+        let is_about_a_value = matches!(
+            error,
+            E::FromSqlConversionFailure(..)
+                | E::IntegralValueOutOfRange(..)
+                | E::InvalidColumnType(..)
+                | E::Utf8Error(..)
+                // Only a row that another row refers to is ever expected to exist.
+                | E::QueryReturnedNoRows
+        );
+        match error.sqlite_error_code() {
+            _ if is_about_a_value || error.to_string().contains("malformed JSON") => {
+                Some(Self::DamagedValue)
             }
-            Self::Foreign => "It was left untouched. Choose another file with --db or PRWATCH_DB.",
-            Self::Newer => "It was left untouched. Please upgrade prwatch.",
-            Self::Busy => "End that program's transaction, and try again.",
-            Self::Migration(_) | Self::Sqlite(_) | Self::Io(_) => {
-                "Nothing was lost. Make sure that the disk has room and that you may write to \
-                 the file and its folder, or choose another with --db."
-            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Some(Self::Corrupt),
+            _ if error.to_string().contains("unsupported file format") => Some(Self::Corrupt),
+            Some(ErrorCode::DatabaseBusy) => Some(Self::Busy),
+            Some(ErrorCode::DiskFull) => Some(Self::Full),
+            _ => None,
         }
     }
 }

@@ -3,20 +3,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rusqlite::{Row, params};
+use rusqlite::{Connection, Row, named_params};
 
 use super::accounts::{self, AccountRow};
 use super::conditions::Conditions;
 use super::repositories::Repositories;
-use super::{Problem, Result, Store, StoreError, Writer};
+use super::{Result, Store, StoreError, Writer};
 use crate::model::filter::Filter;
-use crate::model::{Account, Change, Delta, DeltaId, Finished, Logged, NodeId, Origin, Timestamp};
-
-const DELTA_COLUMNS: &str = "id, kind, source, account_id, repository_id, number, title, anchor, \
-                             updated_at, occurred_at, noticed_at, actor, detail, idle_since";
+use crate::model::{
+    Account, Change, Delta, DeltaId, Kind, Logged, LoggedDelta, NodeId, Origin, State, Timestamp,
+};
 
 impl Store {
-    /// What the log has on each of `ids`.
+    /// Returns what the log has on each of the pull requests.
     pub fn logged<'a>(
         &self,
         account: &Account,
@@ -26,28 +25,49 @@ impl Store {
             let account = accounts::row_id(db, account)?;
             // The plus keeps SQLite from scanning the whole log for the sake of its order.
             let mut select = db.prepare_cached(
-                "SELECT kind, cause_id FROM deltas WHERE account_id = ? AND node_id = ?
-                 ORDER BY +id",
+                "SELECT kind, cause_id, detail, idle_since FROM deltas
+                 WHERE account_id = ? AND node_id = ? ORDER BY +id",
             )?;
+            positions!(select => kind, cause_id, detail, idle_since);
+            let delta = |row: &Row| {
+                Ok(LoggedDelta {
+                    kind: row.get(kind)?,
+                    cause: row.get(cause_id)?,
+                    detail: row.get(detail)?,
+                    idle_since: row.get(idle_since)?,
+                })
+            };
             let read = |id: &NodeId| {
-                let deltas = select.query_map((account, id), |row| row.try_into())?;
-                Ok((id.clone(), Logged(deltas.collect::<Result<_, _>>()?)))
+                Ok((
+                    id.clone(),
+                    Logged(select.query_map((account, id), delta)?.collect::<Result<_, _>>()?),
+                ))
             };
             ids.into_iter().map(read).collect()
         })
     }
 
-    /// The id of the latest delta, or zero.
+    /// Returns the highest id that a delta has ever had, or zero.
     pub fn end_of_log(&self) -> Result<DeltaId> {
-        let sql = "SELECT coalesce(max(id), 0) FROM deltas";
-        self.read(|db| db.query_one(sql, [], |row| row.get(0)))
+        self.read(end)
     }
 
     /// Visits the deltas that checks logged after `place`, lowest id first.
-    pub fn news_after(&self, place: DeltaId, mut visit: impl FnMut(Delta)) -> Result<()> {
+    ///
+    /// With `only`, these are the deltas of that account's pull request.
+    pub fn news_after(
+        &self,
+        place: DeltaId,
+        only: Option<(&Account, &NodeId)>,
+        mut visit: impl FnMut(Delta),
+    ) -> Result<()> {
         let mut conditions = Conditions::default();
         conditions.add("id > ?", Some(place));
         conditions.add("source = ?", Some(Origin::Check));
+        if let Some((account, id)) = only {
+            conditions.add("account_id = ?", Some(self.read(|db| accounts::row_id(db, account))?));
+            conditions.add("node_id = ?", Some(id.clone()));
+        }
         self.each_delta(&conditions, "ORDER BY id", |delta| {
             visit(delta);
             Ok(())
@@ -60,7 +80,7 @@ impl Store {
         filter: &Filter,
         visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
-        let conditions = self.read(|db| Conditions::of(filter, db))?;
+        let conditions = self.read(|db| Conditions::of(filter, "occurred_at", db))?;
         let limit = filter.limit.map_or(-1, i64::from);
         self.each_delta(
             &conditions,
@@ -69,64 +89,56 @@ impl Store {
         )
     }
 
-    /// The rows of `finished_prs` that pass `filter`, in no order.
-    pub fn finished(&self, filter: &Filter) -> Result<Vec<Finished>> {
-        self.read(|db| {
-            let (conditions, mut repositories) =
-                (Conditions::of(filter, db)?, Repositories::new(db)?);
-            let columns = "repository_id, number, title, kind, opened_at, occurred_at";
-            db.prepare(&format!("SELECT {columns} FROM final_outcomes WHERE {conditions}"))?
-                .query_map(conditions.values(), |row| {
-                    let (repository, number, title, outcome, opened_at, finished_at) =
-                        row.try_into()?;
-                    let key = repositories.key(repository, number)?;
-                    Ok(Finished { key, title, outcome, opened_at, finished_at })
-                })?
-                .collect()
-        })
-    }
-
     fn each_delta<E: From<StoreError>>(
         &self,
         conditions: &Conditions,
         order: &str,
         mut visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
-        let logins: BTreeMap<i64, Rc<str>> = self.read(|db| {
-            db.prepare("SELECT id, login FROM accounts")?
-                .query_map([], |row| row.try_into())?
-                .collect()
-        })?;
-        let failed = |error| self.failed(error);
-        let mut repositories = Repositories::new(&self.db).map_err(failed)?;
-        let sql = format!("SELECT {DELTA_COLUMNS} FROM deltas WHERE {conditions} {order}");
-        let mut select = self.db.prepare(&sql).map_err(failed)?;
-        let deltas =
-            select.query_map(conditions.values(), |row| delta(row, &mut repositories, &logins));
-        deltas.map_err(failed)?.try_for_each(|delta| visit(delta.map_err(failed)?))
+        self.read(|db| {
+            let logins: BTreeMap<i64, Rc<str>> = (db.prepare("SELECT id, login FROM accounts")?)
+                .query_map([], |row| Ok((row.get("id")?, row.get("login")?)))?
+                .collect::<Result<_, _>>()?;
+            let mut repositories = Repositories::new(db)?;
+            let mut select = db.prepare(&format!(
+                "SELECT id, kind, source, account_id, repository_id, number, title, anchor,
+                        updated_at, occurred_at, noticed_at, actor, detail, idle_since
+                 FROM deltas WHERE {conditions} {order}"
+            ))?;
+            positions!(select => id, kind, source, account_id, repository_id, number, title, anchor);
+            positions!(select => updated_at, occurred_at, noticed_at, actor, detail, idle_since);
+            let mut rows = select.query(conditions.values())?;
+            while let Some(row) = rows.next()? {
+                let login = logins.get(&row.get(account_id)?).ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+                let delta = Delta {
+                    id: row.get(id)?,
+                    kind: row.get(kind)?,
+                    origin: row.get(source)?,
+                    login: Rc::clone(login),
+                    key: repositories.key(row.get(repository_id)?, row.get(number)?)?,
+                    title: row.get(title)?,
+                    anchor: row.get(anchor)?,
+                    updated_at: row.get(updated_at)?,
+                    occurred_at: row.get(occurred_at)?,
+                    noticed_at: row.get(noticed_at)?,
+                    actor: row.get(actor)?,
+                    detail: row.get(detail)?,
+                    idle_since: row.get(idle_since)?,
+                };
+                if let Err(error) = visit(delta) {
+                    return Ok(Err(error));
+                }
+            }
+            Ok(Ok(()))
+        })?
     }
 }
 
-fn delta(
-    row: &Row,
-    repositories: &mut Repositories,
-    logins: &BTreeMap<i64, Rc<str>>,
-) -> rusqlite::Result<Delta> {
-    Ok(Delta {
-        id: row.get(0)?,
-        kind: row.get(1)?,
-        origin: row.get(2)?,
-        login: logins.get(&row.get(3)?).cloned().ok_or(rusqlite::Error::QueryReturnedNoRows)?,
-        key: repositories.key(row.get(4)?, row.get(5)?)?,
-        title: row.get(6)?,
-        anchor: row.get(7)?,
-        updated_at: row.get(8)?,
-        occurred_at: row.get(9)?,
-        noticed_at: row.get(10)?,
-        actor: row.get(11)?,
-        detail: row.get(12)?,
-        idle_since: row.get(13)?,
-    })
+/// Damage can cost the latest deltas. Their ids are never used again, or readers would skip news.
+pub(super) fn end(db: &Connection) -> rusqlite::Result<DeltaId> {
+    let sql =
+        "SELECT max(log_end, coalesce((SELECT max(id) FROM deltas), 0)) AS id FROM housekeeping";
+    db.prepare_cached(sql)?.query_one([], |row| row.get("id"))
 }
 
 impl Writer<'_> {
@@ -135,32 +147,56 @@ impl Writer<'_> {
         account: AccountRow,
         changes: &[Change],
         noticed_at: Timestamp,
-    ) -> Result<(), Problem> {
-        let mut insert = self.db.prepare_cached(
-            "INSERT INTO deltas (
-                 account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
-                 source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since
-             ) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )?;
-        for Change { pull, finding } in changes {
-            insert.execute(params![
-                account.0,
-                pull.id,
-                self.repository_row(&pull.key.repository)?,
-                pull.key.number,
-                pull.title,
-                pull.opened_at,
-                pull.updated_at,
-                finding.kind,
-                finding.origin,
-                finding.occurred_at,
-                noticed_at,
-                finding.actor,
-                finding.detail,
-                finding.cause,
-                finding.anchor,
-                finding.idle_since,
-            ])?;
+    ) -> rusqlite::Result<()> {
+        let insert = "
+            INSERT INTO deltas (
+                id, account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
+                source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since
+            ) VALUES (
+                :id, :account_id, :node_id, :repository_id, :number, :title, :opened_at, :updated_at, :kind,
+                :source, :occurred_at, :noticed_at, :actor, :detail, :cause_id, :anchor, :idle_since
+            )";
+        let mut id = end(&self.db)?;
+        for change @ Change { pull, finding } in changes {
+            id += 1;
+            self.db.prepare_cached(insert)?.execute(named_params! {
+                ":id": id,
+                ":account_id": account.0,
+                ":node_id": pull.id,
+                ":repository_id": self.repository_row(&pull.key.repository)?,
+                ":number": pull.key.number,
+                ":title": pull.title,
+                ":opened_at": pull.opened_at,
+                ":updated_at": pull.updated_at,
+                ":kind": finding.kind,
+                ":source": finding.origin,
+                ":occurred_at": finding.occurred_at,
+                ":noticed_at": noticed_at,
+                ":actor": finding.actor,
+                ":detail": finding.detail,
+                ":cause_id": finding.cause,
+                ":anchor": finding.anchor,
+                ":idle_since": finding.idle_since,
+            })?;
+            self.note_outcome(account, change)?;
+        }
+        self.db.execute("UPDATE housekeeping SET log_end = ?1 WHERE log_end < ?1", [id]).map(drop)
+    }
+
+    /// Keeps the archive's copy of the logged outcome up to date.
+    fn note_outcome(
+        &self,
+        account: AccountRow,
+        Change { pull, finding }: &Change,
+    ) -> rusqlite::Result<()> {
+        if let Some(state) = finding.kind.state() {
+            let (outcome, at) =
+                (state != State::Open).then_some((state, finding.occurred_at)).unzip();
+            let sql = "UPDATE archive SET outcome = ?, outcome_at = ?, has_landed = 0 WHERE account_id = ? AND node_id = ?";
+            self.db.prepare_cached(sql)?.execute((outcome, at, account.0, &pull.id))?;
+        } else if finding.kind == Kind::Landed {
+            let sql = "UPDATE archive SET has_landed = 1 WHERE account_id = ? AND node_id = ?";
+            self.db.prepare_cached(sql)?.execute((account.0, &pull.id))?;
         }
         Ok(())
     }

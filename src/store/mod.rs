@@ -1,19 +1,35 @@
 //! The SQLite database. All SQL is here and in `migrations/`.
 //!
-//! Whatever writes holds the [`Lock`] and works through one [`Writer`] at a time. Whatever only
-//! reads takes no lock, and sees the database as of one moment.
+//! Whatever writes the snapshot, the log or the archive holds the [`Lock`] and works through one
+//! [`Writer`] at a time. Whatever only reads takes no lock, and sees the database as of one moment.
+
+/// Binds each name to the position of the column of that name, so a long scan looks it up once.
+macro_rules! positions {
+    ($statement:expr => $($column:ident),+ $(,)?) => {
+        $(let $column = $statement.column_index(stringify!($column))?;)+
+    };
+}
 
 mod accounts;
+mod archive;
+mod backup;
 mod checks;
 mod columns;
 mod conditions;
 mod error;
+mod events;
+mod figures;
 mod files;
+mod lock;
 mod log;
 mod open;
 mod readers;
+mod recovery;
 mod repositories;
+mod salvage;
 mod snapshot;
+mod snoozes;
+mod verify;
 
 use std::path::PathBuf;
 
@@ -21,10 +37,18 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
 
 pub use accounts::AccountRow;
+pub use archive::Search;
 pub use error::{Problem, StoreError};
-pub use files::{Lock, is_private};
+pub use files::{check_writable, is_private};
+pub use lock::{Lock, ReaderLock};
+pub use readers::ReaderState;
+pub use recovery::Rebuilt;
+pub use snapshot::Rows;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// The result of a step within a transaction. [`Store::write`] explains a failure.
+pub type Written = rusqlite::Result<()>;
 
 pub struct Store {
     db: Connection,
@@ -40,7 +64,7 @@ pub struct Writer<'a> {
 
 impl Store {
     /// Applies all that `write` does, or none of it.
-    pub fn write<T>(&mut self, write: impl FnOnce(&Writer) -> Result<T, Problem>) -> Result<T> {
+    pub fn write<T>(&mut self, write: impl FnOnce(&Writer) -> rusqlite::Result<T>) -> Result<T> {
         let transact = || {
             let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let writer = Writer { db };
@@ -48,14 +72,14 @@ impl Store {
             writer.db.commit()?;
             Ok(value)
         };
-        transact().map_err(|problem: Problem| problem.at(&self.path))
+        transact().map_err(|error: rusqlite::Error| Problem::from(error).at(&self.path))
     }
 
     fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         read(&self.db).map_err(|error| self.failed(error))
     }
 
-    fn failed(&self, error: rusqlite::Error) -> StoreError {
-        Problem::from(error).at(&self.path)
+    fn failed(&self, problem: impl Into<Problem>) -> StoreError {
+        problem.into().at(&self.path)
     }
 }

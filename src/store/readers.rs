@@ -1,31 +1,64 @@
-//! The `readers` table: how far each reader has been shown the log.
+//! The `readers` table: how far each reader has been shown the log, and what it was warned of.
+
+use std::collections::BTreeSet;
 
 use rusqlite::OptionalExtension;
 
-use super::{Result, Store};
-use crate::model::{DeltaId, Reader};
+use super::columns::{Json, json};
+use super::{Result, Store, Writer};
+use crate::model::{DeltaId, Reader, Timestamp};
+
+/// The times are by the machine's clock, since a check that fails never learns GitHub's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReaderState {
+    /// The id of the last delta that the reader was shown.
+    pub place: DeltaId,
+    /// When a check for the reader last began.
+    pub ran_at: Option<Timestamp>,
+    /// Since when every check for the reader has failed.
+    pub failing_since: Option<Timestamp>,
+    pub warning_codes: BTreeSet<String>,
+}
 
 impl Store {
-    /// A reader that has none yet has seen nothing.
-    pub fn place(&self, reader: &Reader) -> Result<DeltaId> {
-        let sql = "SELECT place FROM readers WHERE name = ?";
-        let place =
-            self.read(|db| db.query_one(sql, [reader.name()], |row| row.get(0)).optional())?;
-        Ok(place.unwrap_or(0))
+    /// A reader that has no row yet has seen nothing.
+    pub fn reader(&self, reader: &Reader) -> Result<ReaderState> {
+        let state = self.read(|db| {
+            db.query_one("SELECT * FROM readers WHERE name = ?", [reader.name()], |row| {
+                Ok(ReaderState {
+                    place: row.get("place")?,
+                    ran_at: row.get("ran_at")?,
+                    failing_since: row.get("failing_since")?,
+                    warning_codes: json(row, "warning_codes")?,
+                })
+            })
+            .optional()
+        });
+        Ok(state?.unwrap_or_default())
+    }
+}
+
+impl Writer<'_> {
+    /// Notes that a check for the reader begins. A new reader starts where the furthest one stands,
+    /// except that `cli` starts at the beginning.
+    pub fn enrol(&self, reader: &Reader, now: Timestamp) -> rusqlite::Result<()> {
+        let sql = "INSERT INTO readers (name, place, ran_at)
+                   SELECT ?1, iif(?1 = ?2, 0, coalesce(max(place), 0)), ?3 FROM readers WHERE true
+                   ON CONFLICT DO UPDATE SET ran_at = ?3";
+        self.db.execute(sql, (reader.name(), Reader::CLI, now)).map(drop)
     }
 
-    /// Starts a new reader where the furthest one stands. `cli` starts at the beginning.
-    pub fn enrol(&mut self, reader: &Reader) -> Result<()> {
-        if reader.name() == Reader::CLI {
-            return Ok(());
-        }
-        let sql = "INSERT OR IGNORE INTO readers SELECT ?, coalesce(max(place), 0) FROM readers";
-        self.write(|writer| Ok(writer.db.execute(sql, [reader.name()]).map(drop)?))
+    pub fn save_reader(&self, reader: &Reader, state: &ReaderState) -> rusqlite::Result<()> {
+        let sql = "UPDATE readers SET place = max(place, ?), failing_since = ?, warning_codes = ? WHERE name = ?";
+        self.db
+            .execute(
+                sql,
+                (state.place, state.failing_since, Json(&state.warning_codes), reader.name()),
+            )
+            .map(drop)
     }
 
-    pub fn move_place(&mut self, reader: &Reader, place: DeltaId) -> Result<()> {
-        let sql = "INSERT INTO readers VALUES (?1, ?2)
-                   ON CONFLICT (name) DO UPDATE SET place = ?2 WHERE place < ?2";
-        self.write(|writer| Ok(writer.db.execute(sql, (reader.name(), place)).map(drop)?))
+    pub fn forget_recovery(&self) -> rusqlite::Result<()> {
+        self.db.execute("UPDATE housekeeping SET recovery = NULL", []).map(drop)
     }
 }

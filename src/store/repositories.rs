@@ -1,59 +1,78 @@
-//! The `repositories` table, which has each one's latest known name.
+//! The `repositories` table, which has the latest known name of each repository.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use rusqlite::{Connection, Row, Statement};
+use rusqlite::{CachedStatement, Connection, Row};
 
 use super::columns::Json;
-use super::{Problem, Result, Writer};
+use super::{Result, Store, Writer};
 use crate::model::{Key, Repository};
-
-const SELECT: &str = "SELECT id, node_id, host, name, url, is_private FROM repositories";
 
 /// Repositories by their row, each read once and only when it is met. That beats a join.
 pub(super) struct Repositories<'a> {
-    select: Statement<'a>,
+    select: CachedStatement<'a>,
     met: BTreeMap<i64, Rc<Repository>>,
 }
 
 impl<'a> Repositories<'a> {
     pub fn new(db: &'a Connection) -> rusqlite::Result<Self> {
-        Ok(Self { select: db.prepare(&format!("{SELECT} WHERE id = ?"))?, met: BTreeMap::new() })
+        Ok(Self {
+            select: db.prepare_cached("SELECT * FROM repositories WHERE id = ?")?,
+            met: BTreeMap::new(),
+        })
+    }
+
+    pub fn get(&mut self, row_id: i64) -> rusqlite::Result<Rc<Repository>> {
+        Ok(Rc::clone(match self.met.entry(row_id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                unknown.insert(self.select.query_row([row_id], repository)?.into())
+            }
+        }))
     }
 
     pub fn key(&mut self, row_id: i64, number: u32) -> rusqlite::Result<Key> {
-        let repository = match self.met.entry(row_id) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => {
-                unknown.insert(self.select.query_row([row_id], repository)?.1.into())
-            }
-        };
-        Ok(Key { repository: Rc::clone(repository), number })
+        Ok(Key { repository: self.get(row_id)?, number })
     }
 }
 
-/// The rows of the repositories that are `wanted`, for `json_each`.
+impl Store {
+    pub fn repositories(&self) -> Result<Vec<Repository>> {
+        self.read(|db| {
+            db.prepare("SELECT * FROM repositories")?.query_map([], repository)?.collect()
+        })
+    }
+}
+
+/// Returns the rows of the repositories that are `wanted`, for `json_each`.
 pub(super) fn rows_of(
     db: &Connection,
     wanted: impl Fn(&Repository) -> bool,
 ) -> rusqlite::Result<Json<Vec<i64>>> {
-    let all: Vec<_> = db.prepare(SELECT)?.query_map([], repository)?.collect::<Result<_, _>>()?;
-    Ok(Json(all.iter().filter(|(_, it)| wanted(it)).map(|(row_id, _)| *row_id).collect()))
+    let mut select = db.prepare("SELECT * FROM repositories")?;
+    let rows =
+        select.query_map([], |row| wanted(&repository(row)?).then(|| row.get("id")).transpose())?;
+    rows.filter_map(Result::transpose).collect::<Result<_, _>>().map(Json)
 }
 
-fn repository(row: &Row) -> rusqlite::Result<(i64, Repository)> {
-    let (row_id, id, host, name, url, is_private) = row.try_into()?;
-    Ok((row_id, Repository { id, host, name, url, is_private }))
+fn repository(row: &Row) -> rusqlite::Result<Repository> {
+    Ok(Repository {
+        id: row.get("node_id")?,
+        host: row.get("host")?,
+        name: row.get("name")?,
+        url: row.get("url")?,
+        is_private: row.get("is_private")?,
+    })
 }
 
 impl Writer<'_> {
-    /// Notes the current name and visibility of those that are already known.
+    /// Notes the current name and visibility of the repositories that are already known.
     pub fn refresh_repositories<'a>(
         &self,
         seen: impl IntoIterator<Item = &'a Repository>,
-    ) -> Result<(), Problem> {
+    ) -> rusqlite::Result<()> {
         let mut update = self.db.prepare_cached(
             "UPDATE repositories SET name = ?3, url = ?4, is_private = ?5
              WHERE host = ?1 AND node_id = ?2 AND (name, url, is_private) <> (?3, ?4, ?5)",
@@ -65,16 +84,18 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Adds it if it is unknown. A known one keeps its name, since `it` may be from the snapshot.
-    pub(super) fn repository_row(&self, it: &Repository) -> rusqlite::Result<i64> {
+    /// Adds the repository if it is unknown. A known repository keeps its name, since the argument
+    /// may come from the snapshot.
+    pub(super) fn repository_row(&self, repository: &Repository) -> rusqlite::Result<i64> {
+        let Repository { id, host, name, url, is_private } = repository;
         self.db
             .prepare_cached(
                 "INSERT INTO repositories (host, node_id, name, url, is_private)
                  VALUES (?, ?, ?, ?, ?) ON CONFLICT (host, node_id) DO NOTHING",
             )?
-            .execute((&it.host, &it.id, &it.name, &it.url, it.is_private))?;
+            .execute((host, id, name, url, is_private))?;
         self.db
             .prepare_cached("SELECT id FROM repositories WHERE host = ? AND node_id = ?")?
-            .query_one((&it.host, &it.id), |row| row.get(0))
+            .query_one((host, id), |row| row.get("id"))
     }
 }

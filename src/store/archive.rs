@@ -1,0 +1,180 @@
+//! The `archive` and `failed_checks` tables: every pull request that was ever seen.
+
+use rusqlite::{OptionalExtension, Row, named_params};
+
+use super::accounts::{self, AccountRow};
+use super::columns::Json;
+use super::conditions::Conditions;
+use super::repositories::Repositories;
+use super::{Result, Store, Writer, snapshot};
+use crate::model::{
+    Account, Archived, CheckResults, Filed, Milestones, NodeId, Profile, PullRequest, Record,
+    Timestamp,
+};
+
+/// Which pull requests of an account's archive to read.
+#[derive(Clone, Copy)]
+pub enum Search<'a> {
+    All,
+    Id(&'a NodeId),
+    Number(u32),
+    Branch(&'a str),
+    /// The pull requests without details that were open at this time or later.
+    LackingDetails(Timestamp),
+}
+
+impl Store {
+    pub fn archived(&self, account: &Account, search: Search) -> Result<Vec<Archived>> {
+        self.read(|db| {
+            let mut conditions = Conditions::default();
+            match search {
+                Search::All => {}
+                Search::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
+                Search::Number(number) => conditions.add("number = ?", Some(number)),
+                Search::Branch(branch) => conditions.add("branch = ?", Some(branch.to_owned())),
+                Search::LackingDetails(since) => conditions.add("totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)", Some(since)),
+            }
+            // The plus keeps SQLite from preferring an index that begins with the account.
+            let by_account = if matches!(search, Search::Id(_)) { "account_id = ?" } else { "+account_id = ?" };
+            conditions.add(by_account, Some(accounts::row_id(db, account)?));
+            let mut repositories = Repositories::new(db)?;
+            let sql = format!("SELECT *, totals IS NOT NULL AND ready_at IS NULL AS is_draft FROM archive WHERE {conditions}");
+            db.prepare_cached(&sql)?
+                .query_map(conditions.values(), |row| {
+                    Ok(Archived {
+                        pull: snapshot::pull(row, &mut repositories)?,
+                        has_landed: row.get("has_landed")?,
+                        profile: profile(row)?,
+                    })
+                })?
+                .collect()
+        })
+    }
+
+    /// Returns whether a closed pull request has been searched for a sign that it landed.
+    pub fn is_examined(&self, account: &Account, id: &NodeId) -> Result<bool> {
+        let sql = "SELECT is_examined FROM archive WHERE account_id = ? AND node_id = ?";
+        let found = self.read(|db| {
+            let account = accounts::row_id(db, account)?;
+            db.prepare_cached(sql)?
+                .query_one((account, id), |row| row.get("is_examined"))
+                .optional()
+        });
+        Ok(found?.unwrap_or(false))
+    }
+}
+
+fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
+    let Some(branch) = row.get("branch")? else { return Ok(None) };
+    let or_blank = |column| row.get::<_, Option<_>>(column).map(Option::unwrap_or_default);
+    let or_zero = |column| row.get::<_, Option<_>>(column).map(Option::unwrap_or_default);
+    Ok(Some(Profile {
+        branch,
+        branch_repository: row.get("branch_repository")?,
+        base: or_blank("base")?,
+        commit: or_blank("head")?,
+        additions: or_zero("additions")?,
+        deletions: or_zero("deletions")?,
+    }))
+}
+
+impl Writer<'_> {
+    /// Writes the records. Call it before [`Writer::append`], which notes outcomes in their rows.
+    pub fn archive(&self, account: AccountRow, records: &[Record]) -> rusqlite::Result<()> {
+        for Record { pull, is_examined, filed, checks } in records {
+            let row = self.archive_row(account, pull, *is_examined)?;
+            filed.iter().try_for_each(|filed| self.file(row, filed))?;
+            checks.iter().try_for_each(|results| self.note_checks(row, results))?;
+        }
+        Ok(())
+    }
+
+    fn archive_row(
+        &self,
+        account: AccountRow,
+        pull: &PullRequest,
+        is_examined: bool,
+    ) -> rusqlite::Result<i64> {
+        // A backfill fetches without the lock, so what it brings can be older than what is here.
+        let upsert = "
+            INSERT INTO archive (account_id, node_id, repository_id, number, title, state,
+                                 opened_at, updated_at, finished_at, is_examined)
+            VALUES (:account_id, :node_id, :repository_id, :number, :title, :state,
+                    :opened_at, :updated_at, :finished_at, :is_examined)
+            ON CONFLICT DO UPDATE
+            SET repository_id = :repository_id, number = :number, title = :title, state = :state,
+                updated_at = :updated_at, finished_at = :finished_at,
+                is_examined = :is_examined OR (is_examined AND finished_at IS :finished_at)
+            WHERE updated_at <= :updated_at";
+        self.db.prepare_cached(upsert)?.execute(named_params! {
+            ":account_id": account.0,
+            ":node_id": pull.id,
+            ":repository_id": self.repository_row(&pull.key.repository)?,
+            ":number": pull.key.number,
+            ":title": pull.title,
+            ":state": pull.state,
+            ":opened_at": pull.opened_at,
+            ":updated_at": pull.updated_at,
+            ":finished_at": pull.finished_at,
+            ":is_examined": is_examined,
+        })?;
+        let select = "SELECT id FROM archive WHERE account_id = ? AND node_id = ?";
+        self.db.prepare_cached(select)?.query_one((account.0, &pull.id), |row| row.get("id"))
+    }
+
+    fn file(&self, row: i64, filed: &Filed) -> rusqlite::Result<()> {
+        let sql = "
+            UPDATE archive
+            SET additions = :additions, deletions = :deletions, branch = :branch,
+                branch_repository = :branch_repository, base = :base, head = :head, totals = :totals
+            WHERE id = :id";
+        let profile = &filed.profile;
+        self.db.prepare_cached(sql)?.execute(named_params! {
+            ":id": row,
+            ":additions": profile.additions,
+            ":deletions": profile.deletions,
+            ":branch": profile.branch,
+            ":branch_repository": profile.branch_repository,
+            ":base": profile.base,
+            ":head": profile.commit,
+            ":totals": Json(&filed.totals),
+        })?;
+        self.save_milestones(row, filed.milestones)?;
+        self.save_events(row, &filed.events)
+    }
+
+    pub(super) fn save_milestones(&self, row: i64, milestones: Milestones) -> rusqlite::Result<()> {
+        let Milestones { ready_at, first_response_at, first_approval_at } = milestones;
+        let seconds = first_response_at
+            .zip(ready_at)
+            .map(|(response, ready)| (response - ready).num_seconds());
+        let sql = "UPDATE archive
+                   SET ready_at = ?, first_response_at = ?, first_approval_at = ?, response_seconds = ?
+                   WHERE id = ?";
+        self.db
+            .prepare_cached(sql)?
+            .execute((ready_at, first_response_at, first_approval_at, seconds, row))
+            .map(drop)
+    }
+
+    fn note_checks(&self, row: i64, results: &CheckResults) -> rusqlite::Result<()> {
+        let insert =
+            "INSERT INTO failed_checks (pull_id, commit_oid, name, url, failed_at, passed_on_rerun)
+                      VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING";
+        for failure in &results.failures {
+            self.db.prepare_cached(insert)?.execute((
+                row,
+                &results.commit,
+                &failure.name,
+                &failure.url,
+                failure.failed_at,
+            ))?;
+        }
+        let update = "UPDATE failed_checks SET passed_on_rerun = 1
+                      WHERE pull_id = ? AND commit_oid = ? AND name IN (SELECT value FROM json_each(?))";
+        self.db
+            .prepare_cached(update)?
+            .execute((row, &results.commit, Json(&results.passing)))
+            .map(drop)
+    }
+}

@@ -1,0 +1,162 @@
+//! Reading the archive for `report`, `stats` and `overdue`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+use rusqlite::Row;
+
+use super::conditions::Conditions;
+use super::repositories::Repositories;
+use super::{Result, Store, accounts};
+use crate::model::filter::Filter;
+use crate::model::{Account, CheckTally, Finished, Life, NodeId, ReviewStep};
+
+impl Store {
+    /// Returns the pull requests whose logged outcome is in the filter's period, in no order.
+    pub fn finished(&self, filter: &Filter) -> Result<Vec<Finished>> {
+        self.read(|db| {
+            let conditions = Conditions::of(filter, "outcome_at", db)?;
+            let mut repositories = Repositories::new(db)?;
+            let mut select = db.prepare(&format!(
+                "SELECT repository_id, number, title, outcome, has_landed, opened_at, outcome_at,
+                        response_seconds, totals IS NOT NULL AS has_details
+                 FROM archive WHERE outcome IS NOT NULL AND {conditions}"
+            ))?;
+            positions!(select => repository_id, number, title, outcome, has_landed, opened_at);
+            positions!(select => outcome_at, response_seconds, has_details);
+            let finished = |row: &Row| {
+                Ok(Finished {
+                    key: repositories.key(row.get(repository_id)?, row.get(number)?)?,
+                    title: row.get(title)?,
+                    outcome: row.get(outcome)?,
+                    has_landed: row.get(has_landed)?,
+                    opened_at: row.get(opened_at)?,
+                    finished_at: row.get(outcome_at)?,
+                    first_response: span(row.get(response_seconds)?),
+                    has_details: row.get(has_details)?,
+                })
+            };
+            select.query_map(conditions.values(), finished)?.collect()
+        })
+    }
+
+    /// Returns the pull requests that were opened in the filter's period, in no order.
+    pub fn lives(&self, filter: &Filter) -> Result<Vec<Life>> {
+        self.read(|db| {
+            let conditions = Conditions::of(filter, "opened_at", db)?;
+            let mut repositories = Repositories::new(db)?;
+            let mut select = db.prepare(&format!(
+                "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
+                        response_seconds, additions, deletions, totals IS NOT NULL AS has_details
+                 FROM archive WHERE {conditions}"
+            ))?;
+            positions!(select => repository_id, state, has_landed, opened_at, ready_at, finished_at);
+            positions!(select => response_seconds, additions, deletions, has_details);
+            let life = |row: &Row| {
+                Ok(Life {
+                    repository: repositories.get(row.get(repository_id)?)?,
+                    state: row.get(state)?,
+                    has_landed: row.get(has_landed)?,
+                    opened_at: row.get(opened_at)?,
+                    ready_at: row.get(ready_at)?,
+                    finished_at: row.get(finished_at)?,
+                    first_response: span(row.get(response_seconds)?),
+                    additions: row.get::<_, Option<_>>(additions)?.unwrap_or(0),
+                    deletions: row.get::<_, Option<_>>(deletions)?.unwrap_or(0),
+                    has_details: row.get(has_details)?,
+                })
+            };
+            select.query_map(conditions.values(), life)?.collect()
+        })
+    }
+
+    /// Visits the requests for review and other people's reviews, for one pull request at a time.
+    pub fn review_steps(
+        &self,
+        filter: &Filter,
+        mut visit: impl FnMut(&[ReviewStep]),
+    ) -> Result<()> {
+        self.read(|db| {
+            let conditions = Conditions::of(filter, "opened_at", db)?;
+            let mut select = db.prepare(&format!(
+                "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
+                 FROM archive AS p CROSS JOIN events ON pull_id = p.id
+                 WHERE {conditions} AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
+                 ORDER BY p.id"
+            ))?;
+            positions!(select => id, at, is_review, reviewer);
+            let mut rows = select.query(conditions.values())?;
+            let mut steps = Vec::new();
+            let mut pull = 0i64;
+            while let Some(row) = rows.next()? {
+                if std::mem::replace(&mut pull, row.get(id)?) != pull {
+                    visit(&steps);
+                    steps.clear();
+                }
+                steps.push(ReviewStep { at: row.get(at)?, reviewer: row.get(reviewer)?, is_review: row.get(is_review)? });
+            }
+            visit(&steps);
+            Ok(())
+        })
+    }
+
+    /// Counts the commits on which each check failed, for the pull requests opened in the period.
+    pub fn check_tallies(&self, filter: &Filter) -> Result<Vec<CheckTally>> {
+        self.read(|db| {
+            let conditions = Conditions::of(filter, "opened_at", db)?;
+            let mut repositories = Repositories::new(db)?;
+            db.prepare(&format!(
+                "SELECT repository_id, name, count(DISTINCT commit_oid) AS failures,
+                        count(DISTINCT iif(passed_on_rerun, commit_oid, NULL)) AS flaky
+                 FROM archive AS p CROSS JOIN failed_checks ON pull_id = p.id
+                 WHERE {conditions} GROUP BY repository_id, name"
+            ))?
+            .query_map(conditions.values(), |row| {
+                Ok(CheckTally {
+                    name: row.get("name")?,
+                    repository: repositories.get(row.get("repository_id")?)?,
+                    failures: row.get("failures")?,
+                    flaky: row.get("flaky")?,
+                })
+            })?
+            .collect()
+        })
+    }
+
+    /// Returns one of the account's times to a first response in each repository. `rank` is told
+    /// how many there are, and picks one, counting from 1 for the shortest.
+    pub fn first_responses(
+        &self,
+        account: &Account,
+        repositories: BTreeSet<&NodeId>,
+        rank: impl Fn(u32) -> Option<u32>,
+    ) -> Result<BTreeMap<NodeId, TimeDelta>> {
+        const RESPONSES: &str = "
+            FROM archive WHERE account_id = ?1 AND response_seconds IS NOT NULL
+             AND repository_id = (SELECT id FROM repositories WHERE host = ?2 AND node_id = ?3)";
+        self.read(|db| {
+            let row = accounts::row_id(db, account)?;
+            let mut picked = BTreeMap::new();
+            for id in repositories {
+                let mut count =
+                    db.prepare_cached(&format!("SELECT count(*) AS count {RESPONSES}"))?;
+                let Some(rank) =
+                    rank(count.query_one((row, &account.host, id), |row| row.get("count"))?)
+                else {
+                    continue;
+                };
+                let mut pick = db.prepare_cached(&format!(
+                    "SELECT response_seconds {RESPONSES} ORDER BY 1 LIMIT 1 OFFSET ?4 - 1"
+                ))?;
+                let seconds = pick
+                    .query_one((row, &account.host, id, rank), |row| row.get("response_seconds"))?;
+                picked.extend(span(seconds).map(|span| (id.clone(), span)));
+            }
+            Ok(picked)
+        })
+    }
+}
+
+fn span(seconds: Option<i64>) -> Option<TimeDelta> {
+    TimeDelta::try_seconds(seconds?)
+}

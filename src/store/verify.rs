@@ -1,0 +1,116 @@
+//! Finding damage: in the file's structure, and in the values that prwatch must be able to read.
+
+use std::collections::BTreeSet;
+
+use rusqlite::types::{FromSql, ValueRef};
+use rusqlite::{Connection, Row};
+
+use super::columns::Json;
+use super::{Problem, Result, Store, files};
+use crate::model::{
+    Act, Ci, EventType, Facts, Gaps, Grounds, Host, Kind, Leftovers, Origin, Reason, Recovery,
+    Role, RuleState, State, Timestamp, Totals, Turn, WaitingFor,
+};
+
+/// Every check reads a file up to this size through. In a larger one that would slow it down.
+const MAX_SCANNED_BYTES: u64 = 2 << 20;
+
+/// Every table, each after those that it refers to.
+pub(super) const TABLES: [&str; 11] = [
+    "housekeeping",
+    "accounts",
+    "repositories",
+    "readers",
+    "deltas",
+    "pull_requests",
+    "archive",
+    "events",
+    "failed_checks",
+    "snoozes",
+    "checks",
+];
+
+impl Store {
+    /// Reads the whole file and every value in it, and fails if any of it is damaged.
+    pub fn verify(&self) -> Result<()> {
+        whole_file(&self.db)
+            .and_then(|()| every_value(&self.db))
+            .map_err(|problem| self.failed(problem))
+    }
+
+    /// Looks for a damaged page, if the file is small enough for that to take no time.
+    pub fn glance_for_damage(&self) -> Result<()> {
+        if files::size(&self.path) > MAX_SCANNED_BYTES {
+            return Ok(());
+        }
+        scan(&self.db, "quick_check").map_err(|problem| self.failed(problem))
+    }
+}
+
+pub(super) fn whole_file(db: &Connection) -> Result<(), Problem> {
+    scan(db, "integrity_check")?;
+    if db.prepare("PRAGMA foreign_key_check")?.exists([])? { Err(Problem::Corrupt) } else { Ok(()) }
+}
+
+fn scan(db: &Connection, pragma: &str) -> Result<(), Problem> {
+    let verdict: String = db.query_one(&format!("PRAGMA {pragma}(1)"), [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(Problem::Corrupt) }
+}
+
+fn every_value(db: &Connection) -> Result<(), Problem> {
+    for table in TABLES {
+        let mut select = db.prepare(&format!("SELECT * FROM {table}"))?;
+        let tests: Vec<_> = select.column_names().into_iter().map(test_for).collect();
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            if !is_readable(row, &tests) {
+                return Err(Problem::DamagedValue);
+            }
+        }
+    }
+    db.query_one("SELECT 1 FROM housekeeping", [], |_| Ok(()))?;
+    Ok(())
+}
+
+pub(super) type Test = fn(ValueRef) -> bool;
+
+/// Returns whether the row's first columns pass their tests. The schema decides about nulls.
+pub(super) fn is_readable(row: &Row, tests: &[Test]) -> bool {
+    let passes = |(index, test): (usize, &Test)| {
+        row.get_ref(index).is_ok_and(|it| it == ValueRef::Null || test(it))
+    };
+    tests.iter().enumerate().all(passes)
+}
+
+/// Returns the test for a column. A name means the same in every table.
+pub(super) fn test_for(column: &str) -> Test {
+    fn reads<T: FromSql>(value: ValueRef) -> bool {
+        T::column_result(value).is_ok()
+    }
+    match column {
+        "host" => reads::<Host>,
+        "kind" => reads::<Kind>,
+        "source" => reads::<Origin>,
+        "state" | "outcome" => reads::<State>,
+        "ci" => reads::<Ci>,
+        "turn" => reads::<Turn>,
+        "waiting_for" => reads::<WaitingFor>,
+        "type" => reads::<EventType>,
+        "role" => reads::<Role>,
+        "number" | "additions" | "deletions" => reads::<u32>,
+        "reasons" => reads::<Json<Vec<Reason>>>,
+        "memory" => reads::<Json<RuleState>>,
+        "facts" => reads::<Json<Facts>>,
+        "grounds" => reads::<Json<Grounds>>,
+        "leftovers" => reads::<Json<Leftovers>>,
+        "gaps" => reads::<Json<Gaps>>,
+        "totals" => reads::<Json<Totals>>,
+        "act" => reads::<Json<Act>>,
+        "recovery" => reads::<Json<Recovery>>,
+        "warning_codes" => reads::<Json<BTreeSet<String>>>,
+        _ if column.rsplit('_').next().is_some_and(|it| ["at", "since", "until"].contains(&it)) => {
+            reads::<Timestamp>
+        }
+        _ => |value| matches!(value, ValueRef::Integer(_)) || value.as_str().is_ok(),
+    }
+}
