@@ -1,173 +1,174 @@
-//! One check: lock, load, fetch, diff, one transaction, and at last the reader's place.
+//! One check: lock, fetch, apply the rules, and record it all in one transaction.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::rc::Rc;
 
-use super::{Observer, Troubles, status, targets};
-use crate::diff::{self, Context, Diff, Prior, Rules, coverage};
-use crate::error::{Error, Exit, Result};
-use crate::github::{HostFailure, Partial, Source};
-use crate::model::filter::Ignore;
-use crate::model::{
-    Account, DeltaId, Host, Listing, Lookup, News, Reader, Repository, Timestamp, Viewer,
-};
+use super::fetch::{self, Update};
+use super::{Audience, Engine, Warnings, read, targets};
+use crate::diff::{archive, coverage};
+use crate::error::{Error, Result};
+use crate::github::Source;
+use crate::model::{Account, HostFailure, News, Timestamp, Viewer, Warning};
 use crate::store::{Lock, Store};
 
-pub struct Options {
-    pub database: PathBuf,
-    pub hosts: Vec<Host>,
-    pub rules: Rules,
-    pub ignore: Ignore,
-    pub reader: Reader,
-}
-
-/// A check that is recorded but not yet shown. It holds the lock, and dropping it leaves the
-/// reader's place where it was.
+/// A check that is recorded and not yet shown. The reader's place is where it was.
 pub struct Checked {
     pub news: News,
-    pub exit: Exit,
-    /// Whether it warns of something that the previous check did not.
-    pub has_new_warning: bool,
-    /// The warning that a corrupt database was set aside. No later check repeats it.
-    pub set_aside: Option<String>,
-    reader: Reader,
-    store: Store,
-    // Last, so that it is released after the database is closed.
-    _lock: Rc<Lock>,
+    /// The warnings that the reader's previous check did not give.
+    pub new_warnings: Vec<Warning>,
 }
 
-impl Checked {
-    /// Moves the reader's place past the first `count` deltas. Call it once they are flushed.
-    pub fn mark_shown(mut self, count: usize) -> Result<()> {
-        let place: DeltaId = match self.news.deltas.get(count) {
-            Some(first_unshown) => first_unshown.id - 1,
-            None => self.store.end_of_log()?,
-        };
-        Ok(self.store.move_place(&self.reader, place)?)
+/// What a check has written.
+struct Recorded {
+    checked_at: Timestamp,
+    accounts: Vec<Account>,
+    is_first: bool,
+    warnings: Vec<Warning>,
+}
+
+impl Engine<'_> {
+    /// Checks, and returns up to `limit` of the deltas that the audience has not seen.
+    pub fn check(&self, audience: &Audience, limit: usize) -> Result<Checked> {
+        self.check_from(&mut self.client(), audience, limit)
     }
-}
 
-pub fn check(source: &mut dyn Source, options: &Options, observer: Observer) -> Result<Checked> {
-    let lock = Rc::new(super::lock(&options.database, observer)?);
-    match attempt(&lock, source, options, observer, None) {
-        Err(error) if error.is_corruption() => {
-            let warning = format!(
-                "The database was corrupt. It is kept as {}, and a new one was started.",
-                lock.set_aside()?.display()
-            );
-            attempt(&lock, source, options, observer, Some(warning.clone()))
-                .map_err(|error| error.after(Some(&warning)))
-        }
-        result => result,
-    }
-}
-
-/// What one host's account has to record.
-struct Update {
-    account: Account,
-    now: Timestamp,
-    diff: Diff,
-    repositories: Vec<Repository>,
-}
-
-fn attempt(
-    lock: &Rc<Lock>,
-    source: &mut dyn Source,
-    options: &Options,
-    observer: Observer,
-    set_aside: Option<String>,
-) -> Result<Checked> {
-    let mut store = Store::open(lock)?;
-    // Before fetching, so that a first call that fails or is cancelled still has its start.
-    store.enrol(&options.reader)?;
-
-    let known = store.accounts()?;
-    let horizon = |viewer: &Viewer| coverage::horizon(&Account::of(viewer, &known), viewer.now);
-    let (mut updates, mut troubles) = (Vec::<Update>::new(), Troubles::default());
-    for host in targets(&options.hosts) {
-        match source.list(host, &horizon) {
-            // Two names can lead to one host.
-            Ok(listed) if updates.iter().any(|it| it.account.is(&listed.value.viewer)) => {}
-            Ok(listed) => {
-                let account = Account::of(&listed.value.viewer, &known);
-                let rules = &options.rules;
-                updates.push(compare(&store, source, &account, listed, rules, &mut troubles)?);
+    pub fn check_from(
+        &self,
+        source: &mut dyn Source,
+        audience: &Audience,
+        limit: usize,
+    ) -> Result<Checked> {
+        let lock = self.lock()?;
+        match self.attempt(&lock, source, audience, limit) {
+            Err(error) if error.is_damage() => {
+                self.recover(&lock)?;
+                self.attempt(&lock, source, audience, limit)
             }
-            Err(failure) => troubles.note(host, [failure]),
+            result => result,
         }
-        observer.cancel.check()?;
     }
-    let Some(checked_at) = updates.iter().map(|update| update.now).max() else {
-        return Err(Error::GitHub(troubles.0));
-    };
 
-    let warnings: Vec<_> = set_aside.iter().cloned().chain(troubles.warnings()).collect();
-    let codes: BTreeSet<_> = troubles.0.iter().map(HostFailure::code).collect();
-    let has_new_warning = set_aside.is_some() || !codes.is_subset(&store.previous_warning_codes()?);
-    store.write(|writer| {
-        for Update { account, now, diff, repositories } in &updates {
-            let row = writer.save_account(account)?;
-            writer.update_snapshot(row, &diff.updated, &diff.pruned)?;
-            writer.append(row, &diff.changes, *now)?;
-            writer.refresh_repositories(repositories)?;
+    /// Checks for no reader, and returns the warnings.
+    pub fn refresh(&self) -> Result<Vec<Warning>> {
+        let lock = self.lock()?;
+        Ok(self.record(&mut Store::open(&lock)?, &mut self.client(), None)?.warnings)
+    }
+
+    fn attempt(
+        &self,
+        lock: &Lock,
+        source: &mut dyn Source,
+        audience: &Audience,
+        limit: usize,
+    ) -> Result<Checked> {
+        let mut store = Store::open(lock)?;
+        let recovery = store.recovery()?.map(Warning::Recovered);
+        let recorded = match self.record(&mut store, source, Some(audience)) {
+            Err(error) if !error.is_damage() => return Err(error.after(recovery)),
+            result => result?,
+        };
+        let Recorded { checked_at, accounts, is_first, warnings } = recorded;
+        let warnings: Vec<_> = recovery.into_iter().chain(warnings).collect();
+
+        let ignore = &self.setup.config.ignore;
+        let reader = store.reader(audience.reader())?;
+        let is_new = |warning: &&Warning| !reader.warning_codes.contains(&warning.code());
+        Ok(Checked {
+            new_warnings: warnings.iter().filter(is_new).cloned().collect(),
+            news: News {
+                checked_at,
+                warnings,
+                unseen: read::unseen(&store, reader.place, None, ignore, limit)?,
+                overview: read::overview(&store, &accounts, ignore, checked_at)?,
+                is_first,
+            },
+        })
+    }
+
+    fn record(
+        &self,
+        store: &mut Store,
+        source: &mut dyn Source,
+        audience: Option<&Audience>,
+    ) -> Result<Recorded> {
+        let clock = Timestamp::now();
+        let is_backup_due = store.is_backup_due(clock)?;
+        if is_backup_due { store.verify() } else { store.glance_for_damage() }?;
+        if let Some(audience) = audience {
+            // This precedes the fetch, so a reader whose first check fails still has its start.
+            store.write(|writer| writer.enrol(audience.reader(), clock))?;
         }
-        let warning = (!warnings.is_empty()).then(|| warnings.join("\n"));
-        writer.add_check(checked_at, warning.as_deref(), &codes)
-    })?;
 
-    let mut deltas = Vec::new();
-    status::each_unseen(&store, &options.reader, &options.ignore, |delta| deltas.push(delta))?;
-    let accounts = updates.iter().map(|update| &update.account);
-    let overview = status::overview(&store, accounts, &options.ignore)?;
-    Ok(Checked {
-        news: News { checked_at, warnings, deltas, overview },
-        exit: if codes.is_empty() { Exit::Complete } else { Exit::Incomplete },
-        has_new_warning,
-        set_aside,
-        reader: options.reader.clone(),
-        store,
-        _lock: Rc::clone(lock),
-    })
-}
+        let known = store.accounts()?;
+        let mut warnings = self.warnings();
+        let mut failures = Vec::new();
+        let updates = self.fetch_hosts(store, source, &known, &mut warnings, &mut failures)?;
+        let checked_at = updates.iter().map(|update| update.now).max();
+        if let Some(checked_at) = checked_at {
+            let codes: BTreeSet<_> = warnings.list.iter().map(Warning::code).collect();
+            let bots = &self.setup.config.rules.bots;
+            store.write(|writer| {
+                writer.apply_bots(bots, |you, timeline, is_draft| {
+                    archive::recast(you, timeline, is_draft, bots)
+                })?;
+                updates.iter().try_for_each(|update| update.write(writer))?;
+                writer.add_check(checked_at, &codes)
+            })?;
+        }
+        // The check stands even if the backup fails.
+        if is_backup_due
+            && (checked_at.is_some() || !known.is_empty())
+            && let Err(error) = store.back_up(clock)
+        {
+            warnings.add(Warning::NoBackup(error.problem.to_string()));
+        }
 
-/// Looks up what the listing leaves in doubt, and applies the rules.
-fn compare(
-    store: &Store,
-    source: &mut dyn Source,
-    account: &Account,
-    listed: Partial<Listing>,
-    rules: &Rules,
-    troubles: &mut Troubles,
-) -> Result<Update> {
-    let Partial { value: listing, mut failures } = listed;
-    let now = listing.viewer.now;
-    let cx = Context { now, account, rules };
-    let prior = load_prior(store, account, &listing)?;
-    let Partial { value: lookups, failures: later } =
-        source.look_up(&diff::wanted(&prior, &listing, &cx));
-    failures.extend(later);
+        let is_first = |update: &Update| {
+            !known.iter().any(|it| it.is_same(&update.account) && it.checked_at.is_some())
+        };
+        Ok(Recorded {
+            checked_at: checked_at.ok_or(Error::GitHub(failures))?,
+            is_first: updates.iter().any(is_first),
+            accounts: updates.into_iter().map(|update| update.account).collect(),
+            warnings: warnings.list,
+        })
+    }
 
-    let looked_up = lookups.values().filter_map(|lookup| match lookup {
-        Lookup::Found(summary, _) => Some(&**summary),
-        Lookup::Absent(_) => None,
-    });
-    let summaries = listing.summaries.values().chain(looked_up);
-    let update = Update {
-        account: coverage::after_check(account, now, failures.is_empty()),
-        now,
-        diff: diff::diff(&prior, &listing, &lookups, &cx),
-        repositories: summaries.map(|it| Repository::clone(&it.pull.key.repository)).collect(),
-    };
-    troubles.note(Some(&account.host), failures);
-    Ok(update)
-}
-
-fn load_prior(store: &Store, account: &Account, listing: &Listing) -> Result<Prior> {
-    let by_id = store.snapshot(account)?.into_iter().map(|it| (it.pull.id.clone(), it));
-    let mut prior = Prior { snapshot: by_id.collect(), ..Prior::default() };
-    let listed = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
-    let untracked: BTreeSet<_> = listed.filter(|id| !prior.snapshot.contains_key(id)).collect();
-    prior.log = store.logged(account, untracked)?;
-    Ok(prior)
+    /// Returns an update for each host whose lists could be read, and adds a failure for each other.
+    fn fetch_hosts(
+        &self,
+        store: &Store,
+        source: &mut dyn Source,
+        known: &[Account],
+        warnings: &mut Warnings,
+        failures: &mut Vec<HostFailure>,
+    ) -> Result<Vec<Update>> {
+        let config = &self.setup.config;
+        let horizon = |viewer: &Viewer| coverage::horizon(&Account::of(viewer, known), viewer.now);
+        let mut updates = Vec::<Update>::new();
+        for host in targets(&config.hosts) {
+            source.turn_to(host, known);
+            match source.list(&horizon) {
+                // Two names can lead to one host.
+                Ok(listed) if updates.iter().any(|it| it.account.is(&listed.viewer)) => {}
+                Ok(listed) => {
+                    let account = Account::of(&listed.viewer, known);
+                    updates.push(fetch::all(
+                        store,
+                        source,
+                        &account,
+                        listed,
+                        &config.rules,
+                        warnings,
+                    )?);
+                }
+                Err(failure) => {
+                    let failure = HostFailure { host: host.cloned(), failure };
+                    warnings.add(Warning::Failed(failure.clone()));
+                    failures.push(failure);
+                }
+            }
+            self.cancel.check()?;
+        }
+        Ok(updates)
+    }
 }

@@ -2,43 +2,59 @@
 
 pub mod backfill;
 mod check;
-mod status;
+mod fetch;
+mod find;
+mod import;
+pub mod read;
+mod reader;
+mod recover;
+mod round;
+mod show;
+mod snooze;
+mod wait;
 
-use std::path::Path;
+pub use check::Checked;
+pub use find::Target;
+pub use reader::Audience;
+pub use show::Shown;
+pub use wait::Wait;
 
-pub use check::{Checked, Options, check};
-pub use status::status;
-
-use crate::cancel::{self, Cancel, POLL};
-use crate::error::{Error, Result};
-use crate::github::{Client, Failure, Gh, HostFailure};
-use crate::model::Host;
+use crate::cancel::{Cancel, POLL};
+use crate::config::Setup;
+use crate::error::Result;
+use crate::github::{Client, Transport};
+use crate::model::progress::{Progress, Stage};
+use crate::model::{Failure, Host, HostFailure, Warning};
 use crate::store::Lock;
-use crate::system::progress::Progress;
 
-/// Whoever waits for the work: they may be told how it goes, and may call it off.
 #[derive(Clone, Copy)]
-pub struct Observer<'a> {
-    pub progress: &'a Progress,
+pub struct Engine<'a> {
+    pub setup: &'a Setup,
+    pub transport: &'a dyn Transport,
+    pub progress: &'a dyn Progress,
     pub cancel: &'a Cancel,
 }
 
-/// Runs `work` against GitHub. Ctrl-C stops it with no `gh` left running and the progress erased.
-pub fn online<T>(gh: &Gh, progress: Progress, work: impl FnOnce(&mut Client, Observer) -> T) -> T {
-    cancel::deferring_signals(move || {
-        let observer = Observer { progress: &progress, cancel: &gh.cancel };
-        work(&mut Client::new(gh, &progress), observer)
-    })
+impl<'a> Engine<'a> {
+    fn client(&self) -> Client<'a> {
+        Client::new(self.transport, self.progress)
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        Lock::acquire(&self.setup.database, || self.wait_for_lock())
+    }
+
+    fn wait_for_lock(&self) -> Result<()> {
+        self.progress.report(Stage::WaitingForLock);
+        Ok(self.cancel.sleep(POLL)?)
+    }
+
+    fn warnings(&self) -> Warnings {
+        Warnings { accepts_hidden: self.setup.config.rules.accept_hidden, list: Vec::new() }
+    }
 }
 
-fn lock(database: &Path, observer: Observer) -> Result<Lock> {
-    Lock::acquire(database, || {
-        observer.progress.say("Waiting for another prwatch to finish");
-        observer.cancel.sleep(POLL).map_err(Error::from)
-    })
-}
-
-/// The hosts to ask. `None` is the one that `gh` itself would use.
+/// Returns the hosts to ask. `None` is the host that `gh` itself would use.
 pub fn targets(hosts: &[Host]) -> Vec<Option<&Host>> {
     let mut targets = Vec::new();
     for host in hosts.iter().map(Some) {
@@ -49,21 +65,28 @@ pub fn targets(hosts: &[Host]) -> Vec<Option<&Host>> {
     if targets.is_empty() { vec![None] } else { targets }
 }
 
-/// What went wrong so far: each kind of failure once per host.
-#[derive(Default)]
-struct Troubles(Vec<HostFailure>);
+/// What went wrong so far, with each kind of failure once per host.
+struct Warnings {
+    accepts_hidden: bool,
+    list: Vec<Warning>,
+}
 
-impl Troubles {
-    fn note(&mut self, host: Option<&Host>, failures: impl IntoIterator<Item = Failure>) {
+impl Warnings {
+    /// Notes the failures that are not accepted, and returns whether there were any.
+    fn note(&mut self, host: Option<&Host>, failures: impl IntoIterator<Item = Failure>) -> bool {
+        let mut has_any = false;
         for failure in failures {
-            let trouble = HostFailure { host: host.cloned(), failure };
-            if !self.0.iter().any(|known| known.code() == trouble.code()) {
-                self.0.push(trouble);
+            if !(self.accepts_hidden && failure.is_hiding()) {
+                has_any = true;
+                self.add(Warning::Failed(HostFailure { host: host.cloned(), failure }));
             }
         }
+        has_any
     }
 
-    fn warnings(&self) -> impl Iterator<Item = String> {
-        self.0.iter().map(|trouble| format!("{trouble}. {}", trouble.hint()))
+    fn add(&mut self, warning: Warning) {
+        if !self.list.iter().any(|known| known.code() == warning.code()) {
+            self.list.push(warning);
+        }
     }
 }

@@ -1,0 +1,81 @@
+//! Fetching the timeline and size of each pull request that lacks them, newest first.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use super::Backfill;
+use crate::diff::archive;
+use crate::error::Result;
+use crate::github::Source;
+use crate::model::progress::Stage;
+use crate::model::{Load, Lookup, Lookups, PullRequest, Scope, Timelines, Wanted};
+use crate::store::Search;
+
+/// So many pull requests are fetched in one request, and saved in one transaction.
+const BATCH: usize = 25;
+
+impl Backfill<'_, '_> {
+    pub(super) fn fetch_details(&mut self) -> Result<()> {
+        let lacking = self.locked(|store, account| {
+            Ok(store.archived(&account, Search::LackingDetails(self.since))?)
+        })?;
+        let mut lacking: Vec<_> = lacking.into_iter().map(|archived| archived.pull).collect();
+        lacking.sort_by_key(|pull| std::cmp::Reverse((pull.opened_at, pull.key.number)));
+
+        let start = Instant::now();
+        let mut unread = BTreeMap::new();
+        for (index, batch) in lacking.chunks(BATCH).enumerate() {
+            if self.client.is_halted() {
+                break;
+            }
+            let done = index * BATCH;
+            let time_left = (done > 0)
+                .then(|| start.elapsed().mul_f64((lacking.len() - done) as f64 / done as f64));
+            self.engine.progress.report(Stage::Detailed { done, total: lacking.len(), time_left });
+
+            let partial =
+                self.client.details(&Vec::from_iter(batch.iter().map(wanted)), &Timelines::new());
+            self.warnings.note(Some(&self.viewer.host), partial.failures);
+            unread.extend(partial.unread);
+            self.total.gone +=
+                partial.found.values().filter(|it| matches!(it, Lookup::Absent(_))).count();
+            self.total.detailed += self.archive(&partial.found)?;
+            self.engine.cancel.check()?;
+        }
+        let key = |id: &_| lacking.iter().find(|pull| pull.id == *id).map(|pull| pull.key.clone());
+        self.warnings.note_unread(&self.viewer.host, unread.iter(), key);
+        Ok(())
+    }
+
+    /// Archives the details without judging them, so that what is news in them stays news.
+    fn archive(&self, found: &Lookups) -> Result<usize> {
+        self.locked(|store, account| {
+            let mut known = store.timelines(&account, found.keys())?;
+            let mut records = Vec::new();
+            for (id, lookup) in found {
+                let known = known.remove(id).unwrap_or_default();
+                // A check may have fetched the same pull request meanwhile.
+                if let Lookup::Found(summary, details) = lookup
+                    && details.is_complete
+                    && known.totals.is_none()
+                {
+                    records.push(archive::record(
+                        &known,
+                        summary,
+                        details,
+                        &account.id,
+                        &self.engine.setup.config.rules.bots,
+                    ));
+                }
+            }
+            store.write(|writer| writer.archive(writer.save_account(&account)?, &records))?;
+            Ok(records.len())
+        })
+    }
+}
+
+fn wanted(pull: &PullRequest) -> Wanted {
+    // Only the rules for an open pull request read these timelines' texts.
+    let scope = Scope { gists: pull.is_open(), ..Scope::default() };
+    Wanted { id: pull.id.clone(), scope, load: Load::default(), failures: 0 }
+}

@@ -1,0 +1,102 @@
+//! Adding the past to the log and the archive.
+//!
+//! A backfill fetches without the lock, so checks run meanwhile. It takes the lock for each write,
+//! and under the lock decides again what is still to be written.
+
+mod details;
+mod outcomes;
+
+use super::{Engine, Warnings, targets};
+use crate::error::{Error, Result};
+use crate::github::{Client, Cursors, Source};
+use crate::model::progress::{Progress, Stage};
+use crate::model::{Account, Horizon, HostFailure, Timestamp, Viewer, Warning};
+use crate::store::Store;
+
+#[derive(Debug, Default)]
+pub struct Backfilled {
+    pub merged: usize,
+    /// The closes, landed or not.
+    pub closed: usize,
+    pub landed: usize,
+    pub detailed: usize,
+    /// How many pull requests have no details because GitHub no longer shows them.
+    pub gone: usize,
+    pub warnings: Vec<Warning>,
+}
+
+/// The backfill of one account.
+struct Backfill<'a, 'client> {
+    engine: Engine<'a>,
+    client: &'a mut Client<'client>,
+    viewer: Viewer,
+    since: Timestamp,
+    total: &'a mut Backfilled,
+    warnings: &'a mut Warnings,
+}
+
+impl Engine<'_> {
+    pub fn backfill(&self, since: Timestamp, with_details: bool) -> Result<Backfilled> {
+        let known = {
+            let lock = self.lock()?;
+            let store = Store::open(&lock)?;
+            store.glance_for_damage()?;
+            store.accounts()?
+        };
+        let progress = WithoutBatches(self.progress);
+        let mut client = Client::new(self.transport, &progress);
+        let mut total = Backfilled::default();
+        let mut warnings = self.warnings();
+        let mut failures = Vec::new();
+        let hosts = targets(&self.setup.config.hosts);
+        for host in hosts.iter().copied() {
+            client.turn_to(host, &known);
+            let mut cursors = Cursors::finished_only();
+            match client.page(&mut cursors, &|_| Horizon { list: since, search: since }) {
+                Ok(page) => {
+                    let viewer = page.viewer.clone();
+                    let mut backfill = Backfill {
+                        engine: *self,
+                        client: &mut client,
+                        viewer,
+                        since,
+                        total: &mut total,
+                        warnings: &mut warnings,
+                    };
+                    backfill.log_outcomes(page, cursors)?;
+                    if with_details {
+                        backfill.fetch_details()?;
+                    }
+                }
+                Err(failure) => failures.push(HostFailure { host: host.cloned(), failure }),
+            }
+            self.cancel.check()?;
+        }
+        if failures.len() == hosts.len() {
+            return Err(Error::GitHub(failures));
+        }
+        failures.into_iter().for_each(|failure| warnings.add(Warning::Failed(failure)));
+        Ok(Backfilled { warnings: warnings.list, ..total })
+    }
+}
+
+impl Backfill<'_, '_> {
+    /// Runs `work` under the lock, with the account as it is at that moment.
+    fn locked<T>(&self, work: impl FnOnce(&mut Store, Account) -> Result<T>) -> Result<T> {
+        let lock = self.engine.lock()?;
+        let mut store = Store::open(&lock)?;
+        let account = Account::of(&self.viewer, &store.accounts()?);
+        work(&mut store, account)
+    }
+}
+
+/// Hides the progress within a batch, since a backfill reports its own.
+struct WithoutBatches<'a>(&'a dyn Progress);
+
+impl Progress for WithoutBatches<'_> {
+    fn report(&self, stage: Stage) {
+        if !matches!(stage, Stage::ReadingDetails { .. }) {
+            self.0.report(stage);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Fetching what one account's lists leave in doubt, and applying the rules to all of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Warnings;
+use crate::diff::{self, Context, Diff, Prior, coverage, lookups};
+use crate::error::Result;
+use crate::github::{Listed, Partial, Source, Unread};
+use crate::model::{
+    Account, Failure, Fetched, Fetcher, Host, HostFailure, Key, NodeId, Repository, Rules,
+    Timestamp, Wanted, WantedRuns, Warning,
+};
+use crate::store::{Rows, Store, Writer, Written};
+
+/// How often GitHub is asked again about `UNKNOWN`.
+const TIMES_TO_ASK_AGAIN: usize = 2;
+
+/// What one account has to record.
+pub(super) struct Update {
+    pub account: Account,
+    pub now: Timestamp,
+    pub diff: Diff,
+    repositories: Vec<Repository>,
+}
+
+impl Update {
+    pub fn write(&self, writer: &Writer) -> Written {
+        let row = writer.save_account(&self.account)?;
+        writer.update_snapshot(row, &self.diff.updated, &self.diff.pruned)?;
+        writer.archive(row, &self.diff.records)?;
+        writer.append(row, &self.diff.changes, self.now)?;
+        writer.refresh_repositories(&self.repositories)
+    }
+}
+
+/// Completes the check of an account whose lists have been read.
+pub(super) fn all(
+    store: &Store,
+    source: &mut dyn Source,
+    account: &Account,
+    listed: Listed,
+    rules: &Rules,
+    warnings: &mut Warnings,
+) -> Result<Update> {
+    let Listed { viewer, listing, holes } = listed;
+    let is_listed = !warnings.note(Some(&account.host), holes.list);
+    let is_searched = !warnings.note(Some(&account.host), holes.search);
+
+    let mut prior = Prior { snapshot: store.snapshot(account, Rows::All)?, ..Prior::default() };
+    let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
+    let untracked: BTreeSet<_> = met.filter(|id| !prior.snapshot.contains_key(id)).collect();
+    prior.log = store.logged(account, untracked)?;
+
+    let mut fetch = Fetch::new(source, account, rules, prior);
+    fetch.now = viewer.now;
+    fetch.fetched.listing = listing;
+    let plan = lookups::details(&fetch.prior, &fetch.fetched.listing, &fetch.context());
+    let wanted = || plan.wanted.iter().map(|wanted| &wanted.id);
+    let open = fetch.prior.snapshot.values().filter(|it| it.pull.is_open()).map(|it| &it.pull.id);
+    fetch.prior.timelines = store.timelines(account, BTreeSet::from_iter(wanted().chain(open)))?;
+    fetch.prior.log.extend(store.logged(account, wanted())?);
+
+    if lookups::runs_go_first(&fetch.context()) {
+        let (outcomes, others) = plan.wanted.split_at(plan.outcomes);
+        fetch.details(outcomes);
+        fetch.runs(false, |wanted| account.leftovers.runs.contains_key(&wanted.id));
+        fetch.details(others);
+    } else {
+        fetch.details(&plan.wanted);
+    }
+    fetch.runs(false, |_| true);
+    fetch.ask_again();
+
+    let mut after = coverage::after_check(account, viewer.now, is_listed, is_searched);
+    let leftovers = |before, unread: &BTreeMap<NodeId, Unread>| {
+        let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
+        coverage::leftovers(before, unread, account, viewer.now)
+    };
+    after.leftovers.details = leftovers(&account.leftovers.details, &fetch.unread_details);
+    after.leftovers.runs = leftovers(&account.leftovers.runs, &fetch.unread_runs);
+    fetch.warn(warnings);
+    Ok(fetch.finish(after))
+}
+
+/// The requests that follow the lists, and all that they have brought so far.
+pub(super) struct Fetch<'a> {
+    pub source: &'a mut dyn Source,
+    account: &'a Account,
+    rules: &'a Rules,
+    pub now: Timestamp,
+    pub prior: Prior,
+    pub fetched: Fetched,
+    unread_details: BTreeMap<NodeId, Unread>,
+    unread_runs: BTreeMap<NodeId, Unread>,
+    failures: Vec<Failure>,
+}
+
+impl<'a> Fetch<'a> {
+    pub fn new(
+        source: &'a mut dyn Source,
+        account: &'a Account,
+        rules: &'a Rules,
+        prior: Prior,
+    ) -> Self {
+        Self {
+            source,
+            account,
+            rules,
+            now: Timestamp::MIN,
+            prior,
+            fetched: Fetched::default(),
+            unread_details: BTreeMap::new(),
+            unread_runs: BTreeMap::new(),
+            failures: Vec::new(),
+        }
+    }
+
+    /// Any request may find that the host lacks something, so the context is made anew each time.
+    pub fn context(&self) -> Context<'a> {
+        let fetcher = Fetcher::lacking(&self.source.gaps().lacks);
+        Context { now: self.now, account: self.account, rules: self.rules, fetcher }
+    }
+
+    pub fn details(&mut self, wanted: &[Wanted]) {
+        let Partial { found, unread, failures } =
+            self.source.details(wanted, &self.prior.timelines);
+        self.fetched.lookups.extend(found);
+        self.unread_details.extend(unread);
+        self.failures.extend(failures);
+    }
+
+    /// Reads the checks that have changed, or `even_unchanged`, as far as they are `chosen`.
+    pub fn runs(&mut self, even_unchanged: bool, chosen: impl Fn(&WantedRuns) -> bool) {
+        let mut wanted = lookups::runs(&self.prior, &self.fetched, even_unchanged, &self.context());
+        wanted.retain(|wanted| chosen(wanted) && !self.unread_runs.contains_key(&wanted.id));
+        let Partial { found, unread, failures } = self.source.runs(&wanted);
+        self.fetched.runs.extend(found);
+        self.unread_runs.extend(unread);
+        self.failures.extend(failures);
+    }
+
+    pub fn ask_again(&mut self) {
+        for _ in 0..TIMES_TO_ASK_AGAIN {
+            let unknown = lookups::unknown(&self.prior, &self.fetched, &self.context());
+            let Partial { found, failures, .. } = self.source.ask_again(&unknown);
+            self.fetched.merge_answers.extend(found);
+            self.failures.extend(failures);
+        }
+    }
+
+    pub fn warn(&self, warnings: &mut Warnings) {
+        let host = &self.account.host;
+        warnings.note(Some(host), self.failures.clone());
+        let key = |id: &NodeId| {
+            let known = || self.prior.snapshot.get(id).map(|tracked| &tracked.pull);
+            Some(self.fetched.summary(id).map(|it| &it.pull).or_else(known)?.key.clone())
+        };
+        warnings.note_unread(host, self.unread_details.iter().chain(&self.unread_runs), key);
+    }
+
+    /// Applies the rules. `after` is the account as it is to be saved.
+    pub fn finish(&self, after: Account) -> Update {
+        let repositories =
+            self.fetched.summaries().map(|it| Repository::clone(&it.pull.key.repository));
+        Update {
+            account: Account { gaps: self.source.gaps(), ..after },
+            now: self.now,
+            diff: diff::diff(&self.prior, &self.fetched, &self.context()),
+            repositories: repositories.collect(),
+        }
+    }
+}
+
+impl Warnings {
+    /// Names the pull requests whose own requests failed.
+    pub(super) fn note_unread<'a>(
+        &mut self,
+        host: &Host,
+        unread: impl Iterator<Item = (&'a NodeId, &'a Unread)>,
+        key: impl Fn(&NodeId) -> Option<Key>,
+    ) {
+        let failed: BTreeMap<_, _> =
+            unread.filter_map(|(id, unread)| Some((id, unread.cause.as_ref()?))).collect();
+        let Some(failure) = failed.values().next().copied().cloned() else { return };
+        let mut keys: Vec<_> = failed.keys().filter_map(|id| key(id)).collect();
+        keys.sort();
+        let cause = HostFailure { host: Some(host.clone()), failure };
+        self.add(Warning::Unread { cause, unnamed: failed.len() - keys.len(), keys });
+    }
+}

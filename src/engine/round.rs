@@ -1,0 +1,84 @@
+//! A round is a check of one pull request. It leaves the account's marks and leftovers alone.
+
+use super::fetch::Fetch;
+use super::{Engine, Target};
+use crate::diff::{Prior, archive};
+use crate::error::Result;
+use crate::github::Source;
+use crate::model::{Failure, Load, Scope, Texts, Timestamp, Wanted, Warning};
+use crate::store::{Rows, Store};
+
+pub(super) struct Round {
+    /// When GitHub answered, if it did.
+    pub at: Option<Timestamp>,
+    pub texts: Option<Texts>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Engine<'_> {
+    pub(super) fn round(&self, target: &Target, scope: Scope) -> Result<Round> {
+        let lock = self.lock()?;
+        let mut store = Store::open(&lock)?;
+        let known = store.accounts()?;
+        let account =
+            known.iter().find(|it| it.is_same(&target.account)).unwrap_or(&target.account);
+        let id = target.id();
+        let prior = Prior {
+            snapshot: store.snapshot(account, Rows::Around(id))?,
+            log: store.logged(account, [id])?,
+            timelines: store.timelines(account, [id])?,
+        };
+
+        let mut client = self.client();
+        client.turn_to(Some(&account.host), std::slice::from_ref(account));
+        let mut warnings = self.warnings();
+        let mut fetch = Fetch::new(&mut client, account, &self.setup.config.rules, prior);
+        let load = Load { longest: u32::MAX, ..Load::default() };
+        fetch.details(&[Wanted { id: id.clone(), scope, load, failures: 0 }]);
+        let viewer = fetch.source.viewer();
+        if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
+            warnings.note(Some(&account.host), [Failure::OtherAccount(account.login.clone())]);
+            return Ok(Round { at: None, texts: None, warnings: warnings.list });
+        }
+        let Some(viewer) = viewer.filter(|_| fetch.fetched.lookups.contains_key(id)) else {
+            self.cancel.check()?;
+            fetch.warn(&mut warnings);
+            return Ok(Round { at: None, texts: None, warnings: warnings.list });
+        };
+
+        fetch.now = viewer.now;
+        let is_watched = account.first_checked_at.is_some();
+        if is_watched {
+            // Checks can swap results and keep their counts, and `show` must be right at once.
+            fetch.runs(scope.texts, |_| true);
+            fetch.ask_again();
+        }
+        self.cancel.check()?;
+        fetch.warn(&mut warnings);
+
+        let mut update = fetch.finish(account.clone());
+        if !is_watched {
+            update.diff = Default::default();
+        }
+        let details = fetch.fetched.details(id);
+        if let Some((summary, details)) =
+            fetch.fetched.summary(id).zip(details).filter(|_| update.diff.records.is_empty())
+        {
+            // The rules no longer watch the pull request, and the archive still takes its facts.
+            let known = fetch.prior.timelines.get(id).cloned().unwrap_or_default();
+            update.diff.records.push(archive::record(
+                &known,
+                summary,
+                details,
+                &account.id,
+                &self.setup.config.rules.bots,
+            ));
+        }
+        store.write(|writer| update.write(writer))?;
+        Ok(Round {
+            at: Some(viewer.now),
+            texts: details.map(|it| it.texts.clone()),
+            warnings: warnings.list,
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! Fetching in rounds until a goal is met or missed. No lock is held between the rounds.
+
+use std::time::{Duration, Instant};
+
+use super::{Engine, Target, read};
+use crate::diff::goal::Patience;
+use crate::error::{Error, Result};
+use crate::model::naming::{CommitPrefix, PullName};
+use crate::model::progress::Stage;
+use crate::model::{
+    Act, DeltaId, Ending, Failure, Goal, Scope, State, Timestamp, Turn, Unseen, Waited, Warning,
+};
+use crate::store::Store;
+
+const EVERY_FOR_ONE: Duration = Duration::from_secs(15);
+const EVERY_FOR_ALL: Duration = Duration::from_secs(60);
+
+pub struct Wait {
+    pub name: Option<PullName>,
+    pub goal: Goal,
+    pub after: Option<DeltaId>,
+    pub commit: Option<CommitPrefix>,
+    pub every: Option<Duration>,
+    /// The most deltas to return.
+    pub limit: usize,
+}
+
+/// A wait under way.
+struct Waiting<'a> {
+    engine: Engine<'a>,
+    wait: &'a Wait,
+    after: DeltaId,
+    target: Option<Target>,
+    patience: Patience,
+    /// Whether the awaited commit was absent at the last look.
+    lacks_commit: bool,
+}
+
+impl Engine<'_> {
+    /// Waits until the engine's [`Cancel`](crate::cancel::Cancel) runs out. `warn` hears of each
+    /// failure that is waited out, when it begins.
+    pub fn wait(&self, wait: &Wait, mut warn: impl FnMut(&Warning)) -> Result<Waited> {
+        if wait.name.is_none() && (wait.goal != Goal::News || wait.commit.is_some()) {
+            let what =
+                if wait.commit.is_some() { "a commit".into() } else { wait.goal.to_string() };
+            let hint = "Name one, such as owner/repo#12, or . for that of the current branch.";
+            return Err(Error::BadInput {
+                cause: format!("waiting for {what} needs a pull request"),
+                hint,
+            });
+        }
+        let end = self.open_to_read()?.map(|store| store.end_of_log()).transpose()?.unwrap_or(0);
+        let after = wait.after.map_or(end, |after| after.min(end));
+        let mut waiting = Waiting {
+            engine: *self,
+            wait,
+            after,
+            target: None,
+            patience: Patience::default(),
+            lacks_commit: false,
+        };
+        match waiting.run(&mut warn) {
+            Err(Error::Cancelled(_)) if self.cancel.has_run_out() => waiting.give_up(),
+            result => result,
+        }
+    }
+}
+
+impl Waiting<'_> {
+    fn run(&mut self, warn: &mut impl FnMut(&Warning)) -> Result<Waited> {
+        let usual = if self.wait.name.is_some() { EVERY_FOR_ONE } else { EVERY_FOR_ALL };
+        let every = self.wait.every.unwrap_or(usual);
+        let mut warned = Vec::new();
+        loop {
+            let start = Instant::now();
+            let (answered_at, warnings) = match self.fetch() {
+                Err(Error::GitHub(failures)) => {
+                    (None, failures.into_iter().map(Warning::Failed).collect())
+                }
+                result => result?,
+            };
+            if let Some(waited) = self.judge(answered_at.filter(|_| !holds_back(&warnings)))? {
+                return Ok(waited);
+            }
+            let failures = || {
+                warnings.iter().filter_map(|warning| match warning {
+                    Warning::Failed(failure) => Some(failure),
+                    _ => None,
+                })
+            };
+            let is_hopeless =
+                |it: &Failure| it.is_about_login() || matches!(it, Failure::GhMissing);
+            if answered_at.is_none() && failures().any(|it| is_hopeless(&it.failure)) {
+                return Err(Error::GitHub(failures().cloned().collect()));
+            }
+            warnings
+                .iter()
+                .filter(|warning| !warned.contains(&warning.code()))
+                .for_each(&mut *warn);
+            warned = warnings.iter().map(Warning::code).collect();
+
+            let asked_for = failures().filter_map(|it| match it.failure {
+                Failure::Throttled(pause) => pause,
+                _ => None,
+            });
+            let pause = asked_for.fold(every.saturating_sub(start.elapsed()), Duration::max);
+            self.engine.progress.report(Stage::Waiting(self.wait.goal));
+            self.engine.cancel.sleep(pause)?;
+        }
+    }
+
+    /// Runs a round, and returns when GitHub answered it, if it did.
+    fn fetch(&mut self) -> Result<(Option<Timestamp>, Vec<Warning>)> {
+        let Some(name) = &self.wait.name else {
+            return Ok((Some(Timestamp::now()), self.engine.refresh()?));
+        };
+        let target = match &self.target {
+            Some(target) => target,
+            None => self.target.insert(self.engine.find(name)?),
+        };
+        let round = self.engine.round(target, Scope::for_rules(State::Open))?;
+        Ok((round.at, round.warnings))
+    }
+
+    /// Reads the deltas, the cursor and the state in one transaction, and ends the wait if it is over.
+    fn judge(&mut self, succeeded_at: Option<Timestamp>) -> Result<Option<Waited>> {
+        let Some(store) = self.engine.open_to_read()? else { return Ok(None) };
+        let mut waited = self.read(&store)?;
+        let ending = match &self.target {
+            Some(target) => {
+                let archived = target.reload(&store)?;
+                self.lacks_commit = !self.has_commit(&store, target)?;
+                let open = read::open_one(
+                    &store,
+                    target,
+                    &self.engine.setup.config.ignore,
+                    Timestamp::now(),
+                )?;
+                let has_ended = open
+                    .as_ref()
+                    .is_none_or(|open| open.is_unresolved || open.verdict.turn == Turn::Nobody);
+                match self.wait.goal {
+                    Goal::News => (!waited.unseen.deltas.is_empty()
+                        && (!self.lacks_commit || has_ended))
+                        .then_some(Ending::News),
+                    goal => succeeded_at.and_then(|now| {
+                        self.patience.judge(goal, &archived, open.as_ref(), !self.lacks_commit, now)
+                    }),
+                }
+            }
+            None => (!waited.unseen.deltas.is_empty()).then_some(Ending::News),
+        };
+        Ok(ending.map(|ending| {
+            waited.ending = ending;
+            waited
+        }))
+    }
+
+    fn has_commit(&self, store: &Store, target: &Target) -> Result<bool> {
+        let pushed = || self.wait.name.as_ref()?.pushed_commit(&target.archived);
+        let Some(prefix) = self.wait.commit.as_ref().map(|it| it.0.as_str()).or_else(pushed) else {
+            return Ok(true);
+        };
+        let timelines = store.timelines(&target.account, [target.id()])?;
+        let mut events = timelines.values().flat_map(|timeline| timeline.shown());
+        Ok(events.any(|it| matches!(it.act, Act::Pushed { .. }) && it.id.0.starts_with(prefix)))
+    }
+
+    /// Ends a wait whose time has run out. Another process may have logged news meanwhile.
+    fn give_up(&mut self) -> Result<Waited> {
+        if let Some(waited) = self.judge(None)? {
+            return Ok(waited);
+        }
+        let mut waited = self
+            .engine
+            .open_to_read()?
+            .map_or_else(|| Ok(self.nothing()), |store| self.read(&store))?;
+        if self.patience.has_seen_close() {
+            waited.ending = Ending::Closed;
+        } else if self.lacks_commit {
+            waited.ending = Ending::CommitNeverCame;
+        }
+        Ok(waited)
+    }
+
+    fn nothing(&self) -> Waited {
+        let unseen = Unseen { end: self.after, ..Unseen::default() };
+        Waited { ending: Ending::TimedOut, key: None, unseen, open: Vec::new() }
+    }
+
+    fn read(&self, store: &Store) -> Result<Waited> {
+        let ignore = &self.engine.setup.config.ignore;
+        let now = Timestamp::now();
+        let open = match &self.target {
+            Some(target) => Vec::from_iter(
+                read::open_one(store, target, ignore, now)?.filter(|it| !it.is_unresolved),
+            ),
+            None if self.wait.name.is_some() => return Ok(self.nothing()),
+            None => read::overview(store, &store.accounts()?, ignore, now)?.open,
+        };
+        Ok(Waited {
+            key: self.target.as_ref().map(|target| target.archived.pull.key.clone()),
+            unseen: read::unseen(store, self.after, self.target.as_ref(), ignore, self.wait.limit)?,
+            open,
+            ..self.nothing()
+        })
+    }
+}
+
+/// Returns whether a round left something unread. Being refused the pull request is an answer.
+fn holds_back(warnings: &[Warning]) -> bool {
+    warnings.iter().filter_map(Warning::failure).any(|failure| !failure.is_hiding())
+}
