@@ -1,45 +1,273 @@
-//! Errors, hints and warnings.
+//! Errors, warnings and caveats, each with its cause and the next step.
 
 use super::{Screen, Tone, words};
-use crate::model::{Account, Host};
+use crate::config::{ConfigError, KEYS, Mistake};
+use crate::error::Error;
+use crate::model::{Account, Caveat, Failure, Host, HostFailure, Recovery, Warning};
+use crate::store::Problem;
 
-pub const NO_DATABASE: &str = "Nothing has been recorded yet. Run `prwatch check` first.";
 pub const NO_MATCH: &str = "Nothing in the log matches.";
 
+/// So many pull requests are named in a message.
+const MAX_NAMED: usize = 20;
+
 /// A line of an error message.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Advice {
+pub(super) enum Line {
     Warning(String),
     Cause(String),
+    Item(String),
     Hint(String),
 }
 
-pub fn text(advice: &[Advice], screen: Screen) -> String {
-    let line = |advice: &Advice| match advice {
-        Advice::Warning(text) => warning(text, screen),
-        Advice::Cause(text) => screen.paragraph(("Error: ", Tone::Bad), text),
-        Advice::Hint(text) => screen.paragraph(("Hint: ", Tone::Neutral), text),
+/// A closed pipe or a cancellation was the user's own doing, and gets no word.
+pub fn error(error: &Error, screen: Screen) -> String {
+    let line = |line| match line {
+        Line::Warning(text) => screen.paragraph(("Warning: ", Tone::Caution), &text),
+        Line::Cause(text) => screen.paragraph(("Error: ", Tone::Bad), &text),
+        Line::Item(text) => screen.paragraph(("  ", Tone::Neutral), &text),
+        Line::Hint(text) => screen.paragraph(("Hint: ", Tone::Neutral), &text),
     };
-    advice.iter().map(line).collect()
+    lines(error, screen).into_iter().map(line).collect()
 }
 
-pub(super) fn warning(text: &str, screen: Screen) -> String {
-    screen.paragraph(("Warning: ", Tone::Caution), text)
+pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
+    let mut lines = vec![Line::Cause(error.to_string())];
+    let hint = match error {
+        Error::BadInput { hint, .. } | Error::System { hint, .. } => (*hint).into(),
+        Error::Config(error) => config_hint(error),
+        Error::Store(error) => store_hint(&error.problem).into(),
+        Error::GitHub(hosts) => {
+            let advise = |it| [Line::Cause(cause(it)), Line::Hint(github_hint(it, screen))];
+            return hosts.iter().flat_map(advise).collect();
+        }
+        Error::NoMatch(_) => "`prwatch status` lists the open ones, `prwatch check` finds new \
+                              ones, and `prwatch backfill` adds older ones."
+            .into(),
+        Error::Ambiguous { matches, .. } => {
+            let named = matches.iter().take(MAX_NAMED);
+            lines.extend(named.map(|it| Line::Item(format!("{} — {}", it.key, it.title))));
+            lines.extend(words::more(matches.len(), MAX_NAMED).map(Line::Item));
+            "Name one of them by its key.".into()
+        }
+        Error::Cancelled(_) => return Vec::new(),
+        Error::Output(_) if error.is_closed_pipe() => return Vec::new(),
+        Error::Output(_) => "Nothing was lost. Make room for it, and try again.".into(),
+        Error::AfterWarning { warning: first, error } => {
+            let first = Line::Warning(warning(first, screen));
+            return [first].into_iter().chain(self::lines(error, screen)).collect();
+        }
+    };
+    lines.push(Line::Hint(hint));
+    lines
 }
 
-/// For a period that reaches back past what has been fetched for `account`.
-pub fn short_coverage(account: &Account) -> String {
-    let Account { login, host, .. } = account;
+fn config_hint(error: &ConfigError) -> String {
+    let ConfigError::Mistaken { mistake, .. } = error else {
+        return "Give a full path with --db or PRWATCH_DB.".into();
+    };
+    match mistake {
+        Mistake::Unreadable(_) | Mistake::TooLarge => {
+            "Check the path; --config and PRWATCH_CONFIG must name a readable TOML file."
+        }
+        Mistake::TooManyGlobs => {
+            "Use fewer and wider globs. Names without a wildcard do not count."
+        }
+        Mistake::Encoding => "Save it again as UTF-8.",
+        Mistake::Syntax { .. } => {
+            "The file is TOML: each line is key = value, with plain spaces. Text goes in straight \
+             quotes, and a Windows path in single ones."
+        }
+        Mistake::UnknownKey(_) => {
+            return format!("The keys are {}.", words::list(&KEYS.map(|(key, _)| key)));
+        }
+        Mistake::BadValue { .. } => "Correct the value, or remove the key.",
+    }
+    .into()
+}
+
+fn store_hint(problem: &Problem) -> &'static str {
+    match problem {
+        Problem::Corrupt | Problem::DamagedValue | Problem::Emptied => {
+            "Run `prwatch check`. It keeps this file, and builds a new one from the backup and \
+             from all that can still be read."
+        }
+        Problem::Foreign => "It was left untouched. Choose another file with --db or PRWATCH_DB.",
+        Problem::Newer => "It was left untouched. Please upgrade prwatch.",
+        Problem::Busy => "End that program's transaction, and try again.",
+        Problem::ReadOnly(_) => {
+            "Nothing was lost. Make sure that you may write to it, as with `chmod u+w`, and try again."
+        }
+        Problem::Full => "Nothing was lost. Make sure that the disk has room, and try again.",
+        Problem::Migration(_) | Problem::Sqlite(_) | Problem::Io(_) => {
+            "Nothing was lost. Make sure that the disk has room and that you may write to the \
+             file and its folder, or choose another with --db."
+        }
+    }
+}
+
+pub fn warnings(warnings: &[Warning], screen: Screen) -> String {
+    warnings
+        .iter()
+        .map(|it| screen.paragraph(("Warning: ", Tone::Caution), &warning(it, screen)))
+        .collect()
+}
+
+pub fn warning(warning: &Warning, screen: Screen) -> String {
+    match warning {
+        Warning::Failed(failure) => format!("{}. {}", cause(failure), github_hint(failure, screen)),
+        Warning::Unread { cause: failure, keys, unnamed } => {
+            let mut names: Vec<_> = keys.iter().take(MAX_NAMED).map(ToString::to_string).collect();
+            let others = keys.len() - names.len() + unnamed;
+            let noun = if names.is_empty() { "pull request" } else { "other" };
+            names.extend((others > 0).then(|| words::count(others, noun)));
+            let hint = match failure.failure {
+                Failure::GhGarbled => "Upgrade gh from https://cli.github.com.",
+                _ => "The next run tries again.",
+            };
+            format!("{} could not be read. {}. {hint}", words::list(&names), cause(failure))
+        }
+        Warning::Recovered(recovery) => recovered(recovery),
+        Warning::NoBackup(problem) => {
+            format!("The weekly backup {problem}. Each check tries again.")
+        }
+    }
+}
+
+fn recovered(Recovery { damaged_file, recovered, lost, may_have_lost_more }: &Recovery) -> String {
+    let kept = format!("The database was corrupt, and is kept as {}.", damaged_file.display());
+    let recovered = words::count(*recovered as usize, "change");
+    let unknown = if *may_have_lost_more {
+        " Any later ones are lost too, and cannot be counted."
+    } else {
+        ""
+    };
+    format!("{kept} Recovered {recovered} of the log, and lost {lost}.{unknown}")
+}
+
+fn cause(HostFailure { host, failure }: &HostFailure) -> String {
+    let cause = match failure {
+        Failure::GhMissing => "the GitHub CLI, `gh`, was not found".into(),
+        Failure::GhUnusable(message) => format!("`gh` could not be run: {message}"),
+        Failure::GhGarbled => {
+            "this version of `gh` garbles a reply that has `\\u00` in a text".into()
+        }
+        Failure::NotLoggedIn => "`gh` is not logged in".into(),
+        Failure::NoToken => {
+            "`gh` sent no token, as it does when it cannot reach the keyring".into()
+        }
+        Failure::TokenRejected => "GitHub rejected the token of `gh`".into(),
+        Failure::AccountSwitched => "`gh` switched to another account midway".into(),
+        Failure::OtherAccount(login) => {
+            format!("the pull request is {login}'s, and `gh` is logged in as someone else")
+        }
+        Failure::RateLimited(None) => "GitHub's rate limit is used up".into(),
+        Failure::RateLimited(Some(reset)) => {
+            let at = reset.at.local().format("%H:%M");
+            format!(
+                "GitHub's rate limit is used up; it resets at {at}, in {} min",
+                reset.in_minutes
+            )
+        }
+        Failure::Throttled(pause) => {
+            let pause = pause.map_or("a minute or more".into(), |it| format!("{} s", it.as_secs()));
+            format!("GitHub's secondary rate limit asks for a pause of {pause}")
+        }
+        Failure::TimedOut(limit) => format!("the request timed out after {} s", limit.as_secs()),
+        Failure::TooLarge => "the reply from `gh` is over the limit of 64 MiB".into(),
+        Failure::Unavailable(message) => format!("GitHub did not answer properly: {message}"),
+        Failure::Unexpected(message) => {
+            format!("the reply is not what GitHub's API sends: {message}")
+        }
+        Failure::Refused(message) => format!("GitHub refused the request: {message}"),
+        Failure::Unsupported(_) => {
+            "the host or the token lacks something that prwatch needs".into()
+        }
+        Failure::SearchFailed(message) => {
+            format!("search failed, so new pull requests of a coding agent wait: {message}")
+        }
+        Failure::SingleSignOn => "single sign-on hides some pull requests".into(),
+        Failure::Withheld(message) => {
+            format!("an allow list or single sign-on hides some pull requests: {message}")
+        }
+        Failure::Unloaded(message) => {
+            format!("GitHub could not load some pull requests: {message}")
+        }
+        Failure::Cancelled => "the request was cancelled".into(),
+    };
+    host.as_ref().map_or_else(|| cause.clone(), |host| format!("{host}: {cause}"))
+}
+
+pub(super) fn gh_auth(verb: &str, host: Option<&Host>) -> String {
+    match host.filter(|host| host.as_str() != Host::DEFAULT) {
+        Some(host) => format!("`gh auth {verb} --hostname {host}`"),
+        None => format!("`gh auth {verb}`"),
+    }
+}
+
+fn github_hint(HostFailure { host, failure }: &HostFailure, screen: Screen) -> String {
+    let gh_auth = |verb| gh_auth(verb, host.as_ref());
+    let is_server =
+        |host: &Host| host.as_str() != Host::DEFAULT && !host.as_str().ends_with(".ghe.com");
+    match failure {
+        Failure::GhMissing | Failure::GhUnusable(_) => {
+            "Install it from https://cli.github.com and put it on the PATH.".into()
+        }
+        Failure::NotLoggedIn | Failure::NoToken | Failure::TokenRejected
+            if screen.is_terminal() =>
+        {
+            format!("Run {}.", gh_auth("login"))
+        }
+        Failure::NotLoggedIn | Failure::NoToken | Failure::TokenRejected => format!(
+            "Run {}. If it works in a terminal, note that cron may not reach the keyring; set {} there.",
+            gh_auth("login"),
+            if host.as_ref().is_some_and(is_server) { "GH_ENTERPRISE_TOKEN" } else { "GH_TOKEN" },
+        ),
+        Failure::OtherAccount(_) => format!("Run {}.", gh_auth("switch")),
+        Failure::GhGarbled => "Upgrade it from https://cli.github.com and try again.".into(),
+        Failure::SingleSignOn | Failure::Withheld(_) => format!(
+            "Run {} and authorize the organization, or set `accept_hidden = true` in the config to do without them.",
+            gh_auth("refresh")
+        ),
+        Failure::Refused(_) | Failure::Unsupported(_) => {
+            format!("See what the token may do with {}.", gh_auth("status"))
+        }
+        Failure::RateLimited(_) | Failure::Throttled(_) => "Try again after that.".into(),
+        Failure::TimedOut(_) => {
+            "Check the connection and try again; `check --timeout` allows longer.".into()
+        }
+        Failure::Unexpected(_) | Failure::TooLarge => {
+            "See whether `gh api user` works: a proxy or a sign-in page may be in the way.".into()
+        }
+        Failure::Unavailable(_) => "Check the connection, or try again later.".into(),
+        Failure::SearchFailed(_)
+        | Failure::Unloaded(_)
+        | Failure::AccountSwitched
+        | Failure::Cancelled => "Try again later.".into(),
+    }
+}
+
+pub fn caveat(caveat: &Caveat) -> String {
+    match caveat {
+        Caveat::NoDatabase => "Nothing has been recorded yet. Run `prwatch check` first.".into(),
+        Caveat::ShortCoverage(account) => short_coverage(account),
+        Caveat::LacksHost(host) => {
+            format!("A pattern matches nothing on github.com, and would match after `{host}/`.")
+        }
+        Caveat::WithoutDetails(count) => format!(
+            "The times and sizes leave out {} without details. Run `prwatch backfill --details` to fetch them.",
+            words::count(*count, "pull request")
+        ),
+    }
+}
+
+fn short_coverage(Account { login, host, covered_since, .. }: &Account) -> String {
     let (whose, flag) = match host.as_str() {
         Host::DEFAULT => (login.clone(), String::new()),
         _ => (format!("{login} on {host}"), format!(" --host {host}")),
     };
-    let extent = match account.covered_since {
-        Some(since) => format!("only back to {}", words::day(since)),
-        None => "only in part".into(),
-    };
+    let extent = covered_since
+        .map_or("only in part".into(), |it| format!("only back to {}", words::day(it)));
     format!(
-        "For {whose}, merges and closes have been fetched {extent}. \
-         Run `prwatch backfill{flag}` for the rest."
+        "For {whose}, merges and closes have been fetched {extent}. Run `prwatch backfill{flag}` for the rest."
     )
 }

@@ -8,7 +8,7 @@ use chrono::{NaiveDate, NaiveTime, Timelike};
 use super::screen::Row;
 use super::words::{self, wording};
 use super::{Screen, Tone, escape, json};
-use crate::model::{Delta, Kind};
+use crate::model::Delta;
 
 /// Takes the deltas newest first, and holds none of them.
 pub trait Printer {
@@ -21,7 +21,7 @@ pub trait Printer {
 /// Text or Markdown, with a heading for each local day.
 pub struct Daily<W> {
     out: W,
-    /// Markdown has none.
+    /// This is `None` for Markdown.
     screen: Option<Screen>,
     day: Option<NaiveDate>,
 }
@@ -49,9 +49,14 @@ impl<W: Write> Printer for Daily<W> {
             }
         }
         let lead = [&clock(time.time()), " ", wording(delta.kind).icon, " "].concat();
-        let (key, title) = (&delta.key, &delta.title);
-        let row =
-            Row { lead: &lead, key, anchor: delta.anchor.as_deref(), title, note: &note(delta) };
+        let note = words::event(delta);
+        let row = Row {
+            lead: &lead,
+            key: &delta.key,
+            anchor: delta.anchor.as_deref(),
+            title: &delta.title,
+            note: &note,
+        };
         let line = self.screen.map_or_else(|| row.markdown(), |screen| screen.row(&row));
         self.out.write_all(line.as_bytes())
     }
@@ -61,23 +66,18 @@ impl<W: Write> Printer for Daily<W> {
     }
 }
 
-/// `09:05`, without the cost of a format string on every line.
+/// Returns a time such as `09:05`, without the cost of a format string on every line.
 fn clock(time: NaiveTime) -> String {
     let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
-    let (hour, minute) = (time.hour(), time.minute());
-    [digit(hour / 10), digit(hour), ':', digit(minute / 10), digit(minute)].iter().collect()
-}
-
-fn note(delta: &Delta) -> String {
-    let idle = delta.idle_since.map(|since| words::duration(delta.occurred_at - since));
-    let mut note = String::with_capacity(64) + wording(delta.kind).event;
-    let before_detail = if delta.kind == Kind::Closed { ", " } else { ": " };
-    for (joint, part) in
-        [(" by ", &delta.actor), (before_detail, &delta.detail), (" after ", &idle)]
-    {
-        note.extend(part.iter().flat_map(|part| [joint, part]));
-    }
-    note
+    [
+        digit(time.hour() / 10),
+        digit(time.hour()),
+        ':',
+        digit(time.minute() / 10),
+        digit(time.minute()),
+    ]
+    .iter()
+    .collect()
 }
 
 /// An array with a delta on each line.
@@ -143,9 +143,9 @@ impl<W: Write> Printer for Csv<W> {
         for cell in cells {
             self.cell.clear();
             write!(self.cell, "{cell}").map_err(io::Error::other)?;
-            self.out.write_field(&*escape::cell(&self.cell)).map_err(into_io)?;
+            self.out.write_field(&*escape::cell(&self.cell)).map_err(csv_error)?;
         }
-        self.out.write_record(None::<&str>).map_err(into_io)
+        self.out.write_record(None::<&str>).map_err(csv_error)
     }
 
     fn finish(&mut self) -> io::Result<()> {
@@ -154,7 +154,7 @@ impl<W: Write> Printer for Csv<W> {
 }
 
 /// The crate's own conversion would hide a closed pipe.
-fn into_io(error: csv::Error) -> io::Error {
+pub(super) fn csv_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),

@@ -1,19 +1,28 @@
 //! Data in, text out. Whatever came from GitHub or the user passes through `escape` here.
 
 pub mod advice;
+pub mod backfill;
+pub mod doctor;
 mod escape;
 pub mod history;
 pub mod json;
 pub mod news;
+pub mod notification;
+pub mod page;
+pub mod progress;
 pub mod report;
+pub mod schedule;
 mod screen;
+pub mod show;
+pub mod stats;
 pub mod status;
+pub mod wait;
 pub mod words;
 
-pub use escape::plain;
+pub use escape::{markup, plain, shell_word};
 pub use screen::{Screen, Tone};
 
-/// Paragraphs, each ending in a line break, with a blank line between them.
+/// Joins paragraphs, each of which ends in a line break, with a blank line between them.
 fn join_paragraphs(paragraphs: impl IntoIterator<Item = String>) -> String {
     let paragraphs: Vec<_> = paragraphs.into_iter().filter(|it| !it.is_empty()).collect();
     paragraphs.join("\n")

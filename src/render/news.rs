@@ -7,78 +7,111 @@ use chrono::TimeDelta;
 
 use super::screen::Row;
 use super::words::{self, wording};
-use super::{Screen, Tone, advice, join_paragraphs};
-use crate::model::{Delta, Key, Kind, News, Timestamp, Tracked};
+use super::{Screen, Tone, advice, join_paragraphs, status};
+use crate::model::{Delta, Key, Kind, News, Open, Timestamp, Turn, Unseen};
 
-/// Which parts of the news to show.
+/// How the open pull requests are listed after the news.
 #[derive(Clone, Copy)]
-pub struct Extent {
-    /// So many of the deltas, lowest id first.
-    pub deltas: usize,
-    /// So many of the open pull requests, if their list is wanted.
-    pub open: Option<usize>,
+pub enum OpenList {
+    None,
+    ByActivity,
+    /// Up to so many, each with whose move it is.
+    WithTurns(usize),
 }
 
-impl Extent {
-    pub fn all(news: &News, with_open: bool) -> Self {
-        Self { deltas: news.deltas.len(), open: with_open.then_some(news.overview.open.len()) }
-    }
-}
-
-pub fn text(news: &News, extent: Extent, screen: Screen) -> String {
-    let warnings = news.warnings.iter().map(|text| advice::warning(text, screen)).collect();
-    let mut paragraphs = vec![warnings];
-    if news.deltas.is_empty() {
+pub fn text(news: &News, list: OpenList, screen: Screen) -> String {
+    let mut paragraphs = vec![advice::warnings(&news.warnings, screen)];
+    if news.unseen.deltas.is_empty() {
         let open = words::count(news.overview.open.len(), "open pull request");
         paragraphs.push(screen.prose(&format!("No changes since the last check. {open} tracked.")));
     }
-    let (shown, left) = news.deltas.split_at(extent.deltas.min(news.deltas.len()));
-    let mut by_kind = BTreeMap::<Kind, Vec<&Delta>>::new();
-    for delta in not_overtaken(shown) {
-        by_kind.entry(delta.kind).or_default().push(delta);
-    }
-    let sections = by_kind.into_iter();
-    paragraphs
-        .extend(sections.map(|(kind, deltas)| section(kind, deltas, news.checked_at, screen)));
-    if !left.is_empty() {
-        let more = words::count(left.len(), "more change");
-        paragraphs.push(screen.prose(&format!("{more} to come. Call again for the rest.")));
-    }
-    paragraphs.extend(extent.open.map(|limit| open_list(news, limit, screen)));
-    paragraphs.extend(words::unresolved(news.overview.unresolved).map(|it| screen.prose(&it)));
+    paragraphs.push(changes(&news.unseen, |_| true, news.checked_at, screen));
+    paragraphs.extend(remaining(&news.unseen).map(|it| screen.prose(&it)));
+    paragraphs.push(open_list(news, list, screen));
+    paragraphs.push(footer(news).iter().map(|line| screen.prose(line)).collect());
     join_paragraphs(paragraphs)
 }
 
+pub fn remaining(unseen: &Unseen) -> Option<String> {
+    let more = words::count(unseen.remaining, "more change");
+    (unseen.remaining > 0).then(|| format!("{more} to come. Call again for the rest."))
+}
+
+pub fn footer(news: &News) -> Vec<String> {
+    let pointer = (news.is_first && !news.overview.open.is_empty()).then(|| {
+        let yours = match news.overview.count(Turn::You) {
+            1 => "1 is".into(),
+            count => format!("{count} are"),
+        };
+        format!("{yours} your move. Run `prwatch status` to see what each one needs.")
+    });
+    words::unresolved(news.overview.unresolved).into_iter().chain(pointer).collect()
+}
+
+/// Returns the sections of the deltas that are `wanted` and have not been overtaken.
+pub(super) fn changes(
+    unseen: &Unseen,
+    wanted: impl Fn(&Delta) -> bool,
+    now: Timestamp,
+    screen: Screen,
+) -> String {
+    let mut by_kind = BTreeMap::<Kind, Vec<&Delta>>::new();
+    for delta in not_overtaken(&unseen.deltas).filter(|delta| wanted(delta)) {
+        by_kind.entry(delta.kind).or_default().push(delta);
+    }
+    join_paragraphs(
+        by_kind.into_iter().map(|(kind, deltas)| section(kind, deltas, unseen, now, screen)),
+    )
+}
+
 /// Leaves out what a later delta of the same pull request has made moot.
-fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
-    // The deltas are in order, so the latest of each kind is the one that stays.
+pub(super) fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
+    // Only a reviewer's own approval overtakes their request for changes.
+    let identity =
+        |kind, delta: &Delta| (kind, (kind == Kind::Approved).then(|| delta.actor.clone()));
+    // The deltas are in order, so the map keeps the latest of each kind.
     let latest: BTreeMap<_, _> =
-        deltas.iter().map(|it| ((&it.login, &it.key, it.kind), it)).collect();
+        deltas.iter().map(|it| ((&it.login, &it.key, identity(it.kind, it)), it)).collect();
     deltas.iter().filter(move |delta| {
         let is_followed_by = |kind| {
-            latest.get(&(&delta.login, &delta.key, kind)).is_some_and(|later| match delta.kind {
-                // After a failed request, a review can be logged later than the merge it led to.
-                Kind::Approved | Kind::ChangesRequested => delta.occurred_at <= later.occurred_at,
-                _ => delta.id < later.id,
+            latest.get(&(&delta.login, &delta.key, identity(kind, delta))).is_some_and(|later| {
+                match delta.kind {
+                    // After a failed request, a review can be logged later than the merge that it led to.
+                    Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
+                        delta.occurred_at <= later.occurred_at
+                    }
+                    _ => delta.id < later.id,
+                }
             })
         };
-        let has_recovered = match delta.kind {
+        let is_undone = match delta.kind {
             Kind::Commented => return true,
             Kind::CiFailed => is_followed_by(Kind::CiRecovered),
+            Kind::CiRecovered => is_followed_by(Kind::CiFailed),
             Kind::Conflict => is_followed_by(Kind::ConflictResolved),
+            Kind::ConflictResolved => is_followed_by(Kind::Conflict),
+            Kind::ChangesRequested => is_followed_by(Kind::Approved),
+            Kind::Closed => is_followed_by(Kind::Landed),
             _ => false,
         };
-        !(has_recovered || is_followed_by(Kind::Merged) || is_followed_by(Kind::Closed))
+        !(is_undone || is_followed_by(Kind::Merged) || is_followed_by(Kind::Closed))
     })
 }
 
-fn section(kind: Kind, mut deltas: Vec<&Delta>, now: Timestamp, screen: Screen) -> String {
+fn section(
+    kind: Kind,
+    mut deltas: Vec<&Delta>,
+    unseen: &Unseen,
+    now: Timestamp,
+    screen: Screen,
+) -> String {
     let wording = wording(kind);
     let heading = format!("{} {} ({}):", wording.icon, wording.heading, deltas.len());
     deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));
 
     // Comments on one pull request share the line of the newest.
-    let (mut lines, mut line_of) = (Vec::<Vec<&Delta>>::new(), BTreeMap::<&Key, usize>::new());
+    let mut lines = Vec::<Vec<&Delta>>::new();
+    let mut line_of = BTreeMap::<&Key, usize>::new();
     for delta in deltas {
         match line_of.get(&delta.key) {
             Some(&line) if kind == Kind::Commented => lines[line].push(delta),
@@ -90,14 +123,18 @@ fn section(kind: Kind, mut deltas: Vec<&Delta>, now: Timestamp, screen: Screen) 
     }
     let rows = lines.iter().map(|line| {
         let Delta { key, title, .. } = line[0];
+        let mut note = note(line, now);
+        if let Some(outcome) = unseen.outcomes.get(key).filter(|_| kind == Kind::Commented) {
+            note += &format!("; already {}", words::wording(*outcome).event);
+        }
         // The oldest of several comments is where reading starts.
         let anchor = line[line.len() - 1].anchor.as_deref();
-        screen.row(&Row { lead: "", key, anchor, title, note: &note(line, now) })
+        screen.row(&Row { lead: "", key, anchor, title, note: &note })
     });
     screen.heading(&heading, wording.tone) + &rows.collect::<String>()
 }
 
-/// Who, what and when, for the deltas of one line, newest first.
+/// Says who, what and when, for the deltas of one line. They are newest first.
 fn note(line: &[&Delta], now: Timestamp) -> String {
     let newest = line[0];
     if let Some(idle_since) = newest.idle_since {
@@ -115,28 +152,31 @@ fn note(line: &[&Delta], now: Timestamp) -> String {
         (comments, names) => Some(format!("{comments} comments by {names}")),
     };
     // What only this check noticed has no time of its own to tell.
-    let is_dated = by.is_some() && newest.kind != Kind::Reopened;
     let is_backlog = now - newest.occurred_at >= TimeDelta::minutes(1);
-    let when = (is_dated || is_backlog).then(|| words::ago(newest.occurred_at, now));
-    [by, newest.detail.clone(), when].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let when = (by.is_some() || is_backlog).then(|| words::ago(newest.occurred_at, now));
+    let detail = words::detail(newest);
+    let parts =
+        if newest.kind == Kind::Dismissed { [detail, by, when] } else { [by, detail, when] };
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn last_activity(at: Timestamp, now: Timestamp) -> String {
     format!("last activity {}", words::ago(at, now))
 }
 
-fn open_list(news: &News, limit: usize, screen: Screen) -> String {
+fn open_list(news: &News, list: OpenList, screen: Screen) -> String {
+    let now = news.checked_at;
+    let (limit, note): (_, &dyn Fn(&Open) -> String) = match list {
+        OpenList::None => return String::new(),
+        OpenList::ByActivity => (usize::MAX, &|open| {
+            let draft = if open.pull.is_draft { "draft, " } else { "" };
+            format!("{draft}{}", last_activity(open.last_activity_at, now))
+        }),
+        OpenList::WithTurns(limit) => (limit, &|open| status::note_with_turn(open, now)),
+    };
     let open = &news.overview.open;
     let mut text = screen.heading(&format!("Open pull requests ({}):", open.len()), Tone::Neutral);
-    let row = |tracked: &Tracked| {
-        let draft = if tracked.pull.is_draft { "draft, " } else { "" };
-        let note = format!("{draft}{}", last_activity(tracked.last_activity_at, news.checked_at));
-        super::status::row(tracked, &note, screen)
-    };
-    text.extend(open.iter().take(limit).map(row));
-    match open.len().saturating_sub(limit) {
-        0 if open.is_empty() => text + "  (none)\n",
-        0 => text,
-        more => text + &format!("  … and {more} more\n"),
-    }
+    text.extend(open.iter().take(limit).map(|open| status::row(open, &note(open), screen)));
+    let last = if open.is_empty() { Some("(none)".into()) } else { words::more(open.len(), limit) };
+    text + &last.map(|last| format!("  {last}\n")).unwrap_or_default()
 }

@@ -1,79 +1,140 @@
 //! `report` as text and as Markdown.
 
+use chrono::Datelike;
+
 use super::screen::Row;
-use super::{Screen, Tone, escape, join_paragraphs, words};
-use crate::stats::report::{Report, RepositoryReport, Tally, Unit};
+use super::{Screen, Tone, escape, join_paragraphs, status, words};
+use crate::model::when::Unit;
+use crate::model::{Finished, Open, State, Timestamp};
+use crate::stats::chart::Chart;
+use crate::stats::report::{Report, RepositoryReport, Tally};
 
 const MAX_BAR: usize = 40;
 
-pub fn text(report: &Report, screen: Screen) -> String {
+/// The pull requests that are still open, by whose move it is, and the time of asking.
+pub type InFlight<'a> = (&'a [&'a Open], Timestamp);
+
+pub fn text(report: &Report, in_flight: Option<InFlight>, screen: Screen) -> String {
     let head = screen.heading(&title(report), Tone::Neutral) + &screen.prose(&totals(report));
-    let chart = chart(report).map(|(caption, bars)| {
+    let chart = report.chart.as_ref().map(chart).map(|(caption, bars)| {
         let bars = bars.iter().map(|bar| screen.fit(&format!("  {bar}"), 0) + "\n");
         screen.heading(&caption, Tone::Neutral) + &bars.collect::<String>()
     });
-    let repositories = report.repositories.iter().map(|repository| {
-        let heading = format!("{} ({}):", repository.name, tally(repository.tally));
-        screen.heading(&heading, Tone::Neutral) + &rows(repository, report, |row| screen.row(row))
-    });
-    join_paragraphs([head].into_iter().chain(chart).chain(repositories))
+    let section =
+        |heading: &str, rows: String| screen.heading(&format!("{heading}:"), Tone::Neutral) + &rows;
+    let sections = sections(report, in_flight, &section, &|row| screen.row(row));
+    join_paragraphs([head].into_iter().chain(chart).chain(sections))
 }
 
-pub fn markdown(report: &Report) -> String {
-    let head = format!("## {}\n\n{}\n", title(report), totals(report));
-    let chart = chart(report)
-        .map(|(caption, bars)| format!("{caption}\n\n```text\n{}\n```\n", bars.join("\n")));
-    let repositories = report.repositories.iter().map(|repository| {
-        let (name, tally) = (escape::markdown(&repository.name), tally(repository.tally));
-        format!("### {name} ({tally})\n\n{}", rows(repository, report, |row| row.markdown()))
-    });
-    join_paragraphs([head].into_iter().chain(chart).chain(repositories))
+/// Slack knows no headings, tables or languages of code blocks, so the Markdown has none of them.
+pub fn markdown(report: &Report, in_flight: Option<InFlight>) -> String {
+    let head = format!("**{}**\n\n{}\n", title(report), totals(report));
+    let chart = report
+        .chart
+        .as_ref()
+        .map(chart)
+        .map(|(caption, bars)| format!("{caption}\n\n```\n{}\n```\n", bars.join("\n")));
+    let section =
+        |heading: &str, rows: String| format!("**{}**\n\n{rows}", escape::markdown(heading));
+    let sections = sections(report, in_flight, &section, &|row| row.markdown());
+    join_paragraphs([head].into_iter().chain(chart).chain(sections))
 }
 
-fn title(report: &Report) -> String {
+fn sections(
+    report: &Report,
+    in_flight: Option<InFlight>,
+    section: &dyn Fn(&str, String) -> String,
+    row: &dyn Fn(&Row) -> String,
+) -> Vec<String> {
+    let finished = |pull: &Finished| {
+        row(&Row {
+            lead: "",
+            key: &pull.key,
+            anchor: None,
+            title: &pull.title,
+            note: &outcome(pull, report),
+        })
+    };
+    let repository = |it: &RepositoryReport| {
+        section(
+            &format!("{} ({})", it.name, tally(it.tally)),
+            it.pulls.iter().map(finished).collect(),
+        )
+    };
+    let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
+    if let Some((open, now)) = in_flight {
+        let still_open = |open: &&Open| {
+            row(&Row {
+                lead: "",
+                key: &open.pull.key,
+                anchor: None,
+                title: &open.pull.title,
+                note: &status::note(open, now),
+            })
+        };
+        for group in open.chunk_by(|a, b| a.verdict.turn == b.verdict.turn) {
+            let (heading, _) = status::heading(group[0].verdict.turn);
+            sections.push(section(
+                &format!("{heading} ({})", group.len()),
+                group.iter().map(still_open).collect(),
+            ));
+        }
+    }
+    sections
+}
+
+pub(super) fn title(report: &Report) -> String {
     format!("Pull requests from {} to {}", words::day(report.since), words::day(report.until))
 }
 
+pub(super) const NOTHING: &str = "Nothing was merged or closed.";
+
 fn totals(report: &Report) -> String {
-    let Tally { merged, closed } = report.total;
     if report.repositories.is_empty() {
-        return "Nothing was merged or closed.".into();
+        return NOTHING.into();
     }
-    let median = report.median_time_to_merge.map(words::duration);
+    let median = report.total.time_to_merge.map(words::duration);
     let median = median.map(|it| format!(" Median time to merge: {it}.")).unwrap_or_default();
-    format!("{merged} merged, {closed} closed without merge.{median}")
+    format!("{}.{median}", tally(report.total))
 }
 
-fn tally(tally: Tally) -> String {
-    match tally {
-        Tally { merged, closed: 0 } => format!("{merged} merged"),
-        Tally { merged: 0, closed } => format!("{closed} closed"),
-        Tally { merged, closed } => format!("{merged} merged, {closed} closed"),
+pub(super) fn tally(tally: Tally) -> String {
+    let parts = [(tally.merged, "merged"), (tally.landed, "landed"), (tally.refused, "closed")];
+    let parts =
+        parts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
+    parts.collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn outcome_word(pull: &Finished) -> &'static str {
+    match pull.outcome {
+        _ if pull.has_landed => "landed",
+        State::Merged => "merged",
+        _ => "closed",
     }
 }
 
-/// A caption, and a line for each bucket.
-fn chart(report: &Report) -> Option<(String, Vec<String>)> {
-    let most = report.buckets.iter().map(|(_, merges)| *merges).max()?.max(1);
-    let label = match report.unit {
+fn outcome(pull: &Finished, report: &Report) -> String {
+    let is_one_year = report.since.local().year() == report.until.local().year();
+    let day = if is_one_year { "%-d %b" } else { "%-d %b %Y" };
+    format!("{} {}", outcome_word(pull), pull.finished_at.local().format(day))
+}
+
+/// Returns a caption, and a line for each bar.
+fn chart(Chart { unit, step, bars }: &Chart) -> (String, Vec<String>) {
+    let most = bars.iter().map(|(_, merges)| *merges).max().unwrap_or(0).max(1);
+    let label = match unit {
         Unit::Day => "%a %e %b",
         Unit::Week => "%e %b",
         Unit::Month => "%b %Y",
+        Unit::Quarter => "Q%q %Y",
+        Unit::Year => "%Y",
     };
-    let (digits, full) = (most.to_string().len(), MAX_BAR.min(most * 4));
-    let bars = report.buckets.iter().map(|(start, merges)| {
+    let digits = most.to_string().len();
+    let full = MAX_BAR.min(most * 4);
+    let lines = bars.iter().map(|(start, merges)| {
         let bar = "█".repeat((merges * full).div_ceil(most));
         format!("{}  {merges:>digits$} {bar}", start.format(label)).trim_end().to_owned()
     });
-    Some((format!("Merges per {}:", report.unit), bars.collect()))
-}
-
-fn rows(repository: &RepositoryReport, report: &Report, format: impl Fn(&Row) -> String) -> String {
-    let day = if report.unit == Unit::Month { "%-d %b %Y" } else { "%-d %b" };
-    let rows = repository.pulls.iter().map(|pull| {
-        let note = format!("{} {}", pull.outcome, pull.finished_at.local().format(day));
-        let (key, title) = (&pull.key, &pull.title);
-        format(&Row { lead: "", key, anchor: None, title, note: &note })
-    });
-    rows.collect()
+    let each = if *step == 1 { unit.to_string() } else { format!("{step} {unit}s") };
+    (format!("Merges per {each}:"), lines.collect())
 }

@@ -1,9 +1,7 @@
 //! What the reader's screen can show: colour, links and a width. A pipe has none of them.
 
 use std::borrow::Cow;
-use std::env;
 use std::fmt::Write as _;
-use std::io::{self, IsTerminal};
 
 use anstyle::{AnsiColor, Style};
 use unicode_segmentation::UnicodeSegmentation;
@@ -12,11 +10,11 @@ use unicode_width::UnicodeWidthStr;
 use super::escape::{self, plain};
 use crate::model::Key;
 
-/// Rather than cut a title shorter than this, its note moves to a line of its own.
-const MIN_TITLE_WIDTH: usize = 16;
-const NOTE_INDENT: &str = "    ";
+/// Rather than cut a title shorter than this, a row takes another line.
+const MIN_TITLE_WIDTH: usize = 30;
+const ROW_INDENT: &str = "    ";
 
-/// The default is a pipe: plain, uncut text.
+/// The default is a pipe, which gets plain, uncut text.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Screen {
     width: Option<usize>,
@@ -51,59 +49,49 @@ impl Tone {
 pub(super) struct Row<'a> {
     pub lead: &'a str,
     pub key: &'a Key,
-    /// Where within the pull request its link leads.
+    /// Where within the pull request the link leads.
     pub anchor: Option<&'a str>,
     pub title: &'a str,
     pub note: &'a str,
 }
 
 impl Row<'_> {
-    fn url(&self) -> String {
-        escape::url(&self.key.url_of(self.anchor))
-    }
-
     pub fn markdown(&self) -> String {
-        let (key, url) = (escape::markdown(&self.key.to_string()), self.url());
-        let (title, note) = (escape::markdown(self.title), escape::markdown(self.note));
-        format!("- {}[{key}]({url}) — {title} ({note})\n", self.lead)
+        let key = escape::markdown(&self.key.to_string());
+        let url = escape::url(&self.key.url_of(self.anchor));
+        format!(
+            "- {}[{key}]({url}) — {} ({})\n",
+            self.lead,
+            escape::markdown(self.title),
+            escape::markdown(self.note)
+        )
     }
 }
 
 impl Screen {
-    pub fn stdout() -> Self {
-        Self::detect(io::stdout().is_terminal(), || columns(io::stdout()))
+    pub fn terminal(width: usize, has_escapes: bool, has_colour: bool) -> Self {
+        Self { width: Some(width), has_colour: has_escapes && has_colour, has_escapes }
     }
 
-    pub fn stderr() -> Self {
-        Self::detect(io::stderr().is_terminal(), || columns(io::stderr()))
-    }
-
-    fn detect(is_terminal: bool, columns: impl FnOnce() -> Option<u16>) -> Self {
-        if !is_terminal {
-            return Self::default();
-        }
-        let has_escapes = env::var_os("TERM").is_none_or(|term| term != "dumb")
-            && anstyle_query::windows::enable_ansi_colors() != Some(false);
-        let width =
-            columns().filter(|it| *it > 0).or_else(|| env::var("COLUMNS").ok()?.parse().ok());
-        Self {
-            width: Some(width.filter(|width| *width > 0).unwrap_or(80).into()),
-            has_colour: has_escapes && !anstyle_query::no_color(),
-            has_escapes,
-        }
+    pub fn is_terminal(self) -> bool {
+        self.width.is_some()
     }
 
     pub fn has_escapes(self) -> bool {
         self.has_escapes
     }
 
-    /// `text` must already be plain.
+    pub(super) fn width(self) -> Option<usize> {
+        self.width
+    }
+
+    /// Colours a text that is already plain.
     pub fn paint(self, text: &str, tone: Tone) -> String {
         let style = if self.has_colour { tone.style() } else { Style::new() };
         format!("{style}{text}{style:#}")
     }
 
-    /// Plain, and cut so that `margin` columns stay free.
+    /// Returns the text plain, and cut so that `margin` columns stay free.
     pub fn fit(self, text: &str, margin: usize) -> String {
         let text = plain(text);
         match self.width {
@@ -116,91 +104,123 @@ impl Screen {
         self.paint(&self.fit(text, 0), tone) + "\n"
     }
 
-    /// Prose after a coloured label, wrapped but never cut. A path stays in one piece.
+    /// Returns prose after a coloured label, wrapped but never cut. A path stays in one piece.
     pub fn paragraph(self, (label, tone): (&str, Tone), text: &str) -> String {
-        let mut text = format!("{label}{}", plain(text));
-        if let Some(width) = self.width {
-            let indent = " ".repeat(label.width());
-            let options = textwrap::Options::new(width)
-                .subsequent_indent(&indent)
-                .break_words(false)
-                .word_splitter(textwrap::WordSplitter::NoHyphenation);
-            text = textwrap::fill(&text, options);
-        }
-        match text.strip_prefix(label.trim_end()).filter(|_| !label.is_empty()) {
-            Some(rest) => format!("{}{rest}\n", self.paint(label.trim_end(), tone)),
-            None => text + "\n",
-        }
+        let lines = self.wrap(&plain(text), label.width(), false);
+        let word = label.trim_end();
+        let painted = if word.is_empty() { String::new() } else { self.paint(word, tone) };
+        format!(
+            "{painted}{}{}\n",
+            &label[word.len()..],
+            lines.join(&format!("\n{}", " ".repeat(label.width())))
+        )
     }
 
     pub fn prose(self, text: &str) -> String {
         self.paragraph(("", Tone::Neutral), text)
     }
 
+    /// Returns a plain line of somebody's text, wrapped, with `margin` before each part.
+    pub(super) fn quoted(self, margin: &str, line: &str) -> String {
+        let bar = self.paint(margin.trim_end(), Tone::Faint);
+        let part = |part: &String| {
+            if part.is_empty() { format!("{bar}\n") } else { format!("{bar} {part}\n") }
+        };
+        self.wrap(line.trim_end(), margin.width(), true).iter().map(part).collect()
+    }
+
+    fn wrap(self, text: &str, margin: usize, may_break_words: bool) -> Vec<String> {
+        let Some(width) = self.width else { return vec![text.into()] };
+        let options = textwrap::Options::new(width.saturating_sub(margin).max(1))
+            .break_words(may_break_words)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        textwrap::wrap(text, options).into_iter().map(Into::into).collect()
+    }
+
     pub(super) fn row(self, row: &Row) -> String {
         let mut key = String::with_capacity(64);
         let _ = write!(key, "{}", row.key);
-        let (lead, key, title, note) = (row.lead, plain(&key), plain(row.title), plain(row.note));
+        let key = plain(&key);
+        let title = plain(row.title);
+        let note = plain(row.note);
         let Some(width) = self.width else {
             let (open, close) = if note.is_empty() { ("", "") } else { (" (", ")") };
-            return ["  ", lead, &key, " — ", &title, open, &note, close, "\n"].concat();
+            return ["  ", row.lead, &key, " — ", &title, open, &note, close, "\n"].concat();
         };
 
-        let room = width.saturating_sub(2 + lead.width());
-        // Of a key that is too long, the number is the part that tells it from its neighbours.
-        let (name, number) = key.split_at(key.rfind('#').unwrap_or_default());
-        let key = clip(name, room.saturating_sub(number.len())) + number;
-        let room = room.saturating_sub(key.width() + " — ".width());
-        let note_width = if note.is_empty() { 0 } else { note.width() + " ()".len() };
-        let shares_line = note_width + title.width().min(MIN_TITLE_WIDTH) <= room;
-        let title = clip(&title, if shares_line { room - note_width } else { room });
-
-        let mut line = format!("  {lead}{}", self.link(&key, row));
+        let room = width.saturating_sub(2 + row.lead.width());
+        // The end of a key is what tells it from its neighbours.
+        let key = clip_start(&key, room);
+        let mut text = format!("  {}{}", row.lead, self.link(&key, &row.key.url_of(row.anchor)));
+        let least = title.width().min(MIN_TITLE_WIDTH);
+        let beside_key = room.saturating_sub(key.width() + " — ".width());
+        let (joint, room) = match beside_key >= least {
+            true => (" — ".into(), beside_key),
+            false => (format!("\n{ROW_INDENT}"), width.saturating_sub(ROW_INDENT.len())),
+        };
+        let note = if note.is_empty() { String::new() } else { format!("({note})") };
+        let beside_note =
+            room.checked_sub(note.width() + 1).filter(|it| !note.is_empty() && *it >= least);
         if !title.is_empty() {
-            line += &format!(" — {title}");
+            text += &(joint + &clip(&title, beside_note.unwrap_or(room)));
         }
-        if !note.is_empty() {
-            line += if shares_line { " " } else { "\n" };
-            line += if shares_line { "" } else { NOTE_INDENT };
-            let note = clip(&note, width.saturating_sub(NOTE_INDENT.len() + "()".len()));
-            line += &self.paint(&format!("({note})"), Tone::Faint);
+        if beside_note.is_some() {
+            text += &format!(" {}", self.paint(&note, Tone::Faint));
+        } else if !note.is_empty() {
+            let lines = self.wrap(&note, ROW_INDENT.len(), true);
+            text.extend(
+                lines.iter().map(|line| format!("\n{ROW_INDENT}{}", self.paint(line, Tone::Faint))),
+            );
         }
-        line + "\n"
+        text + "\n"
     }
 
-    fn link(self, text: &str, row: &Row) -> String {
+    /// Returns an address on a line of its own. It is cut only where the link still leads to it.
+    pub(super) fn address(self, indent: &str, url: &str) -> String {
+        let url = escape::url(url);
+        let shown = if self.has_escapes { self.fit(&url, indent.len()) } else { url.clone() };
+        format!("{indent}{}\n", self.link(&shown, &url))
+    }
+
+    /// Makes a link of a text that is already plain.
+    pub(super) fn link(self, text: &str, url: &str) -> String {
         let text = self.paint(text, Tone::Link);
-        if !self.has_escapes {
-            return text;
+        if self.has_escapes {
+            format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", escape::url(url))
+        } else {
+            text
         }
-        format!("\x1b]8;;{}\x1b\\{text}\x1b]8;;\x1b\\", row.url())
     }
 }
 
-/// Some terminals state their columns and no rows, which `terminal_size` takes for no size.
-#[cfg(unix)]
-fn columns(terminal: impl std::os::fd::AsFd) -> Option<u16> {
-    Some(rustix::termios::tcgetwinsize(terminal).ok()?.ws_col)
-}
-
-#[cfg(windows)]
-fn columns(terminal: impl std::os::windows::io::AsHandle) -> Option<u16> {
-    terminal_size::terminal_size_of(terminal).map(|(width, _)| width.0)
-}
-
-/// At most `width` columns, cut between characters as a reader sees them.
+/// Returns at most `width` columns, cut between characters as a reader sees them.
 fn clip(text: &str, width: usize) -> Cow<'_, str> {
-    if text.width() <= width {
-        return text.into();
+    match fitting(text.graphemes(true), text, width) {
+        Some(bytes) => format!("{}…", text[..bytes].trim_end()).into(),
+        None => text.into(),
     }
-    let Some(room) = width.checked_sub(1) else { return "".into() };
+}
+
+/// Like [`clip`], but keeps the end.
+pub(super) fn clip_start(text: &str, width: usize) -> Cow<'_, str> {
+    match fitting(text.graphemes(true).rev(), text, width) {
+        Some(bytes) => format!("…{}", &text[text.len() - bytes..]).into(),
+        None => text.into(),
+    }
+}
+
+/// Returns how many bytes fit beside an ellipsis, or `None` if the whole text fits.
+fn fitting<'a>(
+    graphemes: impl Iterator<Item = &'a str>,
+    text: &str,
+    width: usize,
+) -> Option<usize> {
     let mut used = 0;
     let fits = |grapheme: &&str| {
         used += grapheme.width();
-        used <= room
+        used < width
     };
-    let kept: String = text.graphemes(true).take_while(fits).collect();
-    format!("{}…", kept.trim_end()).into()
+    (text.width() > width).then(|| graphemes.take_while(fits).map(str::len).sum())
 }
 
 #[cfg(test)]

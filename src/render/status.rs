@@ -1,65 +1,228 @@
-//! The text of `status`.
+//! The text of `status`, and the wording of a verdict wherever it is shown.
 
 use super::screen::Row;
 use super::{Screen, Tone, join_paragraphs, words};
-use crate::model::{Ci, Reason, Status, Timestamp, Tracked, Turn};
+use crate::model::{
+    CheckLine, Ci, Grounds, Key, Open, Reason, Status, Timestamp, Turn, Verdict, WaitingFor,
+};
 
-pub fn text(status: &Status, now: Timestamp, screen: Screen) -> String {
-    let open = status.by_turn();
-    let mut paragraphs: Vec<_> =
-        open.chunk_by(|a, b| a.turn == b.turn).map(|group| section(group, now, screen)).collect();
-    if open.is_empty() {
-        paragraphs.push(screen.prose("No open pull requests."));
+/// Lists up to `limit` pull requests, and counts any more.
+pub fn text(status: &Status, limit: usize, now: Timestamp, screen: Screen) -> String {
+    let (snoozed, awake): (Vec<_>, Vec<_>) =
+        status.overview.by_turn().into_iter().partition(|it| it.is_snoozed);
+    let mut paragraphs = Vec::new();
+    let mut room = limit;
+    for group in awake.chunk_by(|a, b| a.verdict.turn == b.verdict.turn) {
+        let (heading, tone) = heading(group[0].verdict.turn);
+        let rows = group.iter().take(room).map(|open| row(open, &note(open, now), screen));
+        let more = words::more(group.len(), room).map(|more| format!("  {more}\n"));
+        paragraphs.push(
+            screen.heading(&format!("{heading} ({}):", group.len()), tone)
+                + &rows.chain(more).collect::<String>(),
+        );
+        room = room.saturating_sub(group.len());
     }
+    if status.overview.open.is_empty() {
+        paragraphs.push(screen.prose(if status.is_narrowed {
+            "No open pull request matches."
+        } else {
+            "No open pull requests."
+        }));
+    }
+    let snoozed = (!snoozed.is_empty()).then(|| format!("{} snoozed.", snoozed.len()));
+    paragraphs.push(
+        footer(status, now).into_iter().chain(snoozed).map(|line| screen.prose(&line)).collect(),
+    );
+    join_paragraphs(paragraphs)
+}
 
-    let mut footer = Vec::from_iter(words::unresolved(status.overview.unresolved));
+pub fn footer(status: &Status, now: Timestamp) -> Vec<String> {
+    let mut lines = Vec::from_iter(words::unresolved(status.overview.unresolved));
     for account in &status.accounts {
         let whose = match status.accounts.len() {
             1 => String::new(),
             _ => format!(" of {} on {}", account.login, account.host),
         };
-        let ago = account.checked_at.map(|at| words::ago(at, now));
-        footer.extend(ago.map(|ago| format!("As of the last check{whose}, {ago}.")));
+        lines.extend(
+            account
+                .checked_at
+                .map(|at| format!("As of the last check{whose}, {}.", words::ago(at, now))),
+        );
     }
     if status.unseen > 0 {
-        let unseen = words::count(status.unseen, "unseen change");
-        footer.push(format!("Run `prwatch check` for {unseen}."));
+        lines.push(format!(
+            "Run `prwatch check` for {}.",
+            words::count(status.unseen, "unseen change")
+        ));
     }
-    paragraphs.push(footer.iter().map(|line| screen.prose(line)).collect());
-    join_paragraphs(paragraphs)
+    lines
 }
 
-fn section(group: &[&Tracked], now: Timestamp, screen: Screen) -> String {
-    let (heading, tone) = match group[0].turn {
+/// Returns the line for a prompt, or nothing if every count is zero.
+pub fn short(status: &Status) -> String {
+    let count = |turn| status.overview.count(turn);
+    let counts = [
+        ("👉", count(Turn::You)),
+        ("✅", count(Turn::Merge)),
+        ("⏳", count(Turn::Them)),
+        ("🔔", status.unseen),
+    ];
+    let parts: Vec<_> = counts
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(icon, count)| format!("{icon}{count}"))
+        .collect();
+    if parts.is_empty() { String::new() } else { parts.join(" ") + "\n" }
+}
+
+pub fn snoozed(key: &Key, until: Option<Timestamp>) -> String {
+    match until {
+        Some(until) => format!(
+            "{key} is snoozed until {}, or its next news.",
+            until.local().format("%A %-d %B %Y, %H:%M")
+        ),
+        None => format!("{key} is snoozed until its next news."),
+    }
+}
+
+pub fn woken(key: &Key) -> String {
+    format!("{key} is no longer snoozed.")
+}
+
+pub(super) fn heading(turn: Turn) -> (&'static str, Tone) {
+    match turn {
         Turn::You => ("👉 Your move", Tone::Caution),
         Turn::Merge => ("✅ Ready to merge", Tone::Good),
         Turn::Them => ("⏳ Waiting on others", Tone::Neutral),
         Turn::Nobody => ("📦 Archived", Tone::Faint),
-    };
-    let rows = group.iter().map(|tracked| row(tracked, &note(tracked, now), screen));
-    screen.heading(&format!("{heading} ({}):", group.len()), tone) + &rows.collect::<String>()
-}
-
-fn note(tracked: &Tracked, now: Timestamp) -> String {
-    let waiting = format!("waiting {}", words::duration(now - tracked.last_activity_at));
-    match tracked.turn {
-        Turn::You => tracked.reasons.iter().map(|it| reason(*it)).collect::<Vec<_>>().join(", "),
-        Turn::Them if tracked.ci == Some(Ci::Pending) => format!("checks pending, {waiting}"),
-        Turn::Merge | Turn::Them => waiting,
-        Turn::Nobody => String::new(),
     }
 }
 
-fn reason(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Conflict => "has conflicts",
-        Reason::CiFailed => "checks failed",
-        Reason::ChangesRequested => "changes requested",
-        Reason::Unanswered => "unanswered comment",
-        Reason::Draft => "draft",
-    }
-}
-
-pub(super) fn row(Tracked { pull, .. }: &Tracked, note: &str, screen: Screen) -> String {
+pub(super) fn row(Open { pull, .. }: &Open, note: &str, screen: Screen) -> String {
     screen.row(&Row { lead: "", key: &pull.key, anchor: None, title: &pull.title, note })
+}
+
+/// Says what is needed or awaited, from whom, and for how long.
+pub(super) fn note(open: &Open, now: Timestamp) -> String {
+    format!("{}; {}", points(&open.verdict).join(", "), wait(open, now))
+}
+
+/// Says whose move it is, and then what [`note`] says.
+pub(super) fn note_with_turn(open: &Open, now: Timestamp) -> String {
+    let turn = match open.verdict.turn {
+        Turn::You => "your move",
+        Turn::Merge => "ready to merge",
+        Turn::Them => "waiting on others",
+        Turn::Nobody => "nobody's move",
+    };
+    format!("{turn}: {}", note(open, now))
+}
+
+pub(super) fn wait(open: &Open, now: Timestamp) -> String {
+    let wait = words::duration(now - open.verdict.since);
+    if open.is_overdue { wait + ", longer than usual here" } else { wait }
+}
+
+/// Returns a phrase for each thing that the verdict rests on.
+pub(super) fn points(verdict: &Verdict) -> Vec<String> {
+    let grounds = &verdict.grounds;
+    match (verdict.turn, verdict.waiting_for) {
+        (Turn::You, _) => verdict.reasons.iter().map(|it| reason(*it, grounds)).collect(),
+        (Turn::Nobody, _) => vec!["its repository is archived".into()],
+        (_, Some(awaited)) => {
+            [waiting_for(awaited, grounds)].into_iter().chain(failures(grounds)).collect()
+        }
+        (_, None) => {
+            let maintainer =
+                grounds.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
+            [approval(grounds)].into_iter().chain(failures(grounds)).chain(maintainer).collect()
+        }
+    }
+}
+
+fn reason(reason: Reason, grounds: &Grounds) -> String {
+    let with = |text: &str, joint: &str, detail: &Option<String>| {
+        detail.as_ref().map_or(text.into(), |detail| format!("{text}{joint}{detail}"))
+    };
+    match reason {
+        Reason::Conflict => "has conflicts".into(),
+        Reason::CiFailed => failures(grounds).unwrap_or("checks failed".into()),
+        Reason::Dequeued => with("out of the merge queue", ": ", &grounds.dequeue_reason),
+        Reason::ChangesRequested if grounds.objectors.is_empty() => "changes requested".into(),
+        Reason::ChangesRequested => {
+            format!("{} requested changes", words::names(&grounds.objectors))
+        }
+        Reason::Unanswered if grounds.askers.is_empty() => "unanswered comment".into(),
+        Reason::Unanswered => format!("answer {}", words::names(&grounds.askers)),
+        Reason::Threads => words::count(grounds.open_threads, "open thread"),
+        Reason::Behind => "update the branch".into(),
+        Reason::MarkedStale => with(
+            "a bot marked it stale",
+            " with the label ",
+            &grounds.stale_label.clone().filter(|it| !it.eq_ignore_ascii_case("stale")),
+        ),
+        Reason::NeedsYourReview => "needs your review".into(),
+        Reason::NoReviewer => "ask for a review".into(),
+        Reason::Draft => "draft".into(),
+    }
+}
+
+fn waiting_for(awaited: WaitingFor, grounds: &Grounds) -> String {
+    match awaited {
+        WaitingFor::Queue => "in the merge queue".into(),
+        WaitingFor::Agent => "the agent is at work".into(),
+        WaitingFor::WorkflowApproval => "a maintainer must let the workflows run".into(),
+        WaitingFor::Review => review(grounds),
+        WaitingFor::Checks => match check_names(grounds, |line| line.state == Ci::Pending) {
+            Some(names) => format!("checks pending: {names}"),
+            None => "checks pending".into(),
+        },
+        WaitingFor::Parent => {
+            grounds.parent.map_or("stacked on another".into(), |it| format!("stacked on #{it}"))
+        }
+        WaitingFor::Rule if grounds.is_unconfirmed => {
+            "GitHub has yet to say whether it can be merged".into()
+        }
+        WaitingFor::Rule => "a rule of the repository blocks the merge".into(),
+        WaitingFor::AutoMerge => "auto-merge is on".into(),
+    }
+}
+
+fn review(grounds: &Grounds) -> String {
+    if !grounds.reviewers.is_empty() {
+        format!("review by {}", words::names(&grounds.reviewers))
+    } else if !grounds.objectors.is_empty() {
+        format!("a new review by {}", words::names(&grounds.objectors))
+    } else if !grounds.approvers.is_empty() {
+        format!("{}, and it needs another approval", approval(grounds))
+    } else if let Some(latest) = grounds.responders.first() {
+        format!("needs a review, last heard from {latest}")
+    } else {
+        "needs a review, and nobody is asked".into()
+    }
+}
+
+fn approval(grounds: &Grounds) -> String {
+    match &grounds.approvers[..] {
+        [] => "approved".into(),
+        names => format!("{} approved", words::names(names)),
+    }
+}
+
+pub(super) fn failures(grounds: &Grounds) -> Option<String> {
+    let failing = |is_cancelled| {
+        check_names(grounds, |it| it.state == Ci::Failing && it.is_cancelled == is_cancelled)
+    };
+    let parts =
+        [failing(false).map(|it| it + " failed"), failing(true).map(|it| it + " cancelled")];
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
+}
+
+fn check_names(grounds: &Grounds, test: impl Fn(&CheckLine) -> bool) -> Option<String> {
+    let name = |line: &CheckLine| {
+        if line.is_optional { format!("optional {}", line.name) } else { line.name.clone() }
+    };
+    let mut names: Vec<_> = grounds.checks.iter().filter(|line| test(line)).map(name).collect();
+    names.dedup();
+    (!names.is_empty()).then(|| words::names(&names))
 }

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::Tone;
-use crate::model::{Kind, Timestamp};
+use crate::model::{Delta, Kind, Timestamp};
 
 pub(super) struct Wording {
     pub icon: &'static str,
@@ -17,12 +17,21 @@ pub(super) fn wording(kind: Kind) -> Wording {
     use Tone::{Bad, Caution, Good, Neutral};
     let (icon, heading, event, tone) = match kind {
         Kind::Merged => ("✅", "Merged", "merged", Good),
+        Kind::Landed => ("🛬", "Landed", "landed", Good),
         Kind::Closed => ("⛔", "Closed without merge", "closed", Bad),
         Kind::ChangesRequested => ("🔧", "Changes requested", "changes requested", Caution),
         Kind::CiFailed => ("❌", "Checks failed", "checks failed", Bad),
         Kind::Conflict => ("💥", "Has conflicts", "has conflicts", Bad),
+        Kind::Dequeued => {
+            ("🚫", "Removed from the merge queue", "removed from the merge queue", Bad)
+        }
+        Kind::MarkedStale => ("🚩", "Marked stale by a bot", "marked stale", Caution),
+        Kind::Dismissed => ("🙅", "Approval dismissed", "dismissed", Caution),
+        Kind::NeedsYourReview => ("👀", "Needs your review", "your review requested", Caution),
         Kind::Approved => ("👍", "Approved", "approved", Good),
+        Kind::Ready => ("🟢", "Ready to merge", "ready to merge", Good),
         Kind::Commented => ("💬", "New comments", "comment", Neutral),
+        Kind::BotReview => ("🤖", "Reviewed by a bot", "reviewed", Neutral),
         Kind::Reopened => ("🔁", "Reopened", "reopened", Neutral),
         Kind::CiRecovered => ("💚", "Checks pass again", "checks pass again", Good),
         Kind::ConflictResolved => ("🤝", "Conflicts resolved", "conflicts resolved", Good),
@@ -34,12 +43,53 @@ pub(super) fn wording(kind: Kind) -> Wording {
     Wording { icon, heading, event, tone }
 }
 
-/// `1 day`, `2 days`.
+/// Returns a delta's `detail` as it reads beside "by" and the actor.
+pub(super) fn detail(delta: &Delta) -> Option<String> {
+    let detail = delta.detail.as_deref()?;
+    Some(match delta.kind {
+        Kind::Closed if delta.actor.is_some() => detail.replacen("by ", "with ", 1),
+        Kind::Dismissed => format!("{detail}'s approval"),
+        Kind::MarkedStale => format!("label {detail}"),
+        _ => detail.into(),
+    })
+}
+
+/// Says what happened, such as `checks failed: lint` or `merged by carol`.
+pub(super) fn event(delta: &Delta) -> String {
+    let idle = delta.idle_since.map(|since| duration(delta.occurred_at - since));
+    let before_detail = if matches!(delta.kind, Kind::Closed | Kind::Landed) { " " } else { ": " };
+    let mut text = String::with_capacity(64) + wording(delta.kind).event;
+    for (joint, part) in
+        [(" by ", &delta.actor), (before_detail, &detail(delta)), (" after ", &idle)]
+    {
+        text.extend(part.iter().flat_map(|part| [joint, part]));
+    }
+    text
+}
+
+/// Says how many of `total` things are left out when only `shown` are listed.
+pub fn more(total: usize, shown: usize) -> Option<String> {
+    (total > shown).then(|| format!("… and {} more", total - shown))
+}
+
+/// Returns at most so many characters of a text. The last is an ellipsis if any are left out.
+pub fn cut(text: &str, chars: usize) -> String {
+    match text.chars().nth(chars) {
+        Some(_) => text.chars().take(chars.saturating_sub(1)).chain(['…']).collect(),
+        None => text.into(),
+    }
+}
+
+pub(super) fn hours(span: TimeDelta) -> f64 {
+    span.as_seconds_f64() / 3600.0
+}
+
+/// Returns `1 day` or `2 days`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Rounded, in the largest unit that still says enough.
+/// Rounds a span to the largest unit that still says enough.
 pub(super) fn duration(span: TimeDelta) -> String {
     const DAY: usize = 86_400;
     let seconds = usize::try_from(span.num_seconds()).unwrap_or(0);
@@ -47,7 +97,7 @@ pub(super) fn duration(span: TimeDelta) -> String {
     if seconds < 60 {
         return "under a minute".into();
     }
-    [("minute", 60, 60), ("hour", 3600, 24), ("day", DAY, 100), ("month", DAY * 1461 / 48, 24)]
+    [("minute", 60, 60), ("hour", 3600, 24), ("day", DAY, 61), ("month", DAY * 1461 / 48, 24)]
         .into_iter()
         .find(|(_, unit, limit)| rounded(*unit) < *limit)
         .map_or_else(
@@ -63,18 +113,30 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
     format!("{} ago", duration(now - then))
 }
 
-/// A local day: `1 September 2026`.
+/// Returns a local day, such as `1 September 2026`.
 pub fn day(at: Timestamp) -> String {
     at.local().format("%-d %B %Y").to_string()
 }
 
-/// `carol`, `carol and dave`, `carol, dave and erin`, `carol, dave and 2 others`.
-pub(super) fn names(names: &[&str]) -> String {
-    match names {
+/// Returns `carol`, `carol and dave`, or `carol, dave and erin`.
+pub(super) fn list(items: &[impl AsRef<str>]) -> String {
+    match &items.iter().map(AsRef::as_ref).collect::<Vec<_>>()[..] {
         [] => String::new(),
         [only] => (*only).into(),
-        [first, second, _, _, ..] => format!("{first}, {second} and {} others", names.len() - 2),
         [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+/// Like [`list`], but a long list ends as `carol, dave, erin and 2 others`.
+pub(super) fn names(names: &[impl AsRef<str>]) -> String {
+    match names {
+        [first, second, third, _, _, ..] => list(&[
+            first.as_ref(),
+            second.as_ref(),
+            third.as_ref(),
+            &count(names.len() - 3, "other"),
+        ]),
+        _ => list(names),
     }
 }
 
@@ -97,7 +159,8 @@ mod tests {
             (hours(23), "23 hours"),
             (hours(24), "1 day"),
             (hours(161), "7 days"),
-            (TimeDelta::days(99), "99 days"),
+            (TimeDelta::days(60), "60 days"),
+            (TimeDelta::days(61), "2 months"),
             (TimeDelta::days(180), "6 months"),
             (TimeDelta::days(800), "2 years"),
         ] {
@@ -109,6 +172,6 @@ mod tests {
     fn long_lists_of_names_are_counted() {
         assert_eq!(names(&["a"]), "a");
         assert_eq!(names(&["a", "b", "c"]), "a, b and c");
-        assert_eq!(names(&["a", "b", "c", "d"]), "a, b and 2 others");
+        assert_eq!(names(&["a", "b", "c", "d", "e"]), "a, b, c and 2 others");
     }
 }

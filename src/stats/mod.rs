@@ -1,3 +1,46 @@
-//! Figures for `report` and `stats`, as pure functions.
+//! The figures of `report`, `stats` and `overdue`, as pure functions.
 
+pub mod chart;
+mod milestones;
 pub mod report;
+pub mod table;
+#[cfg(test)]
+mod tests;
+
+use chrono::TimeDelta;
+
+pub use milestones::milestones;
+
+/// With fewer first responses than this, a repository has no usual wait.
+const FEWEST_FOR_USUAL: u32 = 5;
+
+/// What a set of durations comes to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spread {
+    pub median: Option<TimeDelta>,
+    pub p90: Option<TimeDelta>,
+    pub count: usize,
+}
+
+impl Spread {
+    pub fn of(spans: impl IntoIterator<Item = TimeDelta>) -> Self {
+        let mut spans = Vec::from_iter(spans);
+        spans.sort_unstable();
+        let count = spans.len();
+        if count == 0 {
+            return Self::default();
+        }
+        let median = (spans[(count - 1) / 2] + spans[count / 2]) / 2;
+        Self { median: Some(median), p90: Some(spans[p90_rank(count) - 1]), count }
+    }
+}
+
+/// Returns the nearest rank of the 90th percentile, counting from 1.
+fn p90_rank(count: usize) -> usize {
+    (count * 9).div_ceil(10)
+}
+
+/// Returns which of so many first responses is the longest usual wait, if there are enough to say.
+pub fn usual_rank(count: u32) -> Option<u32> {
+    p90_rank(count as usize).try_into().ok().filter(|_| count >= FEWEST_FOR_USUAL)
+}

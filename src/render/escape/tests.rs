@@ -42,7 +42,20 @@ proptest! {
 
     #[test]
     fn a_url_cannot_end_its_link(text in HOSTILE) {
-        prop_assert!(!url(&text).contains([' ', '(', ')', '<', '>']));
+        prop_assert!(!url(&format!("https://{text}")).contains([' ', '(', ')', '<', '>', '"']));
+        prop_assert_eq!(url(&format!("javascript:{text}")), "");
+    }
+
+    #[test]
+    fn markup_reads_back_as_the_text(text in HOSTILE) {
+        let escaped = markup(&text);
+        prop_assert!(!escaped.contains(['<', '>']));
+        prop_assert_eq!(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), text);
+    }
+
+    #[test]
+    fn a_shell_reads_a_word_back_as_the_text(text in "[ -~é]{0,12}") {
+        prop_assert_eq!(shlex::split(&shell_word(&text)), Some(vec![text.clone()]));
     }
 
     #[test]

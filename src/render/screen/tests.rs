@@ -10,19 +10,18 @@ fn row(width: usize, title: &str, note: &str) -> String {
 }
 
 #[test]
-fn the_title_gives_way_before_the_note() {
+fn a_title_keeps_thirty_columns() {
     let title = "Retry uploads after a connection reset";
+    let cut = "Retry uploads after a connecti…";
     assert_eq!(row(80, title, "by carol"), format!("  octo/app#12 — {title} (by carol)\n"));
-    assert_eq!(row(46, title, "by carol"), "  octo/app#12 — Retry uploads afte… (by carol)\n");
-    assert_eq!(
-        row(36, title, "by carol"),
-        "  octo/app#12 — Retry uploads after…\n    (by carol)\n"
-    );
+    assert_eq!(row(58, title, "by carol"), format!("  octo/app#12 — {cut} (by carol)\n"));
+    assert_eq!(row(56, title, "by carol"), format!("  octo/app#12 — {title}\n    (by carol)\n"));
+    assert_eq!(row(44, title, "by carol"), format!("  octo/app#12\n    {title}\n    (by carol)\n"));
 }
 
 #[test]
 fn a_key_that_is_cut_keeps_its_number() {
-    assert_eq!(row(11, "Title", ""), "  octo/…#12\n");
+    assert_eq!(row(11, "", ""), "  …o/app#12\n");
 }
 
 #[test]

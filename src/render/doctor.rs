@@ -1,0 +1,82 @@
+//! The text of `doctor`: a line for each finding, fit to paste into a bug report.
+
+use std::path::PathBuf;
+
+use super::advice::{self, Line};
+use super::{Screen, Tone, schedule, words};
+use crate::error::Error;
+use crate::model::schedule::Schedule;
+use crate::model::{Host, Timestamp, Viewer};
+
+/// What is well, or is easily missed.
+pub enum Diagnosis {
+    Version,
+    Config(PathBuf),
+    NoConfig(Option<PathBuf>),
+    Gh(String),
+    LoggedIn(Viewer),
+    NoDatabase(PathBuf),
+    Database { path: PathBuf, checked_at: Option<Timestamp>, backed_up_at: Option<Timestamp> },
+    Schedule(Option<Schedule>, Option<Timestamp>),
+    UncheckedHost(Host),
+    LacksRepoScope(Host),
+    IgnoreLacksHost(Host),
+}
+
+pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -> String {
+    let ok = ("ok    ", Tone::Good);
+    let note = ("note  ", Tone::Caution);
+    let ago = |at: &Option<Timestamp>| at.map_or("never".into(), |at| words::ago(at, now));
+    let (label, text) = match result {
+        Err(error) => (("FAIL  ", Tone::Bad), cause_and_fix(error, screen)),
+        Ok(Diagnosis::Version) => (ok, format!("prwatch {}", env!("CARGO_PKG_VERSION"))),
+        Ok(Diagnosis::Config(file)) => (ok, format!("the config {} is valid", file.display())),
+        Ok(Diagnosis::NoConfig(Some(file))) => {
+            (ok, format!("no config at {}, so the defaults apply", file.display()))
+        }
+        Ok(Diagnosis::NoConfig(None)) => (ok, "no config, so the defaults apply".into()),
+        Ok(Diagnosis::Gh(version)) => (ok, format!("gh {version}")),
+        Ok(Diagnosis::LoggedIn(viewer)) => {
+            (ok, format!("{}: logged in as {}", viewer.host, viewer.login))
+        }
+        Ok(Diagnosis::NoDatabase(path)) => {
+            (ok, format!("the database {} will be created by `prwatch check`", path.display()))
+        }
+        Ok(Diagnosis::Database { path, checked_at, backed_up_at }) => {
+            let times =
+                format!("last check: {}; last backup: {}", ago(checked_at), ago(backed_up_at));
+            (ok, format!("the database {} is sound; {times}", path.display()))
+        }
+        Ok(Diagnosis::Schedule(set, ran_at)) => (ok, schedule::state(set.as_ref(), *ran_at, now)),
+        Ok(Diagnosis::UncheckedHost(host)) => (
+            note,
+            format!(
+                "gh is logged in to {host}, which prwatch does not check. To check it, list it under `hosts` in the config."
+            ),
+        ),
+        Ok(Diagnosis::LacksRepoScope(host)) => {
+            let fix = advice::gh_auth("refresh --scopes repo", Some(host));
+            (
+                note,
+                format!(
+                    "{host}: the token lacks the `repo` scope, so private repositories are left out. Run {fix}."
+                ),
+            )
+        }
+        Ok(Diagnosis::IgnoreLacksHost(host)) => (
+            note,
+            format!(
+                "a pattern under `ignore` matches nothing, since it lacks its host. Put `{host}/` before it."
+            ),
+        ),
+    };
+    screen.paragraph(label, &text)
+}
+
+fn cause_and_fix(error: &Error, screen: Screen) -> String {
+    let sentence = |line| match line {
+        Line::Cause(text) | Line::Item(text) => text + ".",
+        Line::Warning(text) | Line::Hint(text) => text,
+    };
+    advice::lines(error, screen).into_iter().map(sentence).collect::<Vec<_>>().join(" ")
+}

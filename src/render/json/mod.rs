@@ -1,0 +1,62 @@
+//! The JSON that scripts rely on. A field may be added here, but never changed or removed.
+//!
+//! The MCP tools derive their output schemas from these types.
+
+mod figures;
+mod news;
+mod story;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+pub use figures::{ReportJson, StatsJson};
+pub use news::{DeltaJson, NewsJson, StatusJson, WaitJson};
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
+pub use story::StoryJson;
+
+use super::escape;
+
+/// Writes compact JSON that is safe on a terminal too.
+pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, TerminalSafe))?)
+}
+
+/// Also escapes the control and direction characters that JSON allows raw. The value is the same.
+struct TerminalSafe;
+
+impl Formatter for TerminalSafe {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if escape::is_printable_ascii(text) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|c| match escape::is_unsafe(c) {
+            true => write!(out, "\\u{:04x}", u32::from(c)),
+            false => out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        })
+    }
+}
+
+/// A value that is written as the string that it displays.
+#[derive(Clone, Copy)]
+struct Text<T>(T);
+
+impl<T: Display> Serialize for Text<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
+impl<T> schemars::JsonSchema for Text<T> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        String::schema_name()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        String::json_schema(generator)
+    }
+}

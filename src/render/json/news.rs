@@ -1,0 +1,156 @@
+//! The JSON of `check`, `history`, `status` and `wait`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Text;
+use crate::model::{
+    Ci, Delta, DeltaId, Host, Key, Kind, News, Open, Origin, Reason, Status, Timestamp, Turn,
+    WaitResult, Waited, WaitingFor,
+};
+use crate::render::{Screen, advice};
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeltaJson<'a> {
+    id: DeltaId,
+    kind: Text<Kind>,
+    key: Text<&'a Key>,
+    url: String,
+    title: &'a str,
+    updated_at: Text<Timestamp>,
+    occurred_at: Text<Timestamp>,
+    noticed_at: Text<Timestamp>,
+    actor: Option<&'a str>,
+    detail: Option<&'a str>,
+    host: Text<&'a Host>,
+    source: Text<Origin>,
+}
+
+impl<'a> From<&'a Delta> for DeltaJson<'a> {
+    fn from(delta: &'a Delta) -> Self {
+        Self {
+            id: delta.id,
+            kind: Text(delta.kind),
+            key: Text(&delta.key),
+            url: delta.url(),
+            title: &delta.title,
+            updated_at: Text(delta.updated_at),
+            occurred_at: Text(delta.occurred_at),
+            noticed_at: Text(delta.noticed_at),
+            actor: delta.actor.as_deref(),
+            detail: delta.detail.as_deref(),
+            host: Text(&delta.key.repository.host),
+            source: Text(delta.origin),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OpenJson<'a> {
+    key: Text<&'a Key>,
+    title: &'a str,
+    url: String,
+    updated_at: Text<Timestamp>,
+    last_activity_at: Text<Timestamp>,
+    turn: Text<Turn>,
+    reasons: Vec<Text<Reason>>,
+    waiting_for: Option<Text<WaitingFor>>,
+    reviewers: &'a [String],
+    since: Text<Timestamp>,
+    overdue: bool,
+    ci: Option<Text<Ci>>,
+    snoozed: bool,
+    checked_at: Option<Text<Timestamp>>,
+}
+
+impl<'a> From<&'a Open> for OpenJson<'a> {
+    fn from(open: &'a Open) -> Self {
+        let Open { pull, verdict, .. } = open;
+        Self {
+            key: Text(&pull.key),
+            title: &pull.title,
+            url: pull.key.url(),
+            updated_at: Text(pull.updated_at),
+            last_activity_at: Text(open.last_activity_at),
+            turn: Text(verdict.turn),
+            reasons: verdict.reasons.iter().copied().map(Text).collect(),
+            waiting_for: verdict.waiting_for.map(Text),
+            reviewers: &verdict.grounds.reviewers,
+            since: Text(verdict.since),
+            overdue: open.is_overdue,
+            ci: verdict.ci.map(Text),
+            snoozed: open.is_snoozed,
+            checked_at: open.checked_at.map(Text),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NewsJson<'a> {
+    checked_at: Text<Timestamp>,
+    open_count: usize,
+    unresolved_count: usize,
+    warning: Option<String>,
+    deltas: Vec<DeltaJson<'a>>,
+    open: Vec<OpenJson<'a>>,
+}
+
+impl<'a> From<&'a News> for NewsJson<'a> {
+    fn from(news: &'a News) -> Self {
+        let warnings =
+            news.warnings.iter().map(|warning| advice::warning(warning, Screen::default()));
+        Self {
+            checked_at: Text(news.checked_at),
+            open_count: news.overview.open.len(),
+            unresolved_count: news.overview.unresolved,
+            warning: warnings.reduce(|all, warning| format!("{all}\n{warning}")),
+            deltas: news.unseen.deltas.iter().map(Into::into).collect(),
+            open: news.overview.open.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StatusJson<'a> {
+    checked_at: Option<Text<Timestamp>>,
+    unseen: usize,
+    open: Vec<OpenJson<'a>>,
+}
+
+impl<'a> From<&'a Status> for StatusJson<'a> {
+    fn from(status: &'a Status) -> Self {
+        Self {
+            checked_at: status
+                .accounts
+                .iter()
+                .filter_map(|account| account.checked_at)
+                .max()
+                .map(Text),
+            unseen: status.unseen,
+            open: status.overview.by_turn().into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct WaitJson<'a> {
+    result: Text<WaitResult>,
+    cursor: DeltaId,
+    deltas: Vec<DeltaJson<'a>>,
+    open: Vec<OpenJson<'a>>,
+}
+
+impl<'a> From<&'a Waited> for WaitJson<'a> {
+    fn from(waited: &'a Waited) -> Self {
+        Self {
+            result: Text(waited.ending.result()),
+            cursor: waited.unseen.end,
+            deltas: waited.unseen.deltas.iter().map(Into::into).collect(),
+            open: waited.open.iter().map(Into::into).collect(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The JSON of `show`.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Text;
+use crate::model::{
+    CheckLine, Ci, DeltaId, Discussion, Event, EventType, Key, Kind, LineComment, Reason, Story,
+    Timestamp, Turn, WaitingFor,
+};
+use crate::render::show::Extent;
+use crate::render::words;
+
+/// What a finished pull request lacks is null or empty, as is what has not been fetched.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StoryJson<'a> {
+    key: Text<&'a Key>,
+    title: &'a str,
+    url: String,
+    state: &'static str,
+    branch: Option<&'a str>,
+    base: Option<&'a str>,
+    commit: Option<&'a str>,
+    additions: Option<u32>,
+    deletions: Option<u32>,
+    turn: Option<Text<Turn>>,
+    reasons: Vec<Text<Reason>>,
+    waiting_for: Option<Text<WaitingFor>>,
+    reviewers: &'a [String],
+    since: Option<Text<Timestamp>>,
+    ci: Option<Text<Ci>>,
+    cursor: DeltaId,
+    checks: Vec<CheckJson<'a>>,
+    threads: Vec<ThreadJson<'a>>,
+    timeline: Vec<EntryJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CheckJson<'a> {
+    name: &'a str,
+    state: Text<Ci>,
+    optional: bool,
+    url: Option<&'a str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ThreadJson<'a> {
+    path: &'a str,
+    line: Option<u32>,
+    url: String,
+    comments: Vec<CommentJson>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CommentJson {
+    actor: String,
+    at: Text<Timestamp>,
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct EntryJson<'a> {
+    at: Text<Timestamp>,
+    r#type: Text<EventType>,
+    actor: String,
+    detail: Option<&'a str>,
+    url: String,
+    text: Option<String>,
+}
+
+impl<'a> StoryJson<'a> {
+    pub fn new(story: &'a Story, extent: Extent) -> Self {
+        let pull = &story.archived.pull;
+        let profile = story.archived.profile.as_ref();
+        let verdict = story.open.as_ref().map(|open| &open.verdict);
+        let check = |line: &'a CheckLine| CheckJson {
+            name: &line.name,
+            state: Text(line.state),
+            optional: line.is_optional,
+            url: line.url.as_deref(),
+        };
+        let comment = |it: &LineComment| CommentJson {
+            actor: it.by.name(),
+            at: Text(it.at),
+            text: words::cut(&it.text, extent.chars),
+        };
+        let thread = |thread: &'a Discussion| ThreadJson {
+            path: &thread.path,
+            line: thread.line,
+            url: pull.key.url_of(thread.comments.first().map(|first| first.anchor.as_str())),
+            comments: extent.comments_of(&thread.comments).map(comment).collect(),
+        };
+        let entry = |event: &'a Event| {
+            let text = story.texts.as_ref().and_then(|texts| texts.remarks.get(&event.id));
+            Some(EntryJson {
+                at: Text(event.at),
+                r#type: Text(event.public_type()?),
+                actor: event.by.name(),
+                detail: event.detail(),
+                url: pull.key.url_of(event.anchor()),
+                text: text.map(|text| words::cut(text, extent.chars)),
+            })
+        };
+        Self {
+            key: Text(&pull.key),
+            title: &pull.title,
+            url: pull.key.url(),
+            state: story.archived.outcome().map_or("open", Kind::name),
+            branch: profile.map(|it| it.branch.as_str()),
+            base: profile.map(|it| it.base.as_str()),
+            commit: profile.map(|it| it.commit.as_str()),
+            additions: profile.map(|it| it.additions),
+            deletions: profile.map(|it| it.deletions),
+            turn: verdict.map(|it| Text(it.turn)),
+            reasons: verdict.iter().flat_map(|it| &it.reasons).copied().map(Text).collect(),
+            waiting_for: verdict.and_then(|it| it.waiting_for).map(Text),
+            reviewers: verdict.map_or(&[], |it| &it.grounds.reviewers),
+            since: verdict.map(|it| Text(it.since)),
+            ci: verdict.and_then(|it| it.ci).map(Text),
+            cursor: story.cursor,
+            checks: verdict
+                .iter()
+                .flat_map(|it| &it.grounds.checks)
+                .take(extent.items)
+                .map(check)
+                .collect(),
+            threads: story
+                .texts
+                .iter()
+                .flat_map(|it| &it.open_threads)
+                .take(extent.items)
+                .map(thread)
+                .collect(),
+            timeline: extent.entries_of(story).iter().filter_map(entry).collect(),
+        }
+    }
+}
