@@ -1,38 +1,46 @@
 //! `prwatch backfill`.
 
 use chrono::Local;
+use clap::Args;
 
+use super::flags::Hosts;
 use crate::cancel::Cancel;
-use crate::cli::BackfillArgs;
-use crate::config::setup::Setup;
-use crate::engine;
-use crate::engine::backfill::{Backfilled, backfill};
+use crate::config::Setup;
 use crate::error::{Exit, Result};
 use crate::github::Gh;
 use crate::model::Timestamp;
-use crate::model::when;
-use crate::render::Screen;
-use crate::render::advice::Advice;
-use crate::system::output::{advise, print, remark};
-use crate::system::progress::Progress;
+use crate::model::when::{self, When};
+use crate::render::backfill;
+use crate::system::output::{print, print_warnings, remark, screen};
+use crate::system::progress::ProgressLine;
 
-pub fn run(args: BackfillArgs, setup: Setup) -> Result<Exit> {
-    let since = when::period(args.since, None, Timestamp::now(), &Local)?.since;
-    let (since, hosts) = (since.unwrap_or(Timestamp::MIN), args.hosts.or(setup.config.hosts));
+/// Add older pull requests to the log and the archive
+#[derive(Args)]
+#[command(after_help = examples!("prwatch backfill", "prwatch backfill --details --since 2y"; about_when!()))]
+pub struct Flags {
+    /// Only what finished from this time on
+    #[arg(long, value_name = "WHEN")]
+    since: Option<When>,
+    /// Also fetch each one's timeline and size, which stats needs
+    #[arg(long)]
+    details: bool,
+    #[command(flatten)]
+    hosts: Hosts,
+}
+
+pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
+    let since =
+        when::period(flags.since, None, Timestamp::now(), &Local)?.since.unwrap_or(Timestamp::MIN);
+    setup.config.hosts = flags.hosts.or(setup.config.hosts);
     let gh = Gh::new(Cancel::default());
-    let Backfilled { merged, closed, warnings } =
-        engine::online(&gh, Progress::on_terminal(), |client, observer| {
-            backfill(client, &setup.database, &hosts, since, observer)
-        })?;
+    let backfilled = super::online(&setup, &gh, ProgressLine::on_terminal(), |engine| {
+        engine.backfill(since, flags.details)
+    })?;
 
-    advise(&warnings.iter().cloned().map(Advice::Warning).collect::<Vec<_>>());
-    print(Screen::stdout().prose(&match merged + closed {
-        0 => "No older merges or closes were added to the log.".into(),
-        _ => format!("Added to the log: {merged} merged, {closed} closed without merge."),
-    }))?;
-    if warnings.is_empty() {
-        return Ok(Exit::Complete);
+    print_warnings(&backfilled.warnings);
+    print(backfill::text(&backfilled, flags.details, screen()))?;
+    if !backfilled.warnings.is_empty() {
+        remark(backfill::INCOMPLETE);
     }
-    remark("What was fetched is kept. Run `prwatch backfill` again for the rest.");
-    Ok(Exit::Incomplete)
+    Ok(Exit::after(&backfilled.warnings))
 }

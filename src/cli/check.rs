@@ -3,44 +3,102 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
+use clap::Args;
 
+use super::flags::{Hosts, at_least_one};
 use crate::cancel::Cancel;
-use crate::cli::CheckArgs;
-use crate::config::setup::Setup;
-use crate::engine;
-use crate::error::{Error, Exit, Result};
+use crate::config::Setup;
+use crate::engine::Checked;
+use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::render::Screen;
+use crate::model::{Reader, Warning};
 use crate::render::json::NewsJson;
-use crate::render::news::{self, Extent};
-use crate::system::output::{print, print_json};
-use crate::system::progress::Progress;
+use crate::render::news::{self, OpenList};
+use crate::render::notification;
+use crate::system::notify;
+use crate::system::output::{print, print_error, print_json, screen};
+use crate::system::progress::ProgressLine;
 
-pub fn run(args: CheckArgs, setup: Setup) -> Result<Exit> {
-    let mut options = setup.into_check(args.reader);
-    options.hosts = args.hosts.or(options.hosts);
+/// Fetch, record what changed, and show what you have not seen
+#[derive(Args)]
+#[command(after_help = examples!(
+    "prwatch check",
+    "prwatch check --reader cron --quiet",
+    "prwatch check --peek --json";
+    "Exit codes: 0 complete, 1 failed, 2 bad input, 3 incomplete, 4 not logged in."
+))]
+pub struct Flags {
+    /// Also list every open pull request
+    #[arg(long)]
+    all: bool,
+    /// Days without activity that make a pull request stale [default: 14]
+    #[arg(long, value_name = "N", value_parser = at_least_one, allow_negative_numbers = true)]
+    stale_days: Option<u32>,
+    /// Days for which a finished pull request is still watched [default: 90]
+    #[arg(long, value_name = "N", value_parser = at_least_one, allow_negative_numbers = true)]
+    prune_days: Option<u32>,
+    #[command(flatten)]
+    hosts: Hosts,
+    /// Whose place in the log to show news from
+    #[arg(long, value_name = "NAME", default_value = Reader::CLI)]
+    reader: Reader,
+    /// Record and show, but leave the news unread
+    #[arg(long)]
+    peek: bool,
+    /// Print nothing unless there is news or a new warning
+    #[arg(long)]
+    quiet: bool,
+    /// Also send the news to the desktop, or to the config's notify_command
+    #[arg(long)]
+    notify: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// How long to wait for each request, and for a notification
+    #[arg(long, value_name = "SECS", value_parser = at_least_one, allow_negative_numbers = true)]
+    #[arg(default_value_t = Gh::DEFAULT_TIMEOUT_SECONDS)]
+    timeout: u32,
+}
+
+pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
+    let config = &mut setup.config;
     let days = |flag: Option<u32>, or| flag.map_or(or, |days| TimeDelta::days(days.into()));
-    options.rules.stale_after = days(args.stale_days, options.rules.stale_after);
-    options.rules.prune_after = days(args.prune_days, options.rules.prune_after);
+    config.hosts = flags.hosts.or(config.hosts.clone());
+    config.rules.stale_after = days(flags.stale_days, config.rules.stale_after);
+    config.rules.prune_after = days(flags.prune_days, config.rules.prune_after);
 
-    let gh = Gh { timeout: Duration::from_secs(args.timeout.into()), cancel: Cancel::default() };
-    let progress = if args.quiet { Progress::default() } else { Progress::on_terminal() };
-    let checked = engine::online(&gh, progress, |client, observer| {
-        engine::check(client, &options, observer)
+    let gh = Gh { timeout: Duration::from_secs(flags.timeout.into()), cancel: Cancel::default() };
+    let send = |notice| notify::send(notice, &setup.config.notify_command, gh.timeout);
+    let progress = if flags.quiet { ProgressLine::default() } else { ProgressLine::on_terminal() };
+    let (checked, audience) = super::online(&setup, &gh, progress, |engine| {
+        engine
+            .audience(flags.reader)
+            .map(|audience| (engine.check(&audience, usize::MAX), audience))
     })?;
-
-    let (news, exit) = (&checked.news, checked.exit);
-    let printed = if args.quiet && news.deltas.is_empty() && !checked.has_new_warning {
-        Ok(())
-    } else if args.json {
-        print_json(&NewsJson::from(news))
-    } else {
-        print(news::text(news, Extent::all(news, args.all), Screen::stdout()))
+    let Checked { news, new_warnings } = match checked {
+        Err(error) if flags.notify => {
+            let told = audience.note_failure(&error, || send(notification::of_failure(&error)));
+            return Err(told.inspect_err(|_| print_error(&error)).err().unwrap_or(error));
+        }
+        checked => checked?,
     };
-    printed.map_err(|error| Error::from(error).after(checked.set_aside.as_deref()))?;
-    if !args.peek {
-        let shown = news.deltas.len();
-        checked.mark_shown(shown)?;
+
+    let printed = if flags.quiet && news.unseen.deltas.is_empty() && new_warnings.is_empty() {
+        Ok(())
+    } else if flags.json {
+        print_json(&NewsJson::from(&news))
+    } else {
+        print(news::text(
+            &news,
+            if flags.all { OpenList::ByActivity } else { OpenList::None },
+            screen(),
+        ))
+    };
+    let recovery = news.warnings.iter().find(|it| matches!(it, Warning::Recovered(_)));
+    printed.map_err(|error| error.after(recovery.cloned()))?;
+    if flags.notify {
+        notification::of_news(&news, &new_warnings).map(send).transpose()?;
     }
-    Ok(exit)
+    audience.mark_shown((!flags.peek).then_some(news.unseen.end), &news.warnings)?;
+    Ok(Exit::after(&news.warnings))
 }

@@ -1,58 +1,98 @@
 //! `prwatch history`.
 
-use std::io::{self, BufWriter};
+use clap::{Args, ValueEnum};
 
-use chrono::Local;
-
-use crate::cli::{HistoryArgs, HistoryFormat};
-use crate::config::setup::Setup;
+use super::flags::{Past, at_least_one, one_of};
+use crate::config::Setup;
+use crate::engine::read::Log;
 use crate::error::{Error, Result};
-use crate::model::Timestamp;
 use crate::model::filter::Filter;
-use crate::model::when;
+use crate::model::naming::PullName;
+use crate::model::{Kind, Timestamp};
+use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
-use crate::render::{Screen, advice};
-use crate::system::output::remark;
+use crate::system::git;
+use crate::system::output::{self, print_caveats, remark};
 
-pub fn run(args: HistoryArgs, setup: &Setup) -> Result<()> {
-    let filter = Filter {
-        period: when::period(args.since, args.until, Timestamp::now(), &Local)?,
-        kinds: args.kind,
-        pull_request: args.pr,
-        limit: args.limit,
-        ..args.scope.into()
-    };
-    show(&filter, args.format, setup)
+/// Query the log, newest first
+#[derive(Args)]
+#[command(after_help = examples!(
+    "prwatch history --since 30d",
+    "prwatch history --kind merged --repo 'acme/*' --format csv";
+    concat!(about_when!(), "\n\n", about_pr!())
+))]
+pub struct Flags {
+    #[command(flatten)]
+    past: Past,
+    /// Only these kinds, separated by commas
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of::<Kind>(Kind::names()))]
+    kind: Vec<Kind>,
+    /// Only this pull request
+    #[arg(long, value_name = "PR")]
+    pr: Option<PullName>,
+    /// At most this many
+    #[arg(long, value_name = "N", value_parser = at_least_one, allow_negative_numbers = true)]
+    limit: Option<u32>,
+    /// How to print it
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    #[arg(default_value_if("json", "true", "json"))]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
 }
 
-pub(super) fn show(filter: &Filter, format: HistoryFormat, setup: &Setup) -> Result<()> {
-    let log = setup.open_log(filter.period)?;
-    let result = match &log.store {
-        Some(store) => {
-            let (mut printer, mut is_empty) = (printer(format)?, true);
-            let printed = store.history(filter, |delta| {
-                is_empty = false;
-                printer.print(&delta).map_err(Error::from)
-            });
-            if printed.is_ok() && is_empty && format == HistoryFormat::Text {
-                remark(advice::NO_MATCH);
-            }
-            printed.and_then(|()| Ok(printer.finish()?))
-        }
-        None if format == HistoryFormat::Json => Ok(printer(format)?.finish()?),
-        None => Ok(()),
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}
+
+pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
+    let filter = Filter {
+        kinds: flags.kind,
+        limit: flags.limit,
+        ..flags.past.into_filter(Timestamp::now())?
     };
-    // Last, where a long list does not scroll them away.
-    log.caveats.iter().for_each(|caveat| remark(caveat));
+    show(filter, flags.pr.map(git::locate).transpose()?.as_ref(), flags.format, setup)
+}
+
+pub(super) fn show(
+    filter: Filter,
+    name: Option<&PullName>,
+    format: Format,
+    setup: &Setup,
+) -> Result<()> {
+    let mut log = Log::open(setup, &filter)?;
+    let filter = log.narrow(filter, name)?;
+    let mut result = Ok(());
+    if log.store.is_some() || format == Format::Json {
+        let mut printer = printer(format)?;
+        let mut is_empty = true;
+        result = log.history(&filter, |delta| {
+            is_empty = false;
+            printer.print(&delta).map_err(Error::Output)
+        });
+        if result.is_ok() && is_empty && format == Format::Text {
+            remark(advice::NO_MATCH);
+        }
+        result = result.and_then(|()| printer.finish().map_err(Error::Output));
+    }
+    // The caveats come last, where a long list does not scroll them away.
+    print_caveats(&log.caveats);
     result
 }
 
-fn printer(format: HistoryFormat) -> io::Result<Box<dyn Printer>> {
-    let out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+fn printer(format: Format) -> Result<Box<dyn Printer>> {
+    let out = output::stdout();
     Ok(match format {
-        HistoryFormat::Text => Box::new(Daily::text(out, Screen::stdout())),
-        HistoryFormat::Markdown => Box::new(Daily::markdown(out)),
-        HistoryFormat::Json => Box::new(Json::new(out)),
-        HistoryFormat::Csv => Box::new(Csv::new(out)?),
+        Format::Text => Box::new(Daily::text(out, output::screen())),
+        Format::Markdown => Box::new(Daily::markdown(out)),
+        Format::Json => Box::new(Json::new(out)),
+        Format::Csv => Box::new(Csv::new(out).map_err(Error::Output)?),
     })
 }

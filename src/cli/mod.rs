@@ -1,39 +1,146 @@
-//! The subcommands, one to a file.
+//! The command line. Each subcommand has a file with its flags and what it does.
+//!
+//! These definitions are also the help and the completions.
 
-mod args;
+/// Makes the end of a command's help.
+macro_rules! examples {
+    ($($line:literal),+ $(; $more:expr)?) => {
+        concat!("Examples:", $("\n  ", $line),+ $(, "\n\n", $more)?)
+    };
+}
+
+macro_rules! about_when {
+    () => {
+        "WHEN is a span (12h, 30d, 2w, 6mo, 1y, '2 weeks ago'), today, yesterday, a weekday, \
+         'last week', 'this month', a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 \
+         time. Days are local."
+    };
+}
+
+macro_rules! about_pr {
+    () => {
+        "PR is a key (owner/repo#12), a URL, repo#12, 12, or . for the current git branch."
+    };
+}
+
 mod backfill;
 mod check;
 mod demo;
 mod doctor;
+mod flags;
 mod history;
 mod report;
+mod schedule;
+mod show;
+mod snooze;
+mod stats;
 mod status;
+mod wait;
 
-use clap::CommandFactory;
+use std::path::PathBuf;
 
-pub use self::args::*;
-use crate::config::setup::Setup;
-use crate::error::{Exit, Result};
-use crate::mcp;
-use crate::render;
-use crate::system::output::{print, print_aside};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 
-pub fn run(Cli { command, files }: Cli) -> Result<Exit> {
-    let setup = || Setup::load(&files);
+use crate::cancel::Cancel;
+use crate::config::{Paths, Setup};
+use crate::engine::Engine;
+use crate::error::{Error, Exit, Result};
+use crate::github::Gh;
+use crate::model::Reader;
+use crate::system::output::{print, print_aside, print_error};
+use crate::system::progress::ProgressLine;
+use crate::system::signals;
+use crate::{mcp, render};
+
+/// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
+#[derive(Parser)]
+#[command(name = "prwatch", version, max_term_width = 100)]
+#[command(after_help = examples!("prwatch demo", "prwatch check", "prwatch status", "prwatch schedule on"))]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    files: Files,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Files")]
+struct Files {
+    /// The database [env: PRWATCH_DB]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    db: Option<PathBuf>,
+    /// The config file [env: PRWATCH_CONFIG]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Flags),
+    Status(status::Flags),
+    Show(show::Flags),
+    Wait(wait::Flags),
+    Snooze(snooze::Flags),
+    Schedule(schedule::Flags),
+    History(history::Flags),
+    Report(report::Flags),
+    Stats(stats::Flags),
+    Backfill(backfill::Flags),
+    /// Serve prwatch to an agent, over MCP
+    #[command(after_help = examples!("prwatch mcp", "prwatch mcp --reader editor"))]
+    Mcp {
+        /// Whose place in the log the agent has
+        #[arg(long, value_name = "NAME", default_value = "mcp")]
+        reader: Reader,
+    },
+    /// Try it on built-in sample data, with no login or network
+    #[command(after_help = examples!("prwatch demo"))]
+    Demo,
+    /// Test gh, the logins, the config, the database and the schedule
+    #[command(after_help = examples!("prwatch doctor"))]
+    Doctor,
+    /// Print the database's path
+    #[command(after_help = examples!("sqlite3 \"$(prwatch db-path)\" 'SELECT * FROM open_prs'"))]
+    DbPath,
+    /// Print a completion script for a shell
+    #[command(after_help = examples!("source <(prwatch completions bash)", "prwatch completions fish | source"))]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Parses the command line, runs the command, and turns an error into a message and an exit code.
+pub fn main() -> Exit {
+    let result = Cli::try_parse().map_or_else(|usage| explain(&usage), run);
+    result.unwrap_or_else(|error| {
+        print_error(&error);
+        error.exit()
+    })
+}
+
+fn run(Cli { command, files }: Cli) -> Result<Exit> {
+    let paths = Paths { database: files.db, config: files.config };
+    let setup = || Setup::load(&paths);
     match command {
-        Command::Check(args) => return check::run(args, setup()?),
-        Command::Backfill(args) => return backfill::run(args, setup()?),
-        Command::Doctor => return doctor::run(&files),
-        Command::History(args) => history::run(args, &setup()?)?,
-        Command::Status(args) => status::run(&args, &setup()?)?,
-        Command::Report(args) => report::run(args, &setup()?)?,
-        Command::Mcp(args) => mcp::serve(files, args.reader)?,
+        Command::Check(flags) => return check::run(flags, setup()?),
+        Command::Show(flags) => return show::run(flags, &setup()?),
+        Command::Wait(flags) => return wait::run(flags, &setup()?),
+        Command::Backfill(flags) => return backfill::run(flags, setup()?),
+        Command::Doctor => return doctor::run(&paths),
+        Command::Status(flags) => status::run(flags, &setup()?)?,
+        Command::Snooze(flags) => snooze::run(flags, &setup()?)?,
+        Command::Schedule(flags) => schedule::run(flags, &paths)?,
+        Command::History(flags) => history::run(flags, &setup()?)?,
+        Command::Report(flags) => report::run(flags, &setup()?)?,
+        Command::Stats(flags) => stats::run(flags, &setup()?)?,
+        Command::Mcp { reader } => mcp::serve(paths, reader)?,
         Command::Demo => demo::run()?,
         Command::DbPath => {
             print([setup()?.database.as_os_str().as_encoded_bytes(), b"\n"].concat())?
         }
         Command::Completions { shell } => {
-            // Into memory first, since the generator panics on a closed pipe.
+            // The generator panics on a closed pipe, so it writes to memory.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "prwatch", &mut script);
             print(script)?;
@@ -43,13 +150,25 @@ pub fn run(Cli { command, files }: Cli) -> Result<Exit> {
 }
 
 /// Prints the help, the version or what is wrong with the command line.
-pub fn explain(usage: &clap::Error) -> Result<Exit> {
+fn explain(usage: &clap::Error) -> Result<Exit> {
     if !usage.use_stderr() {
-        usage.print()?;
+        usage.print().map_err(Error::Output)?;
         return Ok(Exit::Complete);
     }
-    // In the style of the other errors, and plain, since it quotes what the user gave.
+    // The message quotes what the user gave, so it is made plain.
     let message = usage.render().to_string().replacen("error: ", "Error: ", 1);
     print_aside(&message.lines().map(|line| render::plain(line) + "\n").collect::<String>());
     Ok(Exit::BadInput)
+}
+
+/// Runs `work` against GitHub. The progress line is erased when this returns.
+fn online<T>(setup: &Setup, gh: &Gh, progress: ProgressLine, work: impl FnOnce(Engine) -> T) -> T {
+    signals::watch();
+    work(Engine { setup, transport: gh, progress: &progress, cancel: &gh.cancel })
+}
+
+/// Runs `work` that asks GitHub nothing.
+fn offline<T>(setup: &Setup, work: impl FnOnce(Engine) -> T) -> T {
+    let gh = Gh::new(Cancel::default());
+    work(Engine { setup, transport: &gh, progress: &ProgressLine::default(), cancel: &gh.cancel })
 }

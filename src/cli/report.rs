@@ -1,36 +1,82 @@
 //! `prwatch report`.
 
-use chrono::Local;
+use chrono::{Local, TimeDelta};
+use clap::{Args, ValueEnum};
 
-use crate::cli::{ReportArgs, ReportFormat};
-use crate::config::setup::Setup;
+use super::flags::Past;
+use crate::config::Setup;
+use crate::engine::read::{self, Log};
 use crate::error::Result;
-use crate::model::filter::Filter;
-use crate::model::when;
-use crate::model::{Period, Timestamp};
+use crate::model::when::Span;
+use crate::model::{Caveat, Timestamp};
 use crate::render::json::ReportJson;
-use crate::render::{Screen, report};
+use crate::render::{page, report};
 use crate::stats::report::Report;
-use crate::system::output::{print, print_json, remark};
+use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
-pub fn run(args: ReportArgs, setup: &Setup) -> Result<()> {
+/// Sum up what landed in a period, ready to paste or as a web page
+#[derive(Args)]
+#[command(after_help = examples!(
+    "prwatch report",
+    "prwatch report --since yesterday --open --format markdown",
+    "prwatch report --since 1y --public --format html > year.html";
+    concat!("The period is 7 days unless --since is given. ", about_when!())
+))]
+pub struct Flags {
+    #[command(flatten)]
+    past: Past,
+    /// Add what is still open, for a standup
+    #[arg(long)]
+    open: bool,
+    /// Leave out the chart
+    #[arg(long)]
+    no_chart: bool,
+    /// How to print it
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    #[arg(default_value_if("json", "true", "json"))]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Markdown,
+    Json,
+    Html,
+}
+
+pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let now = Timestamp::now();
-    let asked = when::period(args.since, args.until, now, &Local)?;
-    let since =
-        asked.since.unwrap_or_else(|| when::week_before(asked.until.unwrap_or(now), &Local));
-    // Without --until the end stays open, so that a slow clock hides no merge.
-    let period = Period { since: Some(since), until: asked.until };
+    let (filter, since, until) = flags.past.with_default(Span::Exact(TimeDelta::weeks(1)), now)?;
+    let Log { store, mut caveats } = Log::open(setup, &filter)?;
+    let pulls =
+        store.as_ref().map(|store| store.finished(&filter)).transpose()?.unwrap_or_default();
+    let without_details = pulls.iter().filter(|pull| !pull.has_details).count();
+    if flags.format == Format::Html && without_details > 0 {
+        caveats.push(Caveat::WithoutDetails(without_details));
+    }
+    let mut report = Report::new(pulls, since, until, now, &Local);
+    report.chart.take_if(|_| flags.no_chart);
 
-    let (log, filter) = (setup.open_log(period)?, Filter { period, ..args.scope.into() });
-    let pulls = log.store.as_ref().map(|store| store.finished(&filter)).transpose()?;
-    let until = asked.until.unwrap_or(now.max(since));
-    let report = Report::new(pulls.unwrap_or_default(), (since, until), now, &Local);
-    let printed = match args.format {
-        ReportFormat::Json => print_json(&ReportJson::from(&report)),
-        _ if log.store.is_none() => Ok(()),
-        ReportFormat::Text => print(report::text(&report, Screen::stdout())),
-        ReportFormat::Markdown => print(report::markdown(&report)),
+    let status = store
+        .as_ref()
+        .filter(|_| flags.open)
+        .map(|it| read::status(it, &setup.config.ignore, &filter, &[], now));
+    let status = status.transpose()?.unwrap_or_default();
+    let open = status.overview.by_turn();
+    let awake: Vec<_> = open.iter().copied().filter(|open| !open.is_snoozed).collect();
+    let in_flight = flags.open.then_some((&awake[..], now));
+    let printed = match flags.format {
+        Format::Json => print_json(&ReportJson::new(&report, flags.open.then_some(&open[..]))),
+        _ if store.is_none() => Ok(()),
+        Format::Text => print(report::text(&report, in_flight, screen())),
+        Format::Markdown => print(report::markdown(&report, in_flight)),
+        Format::Html => print_with(|out| page::write(&report, in_flight, !flags.no_chart, out)),
     };
-    log.caveats.iter().for_each(|caveat| remark(caveat));
-    Ok(printed?)
+    print_caveats(&caveats);
+    printed
 }

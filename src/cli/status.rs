@@ -1,27 +1,57 @@
 //! `prwatch status`.
 
-use crate::cli::StatusArgs;
-use crate::config::setup::Setup;
-use crate::engine;
-use crate::error::Result;
-use crate::model::{Status, Timestamp};
-use crate::render::json::StatusJson;
-use crate::render::{self, Screen, advice};
-use crate::store::Store;
-use crate::system::output::{print, print_json, remark};
+use clap::Args;
+use strum::VariantNames;
 
-pub fn run(args: &StatusArgs, setup: &Setup) -> Result<()> {
-    let status = match Store::open_to_read(&setup.database)? {
-        Some(store) => engine::status(&store, &setup.config.ignore)?,
+use super::flags::one_of;
+use crate::config::Setup;
+use crate::engine::read;
+use crate::error::Result;
+use crate::model::filter::{Filter, Pattern};
+use crate::model::{Caveat, Status, Timestamp, Turn};
+use crate::render;
+use crate::render::json::StatusJson;
+use crate::store::Store;
+use crate::system::output::{print, print_caveats, print_json, screen};
+
+/// Show the open pull requests by whose move it is
+#[derive(Args, Default)]
+#[command(after_help = examples!("prwatch status", "prwatch status --turn you,merge --repo acme", "prwatch status --short"))]
+pub struct Flags {
+    /// Only owner/repo, owner or a glob; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    repo: Vec<Pattern>,
+    /// Only these turns, separated by commas
+    #[arg(long, value_name = "TURN", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of::<Turn>(Turn::VARIANTS.iter().copied()))]
+    turn: Vec<Turn>,
+    /// Print only the counts, for a prompt: your move, ready, waiting, unseen news
+    #[arg(long, conflicts_with = "json")]
+    short: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
+    let now = Timestamp::now();
+    let filter = Filter { repositories: flags.repo, ..Filter::default() };
+    let store = Store::open_to_read(&setup.database)?;
+    let status = match &store {
+        Some(store) => read::status(store, &setup.config.ignore, &filter, &flags.turn, now)?,
         None => Status::default(),
     };
-    if status.accounts.is_empty() {
-        remark(advice::NO_DATABASE);
+    if flags.short {
+        return print(render::status::short(&status));
     }
-    if args.json {
+    if flags.json {
         print_json(&StatusJson::from(&status))?;
     } else if !status.accounts.is_empty() {
-        print(render::status::text(&status, Timestamp::now(), Screen::stdout()))?;
+        print(render::status::text(&status, usize::MAX, now, screen()))?;
+    }
+    match store.filter(|_| !status.accounts.is_empty()) {
+        Some(store) => print_caveats(&read::missing_hosts(&store, &filter.repositories)?),
+        None => print_caveats(&[Caveat::NoDatabase]),
     }
     Ok(())
 }

@@ -21,13 +21,14 @@ impl<R: BufRead> Frames<R> {
         Self { input, is_mid_line: false }
     }
 
-    /// The next line that is not blank, or `None` at the end of the input.
+    /// Returns the next line that is not blank, or `None` at the end of the input.
     pub fn next(&mut self) -> io::Result<Option<Frame>> {
         loop {
             if self.is_mid_line {
                 self.input.skip_until(b'\n')?;
             }
-            let (mut line, limit) = (Vec::new(), (MAX_BYTES + "\r\n".len()) as u64);
+            let mut line = Vec::new();
+            let limit = (MAX_BYTES + "\r\n".len()) as u64;
             if self.input.by_ref().take(limit).read_until(b'\n', &mut line)? == 0 {
                 return Ok(None);
             }
@@ -51,7 +52,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::mcp::message::Message;
+    use crate::mcp::message::{Incoming, Message};
     use crate::testing::seeded;
 
     fn frames(input: &[u8], chunk: usize) -> Vec<Frame> {
@@ -92,8 +93,8 @@ mod tests {
         #[test]
         fn a_cut_request_is_an_error_and_never_another_request(length in 0..46usize) {
             let whole = br#"{"jsonrpc":"2.0","id":12,"method":"tools/list"}"#;
-            let message = Message::parse(&Frame::Line(whole[..length].into()));
-            prop_assert!(matches!(message, Message::Invalid(None, _)), "{message:?}");
+            let messages = Incoming::parse(&Frame::Line(whole[..length].into())).messages;
+            prop_assert!(matches!(messages[..], [Message::Invalid(None, _)]), "{messages:?}");
         }
     }
 }

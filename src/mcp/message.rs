@@ -3,13 +3,25 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
 
+use super::calls::MAX_WAITS;
 use super::framing::Frame;
+use super::protocol;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// The replies to a batch are all held until the last is ready.
+const MAX_BATCH: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Id {
     Number(Number),
     Text(String),
+}
+
+/// What one line holds.
+#[derive(Debug)]
+pub(super) struct Incoming {
+    pub messages: Vec<Message>,
+    pub is_batch: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -31,37 +43,63 @@ pub(super) enum RpcError {
     NotJson,
     #[error("The message is over the limit of 1 MiB.")]
     TooLarge,
-    #[error("Expected one JSON-RPC 2.0 request, with a method and a string or number as its id.")]
+    #[error("The batch is over the limit of {MAX_BATCH} messages.")]
+    BatchTooLong,
+    #[error("Expected a JSON-RPC 2.0 request, with a method and a string or number as its id.")]
     NotARequest,
     #[error("Method not found.")]
     UnknownMethod,
-    #[error("Unknown tool. The tools are pr_watch and pr_history.")]
+    #[error("Unknown tool. `tools/list` names the tools.")]
     UnknownTool,
+    #[error("Unsupported protocol version: {0}")]
+    UnknownRevision(String),
+    #[error(
+        "The limit of {MAX_WAITS} waits at once is reached. Cancel one, or wait for all pull requests in one call."
+    )]
+    TooManyWaits,
+    #[error("A batch can call pr_watch only once.")]
+    NewsTwice,
 }
 
 impl RpcError {
     fn code(&self) -> i32 {
         match self {
             Self::NotJson => -32700,
-            Self::TooLarge | Self::NotARequest => -32600,
+            Self::TooLarge | Self::BatchTooLong | Self::NotARequest | Self::NewsTwice => -32600,
             Self::UnknownMethod => -32601,
             Self::UnknownTool => -32602,
+            Self::TooManyWaits => -32603,
+            Self::UnknownRevision(_) => -32022,
+        }
+    }
+}
+
+impl Incoming {
+    pub fn parse(frame: &Frame) -> Self {
+        let single = |message| Self { messages: vec![message], is_batch: false };
+        let Frame::Line(line) = frame else {
+            return single(Message::Invalid(None, RpcError::TooLarge));
+        };
+        match serde_json::from_slice(line) {
+            Err(_) => single(Message::Invalid(None, RpcError::NotJson)),
+            Ok(Value::Array(batch)) if batch.len() > MAX_BATCH => {
+                single(Message::Invalid(None, RpcError::BatchTooLong))
+            }
+            Ok(Value::Array(batch)) if !batch.is_empty() => {
+                Self { messages: batch.into_iter().map(Message::of).collect(), is_batch: true }
+            }
+            Ok(message) => single(Message::of(message)),
         }
     }
 }
 
 impl Message {
-    pub fn parse(frame: &Frame) -> Self {
-        let Frame::Line(line) = frame else { return Self::Invalid(None, RpcError::TooLarge) };
-        let Ok(message) = serde_json::from_slice::<Value>(line) else {
-            return Self::Invalid(None, RpcError::NotJson);
-        };
-        let (id, params) = (message.get("id").map(Id::deserialize), &message["params"]);
+    fn of(mut message: Value) -> Self {
+        let params = message.get_mut("params").map(Value::take).unwrap_or_default();
+        let id = message.get("id").map(Id::deserialize);
         let is_response = message.get("result").or(message.get("error")).is_some();
         match (id, message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0")) {
-            (Some(Ok(id)), Some(method)) => {
-                Self::Request { id, method: method.into(), params: params.clone() }
-            }
+            (Some(Ok(id)), Some(method)) => Self::Request { id, method: method.into(), params },
             (None, Some("notifications/cancelled")) => {
                 Id::deserialize(&params["requestId"]).map_or(Self::Other, Self::Cancellation)
             }
@@ -73,11 +111,13 @@ impl Message {
 }
 
 pub(super) fn reply(id: Option<&Id>, result: Result<Value, RpcError>) -> Value {
-    match result {
-        Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-        Err(error) => {
-            let error = json!({ "code": error.code(), "message": error.to_string() });
-            json!({ "jsonrpc": "2.0", "id": id, "error": error })
-        }
+    let error = match result {
+        Ok(result) => return json!({ "jsonrpc": "2.0", "id": id, "result": result }),
+        Err(error) => error,
+    };
+    let mut body = json!({ "code": error.code(), "message": error.to_string() });
+    if let RpcError::UnknownRevision(requested) = error {
+        body["data"] = json!({ "supported": protocol::supported(), "requested": requested });
     }
+    json!({ "jsonrpc": "2.0", "id": id, "error": body })
 }

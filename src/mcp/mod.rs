@@ -1,147 +1,146 @@
 //! A Model Context Protocol server on standard input and output.
 //!
-//! One thread reads, so that a ping or a cancellation gets through during a call. Another runs the
-//! calls, in order. It is written here, and not on an SDK, because the reader's place may move only
-//! once the reply is flushed.
+//! One thread reads, so that a ping or a cancellation gets through at any time, and each call has a
+//! thread of its own. The server is written here, and not on an SDK, because the reader's place may
+//! move only once the reply is flushed.
 
+mod calls;
 mod fit;
 mod framing;
 mod message;
+mod protocol;
 mod schema;
 mod tools;
 
-use std::collections::HashMap;
-use std::io::{self, BufRead};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::io;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use self::calls::{Calls, Ticket};
 use self::framing::Frames;
-use self::message::{Id, Message, RpcError};
-use self::tools::{Call, Tools};
-use crate::cancel::{self, Cancel};
-use crate::cli::Files;
-use crate::error::Result;
+use self::message::{Id, Incoming, Message, RpcError};
+use self::protocol::Revision;
+use self::tools::{Answer, Call, Tools};
+use crate::config::Paths;
+use crate::error::{Error, Result};
 use crate::model::Reader;
-use crate::system::output::{advise, print_json};
-
-/// Newest first.
-const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+use crate::system::output::{print_error, print_json};
+use crate::system::signals;
 
 /// How long the calls under way may take once the input has closed.
 const GRACE: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
-struct Server {
-    /// The calls that have arrived and are not yet answered.
-    pending: Mutex<HashMap<Id, Cancel>>,
-    is_closing: AtomicBool,
+/// What is owed for one message.
+enum Task {
+    Reply(Value),
+    Call { id: Id, revision: Revision, call: Call, ticket: Ticket },
 }
 
-struct Job {
-    id: Id,
-    call: Call,
-    cancel: Cancel,
+pub fn serve(paths: Paths, reader: Reader) -> Result<()> {
+    signals::watch();
+    let tools = Arc::new(Tools { paths, reader });
+    let calls = Arc::new(Calls::default());
+    // After a failed write the listener is left behind, since it may still be waiting for input.
+    thread::spawn({
+        let calls = Arc::clone(&calls);
+        move || calls.close(listen(&tools, &calls).err())
+    });
+    calls.wait_for_close(GRACE).map_or(Ok(()), |error| Err(Error::Output(error)))
 }
 
-pub fn serve(files: Files, reader: Reader) -> Result<()> {
-    let server = Arc::new(Server::default());
-    let (jobs, queue) = mpsc::channel();
-    let (finished, on_finish) = mpsc::channel::<()>();
-    // After a failed write it is left behind, since it may still be waiting for input.
-    let listener = thread::spawn({
-        let server = Arc::clone(&server);
-        move || {
-            let listened = server.listen(io::stdin().lock(), jobs);
-            server.is_closing.store(true, SeqCst);
-            let _ = on_finish.recv_timeout(GRACE);
-            server.pending().values().for_each(Cancel::cancel);
-            listened
+/// Answers what takes no time, and starts the calls, until the input ends.
+fn listen(tools: &Arc<Tools>, calls: &Arc<Calls>) -> io::Result<()> {
+    let mut frames = Frames::new(io::stdin().lock());
+    // Input that cannot be read has ended.
+    while let Ok(Some(frame)) = frames.next() {
+        let Incoming { messages, is_batch } = Incoming::parse(&frame);
+        let mut tasks: Vec<_> =
+            messages.into_iter().filter_map(|message| task(message, calls)).collect();
+        if tasks.iter().all(|task| matches!(task, Task::Reply(_))) {
+            perform(tasks, is_batch, tools, calls)?;
+            continue;
+        }
+        // A call that holds the reader's news goes last in a batch, so that it holds it briefly.
+        tasks.sort_by_key(|task| matches!(task, Task::Call { call, .. } if call.takes_news()));
+        let slot = calls.wait_for_room();
+        let tools = Arc::clone(tools);
+        let calls = Arc::clone(calls);
+        thread::spawn(move || {
+            if let Err(error) = perform(tasks, is_batch, &tools, &calls) {
+                calls.close(Some(error));
+            }
+            drop(slot);
+        });
+    }
+    Ok(())
+}
+
+fn task(message: Message, calls: &Arc<Calls>) -> Option<Task> {
+    let (id, method, params) = match message {
+        Message::Request { id, method, params } => (id, method, params),
+        Message::Cancellation(id) => {
+            calls.cancel(&id);
+            return None;
+        }
+        Message::Invalid(id, error) => {
+            return Some(Task::Reply(message::reply(id.as_ref(), Err(error))));
+        }
+        Message::Other => return None,
+    };
+    let result = Revision::of(&params).and_then(|revision| match method.as_str() {
+        "tools/call" => {
+            let call = Call::parse(params)?;
+            let ticket = calls.admit(&id, call.waits()).ok_or(RpcError::TooManyWaits)?;
+            Ok(Task::Call { id: id.clone(), revision, call, ticket })
+        }
+        _ => {
+            Ok(Task::Reply(message::reply(Some(&id), protocol::answer(&method, &params, revision))))
         }
     });
-    server.work(&queue, &Tools { files, reader })?;
-    drop(finished);
-    Ok(listener.join().unwrap_or(Ok(()))?)
+    Some(result.unwrap_or_else(|error| Task::Reply(message::reply(Some(&id), Err(error)))))
 }
 
-impl Server {
-    fn pending(&self) -> MutexGuard<'_, HashMap<Id, Cancel>> {
-        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Answers what takes no time, and queues the calls, until the input ends.
-    fn listen(&self, input: impl BufRead, jobs: Sender<Job>) -> io::Result<()> {
-        let mut frames = Frames::new(input);
-        while let Some(frame) = frames.next()? {
-            let (id, method, params) = match Message::parse(&frame) {
-                Message::Request { id, method, params } => (id, method, params),
-                Message::Cancellation(id) => {
-                    self.pending().get(&id).inspect(|cancel| cancel.cancel());
-                    continue;
-                }
-                Message::Invalid(id, error) => {
-                    print_json(&message::reply(id.as_ref(), Err(error)))?;
-                    continue;
-                }
-                Message::Other => continue,
-            };
-            let result = match method.as_str() {
-                "initialize" => Ok(initialize(&params)),
-                "ping" => Ok(json!({})),
-                "tools/list" => Ok(schema::tools()),
-                "tools/call" => match Call::parse(&params) {
-                    Ok(call) => {
-                        let cancel = Cancel::default();
-                        self.pending().insert(id.clone(), cancel.clone());
-                        // The worker is gone only if the output is.
-                        let _ = jobs.send(Job { id, call, cancel });
-                        continue;
-                    }
-                    Err(error) => Err(error),
-                },
-                _ => Err(RpcError::UnknownMethod),
-            };
-            print_json(&message::reply(Some(&id), result))?;
-        }
-        Ok(())
-    }
-
-    fn work(&self, queue: &Receiver<Job>, tools: &Tools) -> io::Result<()> {
-        for Job { id, call, cancel } in queue {
-            let mut answer = tools.call(call, &cancel);
-            if cancel.check().is_err() {
-                // Nobody reads a reply now, and a warning must not vanish with it.
-                advise(&answer.warnings);
-                cancel::resume_signal();
-            } else {
-                // A client that has closed the input may not read the reply either.
-                let is_heard = !self.is_closing.load(SeqCst);
-                print_json(&message::reply(Some(&id), Ok(answer.result.take())))?;
-                // Writing can block, and the call may have been cancelled meanwhile.
-                if is_heard
-                    && cancel.check().is_ok()
-                    && let Err(error) = answer.mark_shown()
-                {
-                    advise(&error.advice());
-                }
+/// Runs the tasks, writes their replies, and only then moves the reader's place.
+fn perform(tasks: Vec<Task>, is_batch: bool, tools: &Tools, calls: &Calls) -> io::Result<()> {
+    let mut replies = Vec::new();
+    let mut taken = None;
+    for task in tasks {
+        let (id, revision, call, ticket) = match task {
+            Task::Reply(reply) => {
+                replies.push(reply);
+                continue;
             }
-            // A client may already have used the id again.
-            self.pending().retain(|_, pending| !pending.is(&cancel));
+            Task::Call { id, revision, call, ticket } => (id, revision, call, ticket),
+        };
+        if call.takes_news() && taken.is_some() {
+            replies.push(message::reply(Some(&id), Err(RpcError::NewsTwice)));
+            continue;
         }
-        Ok(())
+        let Answer { result, news } = tools.call(call, ticket.cancel());
+        if ticket.cancel().check().is_ok() {
+            replies.push(message::reply(Some(&id), Ok(revision.complete(result))));
+            taken = news.map(|news| (news, ticket)).or(taken);
+        }
     }
-}
 
-/// Agrees to the client's version, or else offers the newest.
-fn initialize(params: &Value) -> Value {
-    let agreed = VERSIONS.into_iter().find(|version| params["protocolVersion"] == *version);
-    json!({
-        "protocolVersion": agreed.unwrap_or(VERSIONS[0]),
-        "capabilities": { "tools": {} },
-        "serverInfo": { "name": "prwatch", "version": env!("CARGO_PKG_VERSION") },
-    })
+    // A client that has closed the input may not read the reply either.
+    let is_heard = !calls.is_closing();
+    let written = match &replies[..] {
+        [] => Ok(()),
+        [reply] if !is_batch => print_json(reply),
+        replies => print_json(&replies),
+    };
+    if let Err(Error::Output(error)) = written {
+        return Err(error);
+    }
+    // Writing can block, and the call may have been cancelled meanwhile.
+    if let Some((news, _)) = taken.filter(|(_, ticket)| is_heard && ticket.cancel().check().is_ok())
+        && let Err(error) = news.mark_shown()
+    {
+        print_error(&error);
+    }
+    Ok(())
 }

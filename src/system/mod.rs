@@ -1,4 +1,36 @@
-//! What else touches the machine.
+//! What touches the machine, besides `gh` and the database.
 
+pub mod browser;
+pub mod git;
+pub mod notify;
 pub mod output;
 pub mod progress;
+pub mod scheduler;
+pub mod signals;
+
+use std::process::Command;
+use std::time::Duration;
+
+use crate::cancel::Cancel;
+use crate::child::{self, ChildError, Finished, Limits};
+use crate::render::words;
+
+/// Runs one of the system's own tools, which answer at once or not at all.
+fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Finished, ChildError> {
+    let limits = Limits { time: Duration::from_secs(30), output_bytes: Some(16 << 20) };
+    // prwatch reads a few of their messages, so those must not be translated.
+    child::run(
+        Command::new(program).args(args).env("LC_ALL", "C"),
+        input,
+        limits,
+        &Cancel::default(),
+    )
+}
+
+/// Says why a program did not succeed, in its own words if it gave any.
+fn complaint(finished: &Finished) -> String {
+    match finished.stderr.lines().map(str::trim).find(|line| !line.is_empty()) {
+        Some(line) => words::cut(line.trim_end_matches('.'), 200),
+        None => format!("it ended with {}", finished.status),
+    }
+}

@@ -1,11 +1,14 @@
 //! One line on a terminal that says what long work is doing.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::render::Screen;
+use super::output;
+use crate::model::progress::{Progress, Stage};
+use crate::render::{self, Screen};
 
 /// Work that is over sooner shows nothing.
 const DELAY: Duration = Duration::from_millis(250);
@@ -13,58 +16,68 @@ const FRAME: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const ERASE_LINE: &str = "\r\x1b[2K";
 
-/// The default shows nothing. Dropping it erases the line.
-#[derive(Default)]
-pub struct Progress(Option<(Sender<String>, JoinHandle<()>)>);
+static IS_DRAWN: AtomicBool = AtomicBool::new(false);
 
-impl Progress {
+/// The default shows nothing. Dropping the line erases it.
+#[derive(Default)]
+pub struct ProgressLine(Option<(Sender<Stage>, JoinHandle<()>)>);
+
+impl ProgressLine {
     /// Draws on standard error, if that is a terminal.
     pub fn on_terminal() -> Self {
-        let screen = Screen::stderr();
+        let screen = output::error_screen();
         if !screen.has_escapes() {
             return Self::default();
         }
-        let (sender, messages) = mpsc::channel();
-        let painter = thread::spawn(move || {
-            // Progress that cannot be drawn is no reason to stop the work.
-            let _ = paint(&messages, screen);
-        });
-        Self(Some((sender, painter)))
+        let (sender, stages) = mpsc::channel();
+        Self(Some((sender, thread::spawn(move || paint(&stages, screen)))))
     }
+}
 
-    pub fn say(&self, message: impl Into<String>) {
+impl Progress for ProgressLine {
+    fn report(&self, stage: Stage) {
         if let Some((sender, _)) = &self.0 {
-            let _ = sender.send(message.into());
+            let _ = sender.send(stage);
         }
     }
 }
 
-impl Drop for Progress {
+impl Drop for ProgressLine {
     fn drop(&mut self) {
         if let Some((sender, painter)) = self.0.take() {
             drop(sender);
             let _ = painter.join();
+            drop(erase());
         }
     }
 }
 
-fn paint(messages: &Receiver<String>, screen: Screen) -> io::Result<()> {
-    let (start, mut frames) = (Instant::now(), SPINNER.iter().cycle());
-    let (mut message, mut is_drawn) = (String::new(), false);
-    loop {
-        match messages.recv_timeout(FRAME) {
-            Ok(next) => message = next,
+/// Erases the line if it is drawn. It is not drawn again while the returned guard lives.
+pub fn erase() -> impl Sized {
+    IS_DRAWN.load(SeqCst).then(|| {
+        let mut stderr = io::stderr().lock();
+        IS_DRAWN.store(false, SeqCst);
+        let _ = stderr.write_all(ERASE_LINE.as_bytes());
+        stderr
+    })
+}
+
+fn paint(stages: &Receiver<Stage>, screen: Screen) {
+    let start = Instant::now();
+    let mut message = String::new();
+    for frame in SPINNER.iter().cycle() {
+        match stages.recv_timeout(FRAME) {
+            Ok(stage) => message = render::progress::text(&stage),
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) if is_drawn => {
-                return io::stderr().write_all(ERASE_LINE.as_bytes());
-            }
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Disconnected) => return,
         }
-        if let Some(frame) = frames.next().filter(|_| start.elapsed() >= DELAY) {
+        if start.elapsed() >= DELAY {
             // The margin keeps the terminal's echo of Ctrl-C on the line that gets erased.
             let line = screen.fit(&format!("{frame} {message}"), 3);
-            io::stderr().write_all(format!("{ERASE_LINE}{line}").as_bytes())?;
-            is_drawn = true;
+            let mut stderr = io::stderr().lock();
+            IS_DRAWN.store(true, SeqCst);
+            // Progress that cannot be drawn is no reason to stop the work.
+            let _ = stderr.write_all(format!("{ERASE_LINE}{line}").as_bytes());
         }
     }
 }

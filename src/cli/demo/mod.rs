@@ -1,61 +1,65 @@
 //! `prwatch demo`.
 
 mod sample;
+mod stories;
 
 use chrono::TimeDelta;
 
 use self::sample::Sample;
 use super::{history, status};
-use crate::cancel::Cancel;
-use crate::cli::{HistoryFormat, StatusArgs};
-use crate::config::Config;
-use crate::config::setup::Setup;
-use crate::engine::{self, Observer};
+use crate::config::{Config, Setup};
 use crate::error::{Error, Result};
 use crate::model::filter::Filter;
 use crate::model::{Period, Reader, Timestamp};
-use crate::render::news::{self, Extent};
-use crate::render::{self, Screen, Tone};
-use crate::system::output::print;
-use crate::system::progress::Progress;
+use crate::render::news::{self, OpenList};
+use crate::render::{self, Tone};
+use crate::system::output::{print, screen};
 
 pub fn run() -> Result<()> {
-    let folder = tempfile::Builder::new().prefix("prwatch-demo-").tempdir();
-    let database = folder.map_err(Error::TempFolder)?.keep().join("demo.db");
-    let setup = || Setup { config: Config::default(), database: database.clone() };
-    let (screen, now) = (Screen::stdout(), Timestamp::now());
-    let step = |comment: &str, command: &str| {
-        let comment = screen.heading(&format!("# {comment}"), Tone::Faint);
-        print(comment + &screen.heading(&format!("$ prwatch {command}"), Tone::Link))
+    let folder = tempfile::Builder::new().prefix("prwatch-demo-").tempdir().map_err(|error| {
+        Error::System {
+            cause: format!("no temporary folder could be made: {error}"),
+            hint: "Set TMPDIR to a folder that you may write to.",
+        }
+    })?;
+    let setup = Setup { config: Config::default(), database: folder.keep().join("demo.db") };
+    let screen = screen();
+    let now = Timestamp::now();
+    let comment = |text: &str| screen.heading(&format!("# {text}"), Tone::Faint);
+    let step = |text: &str, command: &str| {
+        print(comment(text) + &screen.heading(&format!("$ prwatch {command}"), Tone::Link))
     };
 
     step("Sample data, with no network. A week ago, the first check:", "check")?;
-    check(&mut Sample::a_week_before(now), setup())?;
+    check(&mut Sample::new(now, TimeDelta::weeks(1)), &setup)?;
     print("\n")?;
     step("Today:", "check")?;
-    check(&mut Sample::at(now), setup())?;
+    check(&mut Sample::new(now, TimeDelta::zero()), &setup)?;
     print("\n")?;
     step("What to do next:", "status")?;
-    status::run(&StatusArgs { json: false }, &setup())?;
+    status::run(status::Flags::default(), &setup)?;
     print("\n")?;
-    step("The log keeps all of it:", "history --since 30d")?;
-    let period = Period { since: Some(now - TimeDelta::days(30)), until: None };
-    history::show(&Filter { period, ..Filter::default() }, HistoryFormat::Text, &setup())?;
+    step("The log keeps all of it:", "history --since 3d")?;
+    let period = Period { since: Some(now - TimeDelta::days(3)), until: None };
+    history::show(Filter { period, ..Filter::default() }, None, history::Format::Text, &setup)?;
 
-    let path = database.to_string_lossy();
-    let is_bare = path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let path = if is_bare { path.into() } else { format!("'{}'", path.replace('\'', r"'\''")) };
-    Ok(print(format!(
-        "\n{}$ sqlite3 {} \"SELECT kind, pr FROM history\"\n",
-        screen.heading("# It is plain SQLite. Try it on the demo's database:", Tone::Faint),
-        render::plain(&path),
-    ))?)
+    let path = setup.database.to_string_lossy();
+    let path = render::plain(&render::shell_word(&path)).into_owned();
+    print(format!(
+        "\n{}$ export PRWATCH_DB={path}\n$ prwatch show 415 --offline\n$ prwatch stats\n\
+         $ sqlite3 \"$PRWATCH_DB\" 'SELECT kind, pr FROM history'\n$ unset PRWATCH_DB\n",
+        comment("Try the other commands on the demo's database. It is plain SQLite:"),
+    ))
 }
 
-fn check(sample: &mut Sample, setup: Setup) -> Result<()> {
-    let observer = Observer { progress: &Progress::default(), cancel: &Cancel::default() };
-    let checked = engine::check(sample, &setup.into_check(Reader::cli()), observer)?;
-    let extent = Extent::all(&checked.news, false);
-    print(news::text(&checked.news, extent, Screen::stdout()))?;
-    checked.mark_shown(extent.deltas)
+fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
+    super::offline(setup, |engine| {
+        let audience = engine.audience(Reader::cli())?;
+        let news = engine.check_from(sample, &audience, usize::MAX)?.news;
+        print(news::text(&news, OpenList::None, screen()))?;
+        if news.is_first {
+            engine.import(Sample::viewer(sample), &sample.career())?;
+        }
+        audience.mark_shown(Some(news.unseen.end), &news.warnings)
+    })
 }

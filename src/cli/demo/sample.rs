@@ -1,124 +1,84 @@
-//! The demo's stand-in for GitHub: a made-up account, a week ago and today.
+//! The demo's stand-in for GitHub, which tells each story as far as it has come.
 
 use std::rc::Rc;
 
 use chrono::TimeDelta;
 
-use crate::github::{Failure, Partial, Source};
+use super::stories::{self, Happening, Story};
+use crate::github::{Holes, Listed, Partial, Source};
 use crate::model::{
-    Actor, CheckRun, Ci, Details, Host, Key, Listing, Lookup, Lookups, Mergeability, NodeId,
-    PullRequest, Remark, RemarkKind, Repository, Revision, Rollup, State, Summary, Timestamp,
-    Viewer, Wanted,
-};
-
-enum Happening {
-    Merged(&'static str),
-    Said(RemarkKind, &'static str),
-    CheckFailed(&'static str),
-    Conflicted,
-}
-
-struct Story {
-    repository: &'static str,
-    number: u32,
-    title: &'static str,
-    opened_hours_ago: i64,
-    /// How many hours ago, and what.
-    happenings: &'static [(i64, Happening)],
-}
-
-const fn story(
-    (repository, number): (&'static str, u32),
-    title: &'static str,
-    opened_hours_ago: i64,
-    happenings: &'static [(i64, Happening)],
-) -> Story {
-    Story { repository, number, title, opened_hours_ago, happenings }
-}
-
-const STORIES: &[Story] = {
-    use Happening::{CheckFailed, Conflicted, Merged, Said};
-    use RemarkKind::{Approval, ChangeRequest, Comment};
-    &[
-        story(("acme/api", 398), "Add cursors to the orders list", 520, &[(460, Merged("dave"))]),
-        story(
-            ("acme/api", 412),
-            "Fix a lost wakeup in the job queue",
-            230,
-            &[(70, Said(Approval, "carol")), (49, Merged("carol"))],
-        ),
-        story(
-            ("acme/api", 415),
-            "Retry uploads after a reset",
-            200,
-            &[(27, Said(ChangeRequest, "dave")), (26, CheckFailed("clippy"))],
-        ),
-        story(
-            ("acme/web", 88),
-            "Cache templates",
-            190,
-            &[(30, Said(Comment, "erin")), (5, Said(Comment, "carol")), (4, Conflicted)],
-        ),
-        story(
-            ("acme/web", 91),
-            "Drop the legacy sign-in page",
-            180,
-            &[(3, Said(Approval, "erin"))],
-        ),
-        story(("ferris/parser", 57), "Report errors with spans", 385, &[]),
-    ]
+    Account, Act, Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, Failure,
+    Fetcher, Gaps, Health, Horizon, Host, Job, Key, List, Listing, Lookup, MergeAnswer, MergeBox,
+    MergeState, Mergeability, NodeId, Permission, Profile, PullRequest, Repository, Review,
+    Reviewer, Revision, Run, Runs, State, Summary, Timelines, Timestamp, Viewer, Wanted,
+    WantedRuns,
 };
 
 pub struct Sample {
+    viewer: Viewer,
     today: Timestamp,
-    hours_ago: i64,
+}
+
+/// One pull request as GitHub would show it.
+struct Told {
+    summary: Summary,
+    details: Details,
+    merge_box: MergeBox,
+    jobs: Vec<Job>,
 }
 
 impl Sample {
-    pub fn at(today: Timestamp) -> Self {
-        Self { today, hours_ago: 0 }
+    pub fn new(today: Timestamp, ago: TimeDelta) -> Self {
+        let viewer = Viewer {
+            host: Host::github(),
+            id: NodeId("you".into()),
+            login: "you".into(),
+            now: today - ago,
+        };
+        Self { viewer, today }
     }
 
-    pub fn a_week_before(today: Timestamp) -> Self {
-        Self { today, hours_ago: 7 * 24 }
+    pub fn viewer(&self) -> &Viewer {
+        &self.viewer
     }
 
-    fn time(&self, hours_ago: i64) -> Timestamp {
-        self.today - TimeDelta::hours(hours_ago)
+    /// Returns what a backfill would find.
+    pub fn career(&self) -> Vec<(Summary, Details)> {
+        stories::past()
+            .iter()
+            .map(|story| self.tell(story))
+            .map(|told| (told.summary, told.details))
+            .collect()
     }
 
-    /// The story as far as it has come.
-    fn tell(&self, story: &Story) -> (Summary, Details) {
-        let (mut summary, mut details) = (self.opening(story), Details::default());
-        let so_far = story.happenings.iter().filter(|(hours, _)| *hours >= self.hours_ago);
-        for (hours, happening) in so_far {
-            let (at, pull) = (self.time(*hours), &mut summary.pull);
-            let person = |login: &str| Actor { login: login.into(), ..Actor::ghost() };
-            match *happening {
-                Happening::Merged(by) => {
-                    (pull.state, pull.finished_at, pull.updated_at) = (State::Merged, Some(at), at);
-                    summary.merged_by = Some(person(by));
-                }
-                Happening::Said(kind, by) => {
-                    pull.updated_at = at;
-                    let (id, by) = (NodeId(format!("{}/{hours}", pull.key)), person(by));
-                    let anchor = String::new();
-                    details.remarks.push(Remark { id, kind, by, at, anchor, commit: None });
-                }
-                Happening::CheckFailed(name) => {
-                    let (name, suite, result) = (name.into(), String::new(), Ci::Failing);
-                    summary.rollup = Some(Rollup { commit: String::new(), state: result });
-                    details.runs = Some(vec![CheckRun { name, suite, sequence: 0, result }]);
-                }
-                Happening::Conflicted => summary.mergeability = Mergeability::Conflicting,
-            }
+    fn current(&self) -> impl Iterator<Item = Told> {
+        stories::current().into_iter().map(|story| self.tell(&story))
+    }
+
+    fn tell(&self, story: &Story) -> Told {
+        let time = |hours_ago| self.today - TimeDelta::hours(hours_ago);
+        let mut told = Told::opened(story, time(story.opened_hours_ago));
+        for (hours_ago, happening) in
+            story.happenings.iter().filter(|(hours, _)| time(*hours) <= self.viewer.now)
+        {
+            told.add(*happening, time(*hours_ago));
         }
+        let Told { summary, details, merge_box, jobs } = &mut told;
         summary.revision.updated_at = summary.pull.updated_at;
         summary.revision.state = summary.pull.state;
-        (summary, details)
+        let runs = [(String::new(), jobs.len() as u32)].into();
+        summary.checks = CheckSight::Counted(CheckCounts { runs, ..CheckCounts::default() });
+        details.merge_box = Some(merge_box.clone());
+        told
     }
+}
 
-    fn opening(&self, story: &Story) -> Summary {
+fn person(login: &str) -> Actor {
+    Actor { id: Some(NodeId(login.into())), ..Actor::named(login) }
+}
+
+impl Told {
+    fn opened(story: &Story, at: Timestamp) -> Self {
         let repository = Rc::new(Repository {
             id: NodeId(story.repository.into()),
             host: Host::github(),
@@ -127,50 +87,154 @@ impl Sample {
             is_private: false,
         });
         let key = Key { repository, number: story.number };
-        let (at, state) = (self.time(story.opened_hours_ago), State::Open);
-        Summary {
-            pull: PullRequest {
-                id: NodeId(key.to_string()),
-                key,
-                title: story.title.into(),
-                state,
-                is_draft: false,
-                opened_at: at,
-                updated_at: at,
-                finished_at: None,
-            },
+        let head = format!("{:x}", u64::from(story.number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let branch = story.title.to_lowercase().split(' ').take(2).collect::<Vec<_>>().join("-");
+        let pull = PullRequest {
+            id: NodeId(key.to_string()),
+            key,
+            title: story.title.into(),
+            state: State::Open,
+            is_draft: false,
+            opened_at: at,
+            updated_at: at,
+            finished_at: None,
+        };
+        let summary = Summary {
+            pull,
             revision: Revision {
                 updated_at: at,
-                state,
+                state: State::Open,
                 comments: 0,
                 reviews: 0,
-                head: String::new(),
+                dismissals: 0,
+                head: head.clone(),
             },
+            line_comments: 0,
             merged_by: None,
             is_archived: false,
-            mergeability: Mergeability::Mergeable,
-            rollup: Some(Rollup { commit: String::new(), state: Ci::Passing }),
+            health: Health { mergeability: Some(Mergeability::Mergeable), ..Health::default() },
+            checks: CheckSight::Unknown,
+        };
+        let mut details = Details {
+            profile: Profile {
+                branch: branch.clone(),
+                branch_repository: Some(story.repository.into()),
+                base: "main".into(),
+                commit: head.clone(),
+                additions: 12 + story.number * 37 % 240,
+                deletions: story.number * 11 % 70,
+            },
+            unlisted: vec![Event::new(NodeId("opened".into()), at, person("you"), Act::Opened)],
+            is_complete: true,
+            merge_state: Some(MergeState::Allowed),
+            fetcher: Fetcher::lacking(&Gaps::default().lacks),
+            ..Details::default()
+        };
+        let push = Event::new(NodeId(head), at, person("you"), Act::Pushed { merges_base: false });
+        details.windows[List::Commits as usize].events.push(push);
+        let merge_box = MergeBox {
+            branch,
+            base: "main".into(),
+            permission: Permission::Write,
+            ..MergeBox::default()
+        };
+        let mut told = Self { summary, details, merge_box, jobs: Vec::new() };
+        told.add(Happening::CheckPassed("build"), at);
+        told
+    }
+
+    fn add(&mut self, happening: Happening, at: Timestamp) {
+        match happening {
+            Happening::Asked(name) => {
+                let reviewer = Reviewer { id: None, name: name.into() };
+                self.merge_box.reviewers.push(reviewer.clone());
+                self.add_event(List::Events, "you", Act::ReviewRequested(reviewer), at);
+            }
+            Happening::Reviewed(opinion, by) => {
+                self.merge_box.reviewers.retain(|reviewer| reviewer.name != by);
+                let review =
+                    Review { opinion: Some(opinion), has_write_access: true, ..Review::default() };
+                self.add_event(List::Reviews, by, Act::Reviewed(review), at);
+            }
+            Happening::CheckFailed(name) => self.add_job(name, CheckResult::Failed, at),
+            Happening::CheckPassed(name) => self.add_job(name, CheckResult::Passed, at),
+            Happening::Conflicted => {
+                self.summary.health.mergeability = Some(Mergeability::Conflicting)
+            }
+            Happening::Queued => self.add_event(List::Events, "erin", Act::Queued, at),
+            Happening::Merged(by) => {
+                self.summary.merged_by = Some(person(by));
+                self.finish(State::Merged, by, Act::Merged, at);
+            }
+            Happening::Closed(by) => {
+                self.finish(State::Closed, by, Act::Closed { by_commit: None }, at)
+            }
         }
+    }
+
+    fn finish(&mut self, state: State, by: &str, act: Act, at: Timestamp) {
+        self.summary.pull.state = state;
+        self.summary.pull.finished_at = Some(at);
+        self.add_event(List::Events, by, act, at);
+    }
+
+    fn add_event(&mut self, list: List, by: &str, act: Act, at: Timestamp) {
+        self.summary.pull.updated_at = at;
+        let id = NodeId(self.details.events().count().to_string() + "th");
+        self.details.windows[list as usize].events.push(Event::new(id, at, person(by), act));
+    }
+
+    fn add_job(&mut self, name: &str, result: CheckResult, at: Timestamp) {
+        let url = Some(format!("{}/checks", self.summary.pull.key.url()));
+        let check = Check { name: name.into(), result, ended_at: Some(at), url };
+        self.jobs.push(Job {
+            check,
+            started_at: Some(at),
+            run: Some(Run { workflow: "CI".into(), number: 1 }),
+        });
     }
 }
 
 impl Source for Sample {
-    fn list(
-        &mut self,
-        _: Option<&Host>,
-        _: &dyn Fn(&Viewer) -> Timestamp,
-    ) -> Result<Partial<Listing>, Failure> {
-        let (id, now) = (NodeId("sample".into()), self.time(self.hours_ago));
-        let viewer = Viewer { host: Host::github(), id, login: "you".into(), now };
-        let summaries = STORIES.iter().map(|story| self.tell(story).0);
-        let summaries = summaries.map(|summary| (summary.pull.id.clone(), summary)).collect();
-        Ok(Partial { value: Listing { viewer, summaries, hits: Vec::new() }, failures: Vec::new() })
+    fn turn_to(&mut self, _: Option<&Host>, _: &[Account]) {}
+
+    fn viewer(&self) -> Option<Viewer> {
+        Some(self.viewer.clone())
     }
 
-    fn look_up(&mut self, wanted: &[Wanted]) -> Partial<Lookups> {
-        let found = (STORIES.iter().map(|story| self.tell(story)))
-            .filter(|(summary, _)| wanted.iter().any(|it| it.id == summary.pull.id))
-            .map(|(it, details)| (it.pull.id.clone(), Lookup::Found(it.into(), details)));
-        Partial { value: found.collect(), failures: Vec::new() }
+    fn gaps(&self) -> Gaps {
+        Gaps::default()
+    }
+
+    fn list(&mut self, _: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {
+        let summaries =
+            self.current().map(|told| (told.summary.pull.id.clone(), told.summary)).collect();
+        Ok(Listed {
+            viewer: self.viewer.clone(),
+            listing: Listing { summaries, hits: Vec::new() },
+            holes: Holes::default(),
+        })
+    }
+
+    fn details(&mut self, wanted: &[Wanted], _: &Timelines) -> Partial<Lookup> {
+        let told =
+            self.current().filter(|told| wanted.iter().any(|it| it.id == told.summary.pull.id));
+        let found = told.map(|it| {
+            (it.summary.pull.id.clone(), Lookup::Found(it.summary.into(), it.details.into()))
+        });
+        Partial { found: found.collect(), ..Partial::default() }
+    }
+
+    fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs> {
+        let found = self.current().filter_map(|told| {
+            let WantedRuns { id, commit, counts, .. } =
+                wanted.iter().find(|it| it.id == told.summary.pull.id)?.clone();
+            Some((id, Runs { commit, counts, jobs: Some(told.jobs), held: Vec::new() }))
+        });
+        Partial { found: found.collect(), ..Partial::default() }
+    }
+
+    fn ask_again(&mut self, _: &[NodeId]) -> Partial<MergeAnswer> {
+        Partial::default()
     }
 }

@@ -1,0 +1,74 @@
+//! `prwatch schedule`.
+
+use std::path::Path;
+
+use clap::{Args, Subcommand};
+
+use crate::cancel::Cancel;
+use crate::config::{Paths, Setup, variable};
+use crate::error::Result;
+use crate::github::{Gh, TOKEN_VARIABLES};
+use crate::model::schedule::Interval;
+use crate::model::{Reader, Timestamp};
+use crate::render::{Tone, schedule};
+use crate::store::Store;
+use crate::system::output::{error_screen, print, print_aside, screen};
+use crate::system::scheduler::{self, Entry, Machine};
+use crate::system::signals;
+
+/// Check in the background, with notifications
+#[derive(Args)]
+#[command(after_help = examples!(
+    "prwatch schedule on",
+    "prwatch schedule on --every 30m",
+    "prwatch schedule off";
+    "Without a command, it says what is set and when it last ran."
+))]
+pub struct Flags {
+    #[command(subcommand)]
+    switch: Option<Switch>,
+}
+
+#[derive(Subcommand)]
+enum Switch {
+    /// Make the system run a check at an interval
+    On {
+        /// The interval, in minutes that divide an hour
+        #[arg(long, value_name = "DURATION", default_value = "10m")]
+        every: Interval,
+    },
+    /// Remove prwatch's entry from the system's scheduler
+    Off,
+}
+
+pub fn run(flags: Flags, paths: &Paths) -> Result<()> {
+    signals::watch();
+    let machine = Machine::this()?;
+    let text = match flags.switch {
+        Some(Switch::On { every }) => {
+            let set = machine.turn_on(&Entry::new(&Setup::load(paths)?, paths, every)?)?;
+            if has_only_a_token() {
+                print_aside(
+                    &error_screen().paragraph(("Warning: ", Tone::Caution), schedule::ONLY_A_TOKEN),
+                );
+            }
+            schedule::turned_on(&set)
+        }
+        Some(Switch::Off) => machine.turn_off().map(|()| schedule::TURNED_OFF.into())?,
+        None => {
+            let ran_at = last_run(&Setup::load(paths)?.database)?;
+            schedule::state(machine.schedule()?.as_ref(), ran_at, Timestamp::now())
+        }
+    };
+    print(screen().prose(&text))
+}
+
+pub(super) fn last_run(database: &Path) -> Result<Option<Timestamp>> {
+    let Some(store) = Store::open_to_read(database)? else { return Ok(None) };
+    Ok(store.reader(&Reader::builtin(scheduler::READER))?.ran_at)
+}
+
+fn has_only_a_token() -> bool {
+    TOKEN_VARIABLES.iter().any(|name| variable(name).is_some())
+        && Gh::new(Cancel::default()).stored_hosts().is_ok_and(|hosts| hosts.is_empty())
+}

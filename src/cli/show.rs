@@ -1,0 +1,68 @@
+//! `prwatch show`.
+
+use clap::Args;
+
+use crate::cancel::Cancel;
+use crate::config::Setup;
+use crate::engine::{Engine, Shown};
+use crate::error::{Exit, Result};
+use crate::github::Gh;
+use crate::model::naming::PullName;
+use crate::model::{Paging, Timestamp};
+use crate::render::json::StoryJson;
+use crate::render::show::{self, Extent};
+use crate::system::output::{print, print_json, print_warnings, screen};
+use crate::system::progress::ProgressLine;
+use crate::system::{browser, git};
+
+/// Show one pull request: what it needs, what was said, and its whole story
+#[derive(Args)]
+#[command(after_help = examples!("prwatch show", "prwatch show api#415", "prwatch show 415 --web"; about_pr!()))]
+pub struct Flags {
+    /// The pull request
+    #[arg(value_name = "PR", default_value = ".")]
+    pr: PullName,
+    /// Ask GitHub nothing, and show what the database has, without texts
+    #[arg(long)]
+    offline: bool,
+    /// Open it in the browser instead
+    #[arg(long, conflicts_with = "json")]
+    web: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
+    let name = git::locate(flags.pr)?;
+    let gh = Gh::new(Cancel::default());
+    if flags.web {
+        let find = |engine: Engine| {
+            if flags.offline { engine.find_known(&name) } else { engine.find(&name) }
+        };
+        let target = super::online(setup, &gh, ProgressLine::on_terminal(), find)?;
+        return browser::open(&target.archived.pull.key.url()).map(|()| Exit::Complete);
+    }
+
+    let screen = screen();
+    let (extent, paging) = match screen.is_terminal() && !flags.json {
+        true => (Extent::TERMINAL, Paging::UntilKnown),
+        false => (Extent::ALL, Paging::ToTheStart),
+    };
+    let shown = match flags.offline {
+        true => Shown {
+            story: super::offline(setup, |engine| engine.show_offline(&name))?,
+            warnings: Vec::new(),
+        },
+        false => super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
+            engine.show(&name, paging)
+        })?,
+    };
+    match flags.json {
+        true => print_json(&StoryJson::new(&shown.story, extent))?,
+        false => print(show::text(&shown.story, extent, Timestamp::now(), screen))?,
+    }
+    // The warnings come last, where a long story does not scroll them away.
+    print_warnings(&shown.warnings);
+    Ok(shown.exit())
+}

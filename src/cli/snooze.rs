@@ -1,0 +1,51 @@
+//! `prwatch snooze`.
+
+use chrono::Local;
+use clap::Args;
+
+use crate::config::Setup;
+use crate::error::{Error, Result};
+use crate::model::Timestamp;
+use crate::model::naming::PullName;
+use crate::model::when::When;
+use crate::render::{status, words};
+use crate::system::git;
+use crate::system::output::{print, screen};
+
+/// Take a pull request out of status until a date or its next news
+#[derive(Args)]
+#[command(after_help = examples!(
+    "prwatch snooze api#415",
+    "prwatch snooze 415 --until monday",
+    "prwatch snooze 415 --off";
+    about_pr!()
+))]
+pub struct Flags {
+    /// The pull request
+    #[arg(value_name = "PR")]
+    pr: PullName,
+    /// Wake it then at the latest: 3d, tomorrow, monday, 'next week', july or a date
+    #[arg(long, value_name = "WHEN")]
+    until: Option<When>,
+    /// Wake it now
+    #[arg(long, conflicts_with = "until")]
+    off: bool,
+}
+
+pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
+    let now = Timestamp::now();
+    let until = flags.until.map(|when| when.start_ahead(now, &Local));
+    if let Some(past) = until.filter(|until| *until <= now) {
+        let cause = format!("--until lies in the past: it began on {}", words::day(past));
+        return Err(Error::BadInput {
+            cause,
+            hint: "Give a time ahead, such as 3d, tomorrow or monday.",
+        });
+    }
+    let name = git::locate(flags.pr)?;
+    let text = super::offline(setup, |engine| match flags.off {
+        true => engine.wake(&name).map(|key| status::woken(&key)),
+        false => engine.snooze(&name, until).map(|key| status::snoozed(&key, until)),
+    })?;
+    print(screen().prose(&text))
+}

@@ -1,0 +1,108 @@
+//! `pr_history`.
+
+use std::io;
+
+use chrono::Local;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Answer, Context, Tool, fit, lines, parse_list, parse_optional, parse_pull_request, whole_number,
+};
+use crate::engine::read::Log;
+use crate::error::Result;
+use crate::model::filter::Filter;
+use crate::model::{Delta, Timestamp, when};
+use crate::render::history::{Daily, Printer};
+use crate::render::json::DeltaJson;
+use crate::render::{Screen, advice, words};
+
+const DEFAULT_LIMIT: u64 = 50;
+
+pub(super) struct History;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    /// From this time on: a span (12h, 30d, 2w, 6mo, 1y), today, yesterday, a weekday, last week,
+    /// a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 time.
+    since: Option<String>,
+    /// Up to the end of this time, spelled like `since`.
+    until: Option<String>,
+    /// Only these kinds, separated by commas, such as merged,landed,closed or approved,commented.
+    kind: Option<String>,
+    /// Only owner/repo, owner or a glob; after host/ off github.com.
+    repo: Option<String>,
+    /// Only this pull request: owner/repo#12, its URL, repo#12 or 12.
+    pr: Option<String>,
+    /// At most this many. The default is 50, and the most is 1000.
+    limit: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output<'a> {
+    deltas: Vec<DeltaJson<'a>>,
+}
+
+impl Tool for History {
+    const NAME: &str = "pr_history";
+    const TITLE: &str = "The history of my pull requests";
+    const DESCRIPTION: &str = "Searches the local log of what happened to the pull requests that \
+        the user authored, newest first. Call it for questions about the past, such as what was \
+        merged last month. It uses no network and no news, and knows only what checks have \
+        recorded, so call pr_status first if the latest matters.";
+    const ASKS_GITHUB: bool = false;
+
+    type Arguments = Arguments;
+    type Output<'a> = Output<'a>;
+
+    fn call(arguments: Arguments, context: &Context) -> Result<Answer> {
+        let limit =
+            arguments.limit.map_or(Ok(DEFAULT_LIMIT), |limit| whole_number("limit", limit, 1))?;
+        let limit = limit.min(fit::MAX_DELTAS as u64) as usize;
+        let since = parse_optional("since", arguments.since)?;
+        let until = parse_optional("until", arguments.until)?;
+        let filter = Filter {
+            period: when::period(since, until, Timestamp::now(), &Local)?,
+            repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
+            kinds: parse_list("kind", arguments.kind)?,
+            // One delta beyond the limit tells whether the limit is what ended the list.
+            limit: Some(limit as u32 + 1),
+            ..Filter::default()
+        };
+        let mut log = Log::open(&context.setup()?, &filter)?;
+        let filter = log.narrow(filter, parse_pull_request(arguments.pr)?.as_ref())?;
+        let mut deltas = Vec::new();
+        log.history(&filter, |delta| {
+            deltas.push(delta);
+            Ok(())
+        })?;
+
+        let mut notes = Vec::new();
+        if deltas.len() > limit {
+            deltas.pop();
+            notes.push(format!(
+                "There are older ones than these {limit}. Give `until`, or a `limit` of up to 1000."
+            ));
+        } else if deltas.is_empty() && log.store.is_some() {
+            notes.push(advice::NO_MATCH.into());
+        }
+        notes.extend(log.caveats.iter().map(advice::caveat));
+        let text = |count| text(&deltas, count) + &lines(&notes);
+        let text = text(fit::most(deltas.len(), text));
+        Ok(Self::answer(&text, Output { deltas: deltas.iter().map(Into::into).collect() }, notes))
+    }
+}
+
+fn text(deltas: &[Delta], count: usize) -> String {
+    let mut bytes = Vec::new();
+    let mut printer = Daily::text(&mut bytes, Screen::default());
+    // Writing to memory does not fail.
+    let _: io::Result<()> = deltas[..count].iter().cloned().try_for_each(|mut delta| {
+        fit::shorten(&mut delta);
+        printer.print(&delta)
+    });
+    let more = words::more(deltas.len(), count)
+        .map(|more| format!("{more}. Narrow the search to see them.\n"));
+    format!("{}{}", String::from_utf8_lossy(&bytes), more.unwrap_or_default())
+}

@@ -1,0 +1,58 @@
+//! `pr_status`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional, warning_notes,
+};
+use crate::engine::read::{self, Log};
+use crate::error::Result;
+use crate::model::Timestamp;
+use crate::model::filter::Filter;
+use crate::render::json::StatusJson;
+use crate::render::{Screen, advice, status};
+
+pub(super) struct Status;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    /// Only owner/repo, owner or a glob; after host/ off github.com.
+    repo: Option<String>,
+    /// Only these turns, separated by commas: you, merge, them, nobody.
+    turn: Option<String>,
+}
+
+impl Tool for Status {
+    const NAME: &str = "pr_status";
+    const TITLE: &str = "Whose move it is on my pull requests";
+    const DESCRIPTION: &str = "Asks GitHub, and lists the open pull requests that the user \
+        authored by whose move it is: what each needs or awaits, from whom, and since when. Call \
+        it to decide what to do next. It uses up no news.";
+
+    type Arguments = Arguments;
+    type Output<'a> = StatusJson<'a>;
+
+    fn call(arguments: Arguments, context: &Context) -> Result<Answer> {
+        let filter = Filter {
+            repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
+            ..Filter::default()
+        };
+        let turns = parse_list("turn", arguments.turn)
+            .map_err(|_| bad_argument("each `turn` must be you, merge, them or nobody".into()))?;
+        let setup = context.setup()?;
+        let mut notes = warning_notes(&context.online(&setup, |engine| engine.refresh())?);
+
+        let now = Timestamp::now();
+        let log = Log::open(&setup, &filter)?;
+        let found =
+            log.store.map(|store| read::status(&store, &setup.config.ignore, &filter, &turns, now));
+        let found = found.transpose()?.unwrap_or_default();
+        notes.extend(log.caveats.iter().map(advice::caveat));
+        let text = |count| lines(&notes) + &status::text(&found, count, now, Screen::default());
+        let text = text(fit::most(found.overview.open.len(), text));
+        notes.extend(status::footer(&found, now));
+        Ok(Self::answer(&text, (&found).into(), notes))
+    }
+}

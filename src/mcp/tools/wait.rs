@@ -1,0 +1,93 @@
+//! `pr_wait`.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Answer, Context, Tool, bad_argument, fit, lines, parse_optional, parse_pull_request,
+    warning_notes, whole_number,
+};
+use crate::engine;
+use crate::error::Result;
+use crate::model::{DeltaId, Timestamp, Waited};
+use crate::render::json::WaitJson;
+use crate::render::{Screen, news, wait};
+
+/// Many hosts give up on a call after a minute.
+const DEFAULT_SECONDS: f64 = 50.0;
+const MAX_SECONDS: f64 = 3600.0;
+
+pub(super) struct Wait;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Arguments {
+    /// The pull request: owner/repo#12, its URL, repo#12, 12, or . for the git branch that is
+    /// checked out where the server runs. Leave it out to wait for news on any.
+    pr: Option<String>,
+    /// What to wait for: news (the default), checks, ready or merged. All but news need `pr`.
+    r#for: Option<String>,
+    /// The hash of the commit that was just pushed, so that the previous commit is not judged.
+    commit: Option<String>,
+    /// The `cursor` of an earlier pr_wait or pr_show. Nothing since then is missed or repeated.
+    after: Option<f64>,
+    /// How long to wait. The default is 50, and the most is 3600.
+    seconds: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Output<'a> {
+    #[serde(flatten)]
+    waited: WaitJson<'a>,
+    remaining: usize,
+}
+
+impl Tool for Wait {
+    const NAME: &str = "pr_wait";
+    const TITLE: &str = "Wait for a pull request";
+    const DESCRIPTION: &str = "Blocks until there is news on the user's pull requests, or until \
+        one's checks finish, it is ready to merge, or it is merged. Call it after a push, in place \
+        of polling. `result` is met, failed (it went the other way; call pr_show) or timeout (call \
+        again, with `cursor` as `after`). It uses up no news.";
+
+    type Arguments = Arguments;
+    type Output<'a> = Output<'a>;
+
+    fn call(arguments: Arguments, context: &Context) -> Result<Answer> {
+        let seconds = arguments.seconds.unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
+        let within = Duration::try_from_secs_f64(seconds)
+            .map_err(|_| bad_argument("`seconds` must not be negative".into()))?;
+        let goal = parse_optional("for", arguments.r#for)
+            .map_err(|_| bad_argument("`for` must be news, checks, ready or merged".into()))?;
+        let after = arguments.after.map(|after| whole_number("after", after, 0)).transpose()?;
+        let wait = engine::Wait {
+            name: parse_pull_request(arguments.pr)?,
+            goal: goal.unwrap_or_default(),
+            after: after.map(|after| DeltaId::try_from(after).unwrap_or(DeltaId::MAX)),
+            commit: parse_optional("commit", arguments.commit)?,
+            every: None,
+            limit: fit::MAX_DELTAS,
+        };
+
+        let mut warnings = Vec::new();
+        let timed = Context { cancel: &context.cancel.within(Some(within)), ..*context };
+        let mut waited = timed.online(&context.setup()?, |engine| {
+            engine.wait(&wait, |it| warnings = vec![it.clone()])
+        })?;
+        let mut notes = warning_notes(&warnings);
+        let now = Timestamp::now();
+        let whole = waited.clone();
+        let text = |unseen| {
+            lines(&notes) + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::default())
+        };
+        let text = text(fit::deltas(&mut waited.unseen, text));
+        notes.extend(news::remaining(&waited.unseen).into_iter().chain([wait::ending(&waited)]));
+        Ok(Self::answer(
+            &text,
+            Output { waited: (&waited).into(), remaining: waited.unseen.remaining },
+            notes,
+        ))
+    }
+}

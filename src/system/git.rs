@@ -1,0 +1,114 @@
+//! Asking git where the current branch is pushed to.
+
+use super::{complaint, run_tool};
+use crate::error::{Error, Result};
+use crate::model::naming::{Destination, PullName};
+
+const NAME_IT: &str = "Name the pull request instead, as in owner/repo#12.";
+
+/// A branch that merely started from one of these also has it as its upstream.
+const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
+
+/// Turns `.` into the current branch, and leaves any other name as it is.
+pub fn locate(name: PullName) -> Result<PullName> {
+    if !name.is_current_branch() {
+        return Ok(name);
+    }
+    let commit = git(&["rev-parse", "--verify", "HEAD"]).map_err(|problem| Error::BadInput {
+        cause: format!("this folder is no git checkout with a commit: {problem}"),
+        hint: NAME_IT,
+    })?;
+    let reference = git(&["symbolic-ref", "HEAD"]).map_err(|_| Error::BadInput {
+        cause: "the checkout has a detached head, so there is no current branch".into(),
+        hint: NAME_IT,
+    })?;
+    let local = reference.trim_start_matches("refs/heads/");
+    let destinations =
+        destinations(&reference, local, &commit).map_err(|problem| Error::System {
+            cause: format!("git could not tell where {local} is pushed to: {problem}"),
+            hint: NAME_IT,
+        })?;
+    Ok(PullName::of_branch(local, destinations))
+}
+
+fn destinations(
+    reference: &str,
+    local: &str,
+    local_commit: &str,
+) -> Result<Vec<Destination>, String> {
+    let format = "--format=%(push:remotename)%00%(push:remoteref)%00%(upstream:remoteref)";
+    let tracking = git(&["for-each-ref", format, reference])?;
+    let mut fields = tracking.split('\0').map(|field| field.trim_start_matches("refs/heads/"));
+    let [push_remote, pushed_as, upstream] =
+        std::array::from_fn(|_| fields.next().unwrap_or_default());
+    let upstream = if TRUNKS.contains(&upstream) { "" } else { upstream };
+
+    let listing = git(&["remote", "--verbose"])?;
+    let mut remotes: Vec<_> = listing.lines().filter_map(remote).collect();
+    remotes.sort_by_key(|(name, _)| *name != push_remote);
+    remotes.dedup();
+
+    let mut branches = vec![pushed_as, local, upstream];
+    branches.retain(|branch| !branch.is_empty());
+    branches.dedup();
+    let mut destinations = Vec::new();
+    for branch in branches {
+        for (name, repository) in &remotes {
+            let pushed = git(&[
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                &format!("refs/remotes/{name}/{branch}"),
+            ]);
+            let commit = pushed.unwrap_or_else(|_| local_commit.into());
+            destinations.push(Destination {
+                repository: repository.clone(),
+                branch: branch.into(),
+                commit,
+            });
+        }
+    }
+    Ok(destinations)
+}
+
+/// Reads a line of `git remote --verbose` as the remote's name and its `owner/repo`.
+///
+/// The host is left out, since in an SSH address it is often an alias.
+fn remote(line: &str) -> Option<(&str, String)> {
+    let (name, rest) = line.split_once('\t')?;
+    let address = rest.split(" (").next()?.trim_end_matches('/');
+    let mut parts = address.strip_suffix(".git").unwrap_or(address).rsplit(['/', ':']);
+    let repository = parts.next()?;
+    Some((name, format!("{}/{repository}", parts.next()?)))
+}
+
+fn git(args: &[&str]) -> Result<String, String> {
+    let finished = run_tool("git", args, Vec::new())
+        .map_err(|error| format!("git could not be run: {error}"))?;
+    match finished.status.success() {
+        true => Ok(String::from_utf8_lossy(&finished.stdout).trim_end().into()),
+        false => Err(complaint(&finished)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn every_spelling_of_a_remote_gives_its_repository(
+            start in "https://(me:token@)?github\\.com/|ssh://git@ghe\\.example\\.com:22/|(git@)?work:",
+            name in "[A-Za-z0-9-]{1,8}/[A-Za-z0-9_-]{1,8}(\\.rs)?",
+            end in "(\\.git)?/?",
+        ) {
+            let line = format!("origin\t{start}{name}{end} (fetch) [blob:none]");
+            prop_assert_eq!(remote(&line), Some(("origin", name)));
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a scheduler is to run, so that it works in the scheduler's bare environment.
+
+use std::env;
+use std::ffi::OsStr;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{self, Path, PathBuf};
+
+use crate::config::{Paths, Setup, variable};
+use crate::error::{Error, Result};
+use crate::model::schedule::Interval;
+use crate::model::{Failure, HostFailure};
+
+pub const READER: &str = "notify";
+
+/// These tell where `gh` and the config are and how to reach the desktop. None can hold a token.
+const PASSED_ON: [&str; 4] =
+    ["GH_CONFIG_DIR", "GH_HOST", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS"];
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// The program's absolute path, and its arguments.
+    pub(super) command: Vec<String>,
+    pub(super) environment: Vec<(&'static str, String)>,
+    pub(super) every: Interval,
+    /// The first minute of each hour. It is random, so that not all users ask GitHub at once.
+    pub(super) first_minute: u32,
+}
+
+impl Entry {
+    pub fn new(setup: &Setup, paths: &Paths, every: Interval) -> Result<Self> {
+        let gh = on_path("gh")
+            .ok_or(Error::GitHub(vec![HostFailure { host: None, failure: Failure::GhMissing }]))?;
+        let notifier = setup.config.notify_command.first().and_then(|program| on_path(program));
+        let usual: &[&str] = if cfg!(unix) { &["/usr/local/bin", "/usr/bin", "/bin"] } else { &[] };
+        let mut folders = Vec::new();
+        for folder in [&gh]
+            .into_iter()
+            .chain(&notifier)
+            .filter_map(|it| it.parent())
+            .chain(usual.iter().map(Path::new))
+        {
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
+        }
+        let mut environment = vec![("PATH", text(&env::join_paths(folders).unwrap_or_default())?)];
+        for name in PASSED_ON {
+            environment.extend(
+                variable(name).map(|value| text(&value)).transpose()?.map(|value| (name, value)),
+            );
+        }
+
+        let mut command = vec![text(own_path()?.as_os_str())?];
+        command
+            .extend(["check", "--quiet", "--notify", "--reader", READER, "--db"].map(String::from));
+        command.push(text(setup.database.as_os_str())?);
+        if let Some(config) = paths.named_config().and_then(|it| path::absolute(it).ok()) {
+            command.extend(["--config".into(), text(config.as_os_str())?]);
+        }
+        let random = RandomState::new().hash_one(()) % u64::from(every.minutes());
+        Ok(Self { command, environment, every, first_minute: random as u32 })
+    }
+
+    pub(super) fn minutes(&self) -> impl Iterator<Item = u32> {
+        (self.first_minute..60).step_by(self.every.minutes() as usize)
+    }
+}
+
+/// A link on the `PATH` outlives an upgrade, where the file that it leads to may not.
+fn own_path() -> Result<PathBuf> {
+    let own = env::current_exe().map_err(|error| Error::System {
+        cause: format!("prwatch cannot tell where it is installed: {error}"),
+        hint: "Run it by its full path.",
+    })?;
+    let is_same = |found: &PathBuf| {
+        found.canonicalize().is_ok_and(|it| own.canonicalize().is_ok_and(|own| it == own))
+    };
+    Ok(on_path("prwatch").filter(is_same).unwrap_or(own))
+}
+
+fn on_path(program: &str) -> Option<PathBuf> {
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
+    let found = env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(&file))
+        .find(|it| it.is_file())?;
+    path::absolute(found).ok()
+}
+
+fn text(value: &OsStr) -> Result<String> {
+    let text = value.to_str().filter(|text| !text.contains(char::is_control));
+    text.map(Into::into).ok_or_else(|| Error::BadInput {
+        cause: format!(
+            "a scheduler cannot be given {value:?}, which has a control character or is not UTF-8"
+        ),
+        hint: "Use a path without that.",
+    })
+}

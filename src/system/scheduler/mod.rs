@@ -1,0 +1,176 @@
+//! Making the system run checks in the background.
+//!
+//! Each scheduler has a file that writes its entry, installs it and removes it. All of them are
+//! compiled everywhere, so that all are tested everywhere.
+
+mod cron;
+mod entry;
+mod launchd;
+mod systemd;
+mod task_scheduler;
+#[cfg(test)]
+mod tests;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use entry::{Entry, READER};
+
+use super::{complaint, run_tool};
+use crate::child::{ChildError, Finished};
+use crate::error::{Error, Result};
+use crate::model::schedule::{Interval, Schedule, Scheduler};
+
+/// The schedulers of this platform, the preferred first.
+const SCHEDULERS: &[Scheduler] = if cfg!(target_os = "macos") {
+    &[Scheduler::Launchd]
+} else if cfg!(windows) {
+    &[Scheduler::TaskScheduler]
+} else {
+    &[Scheduler::Systemd, Scheduler::Cron]
+};
+
+trait Backend {
+    fn is_available(&self, machine: &Machine) -> bool;
+
+    /// Returns the text of prwatch's entry, if there is one.
+    fn read(&self, machine: &Machine) -> Result<Option<String>>;
+
+    /// Adds the entry, in place of any earlier entry of prwatch's.
+    fn install(&self, entry: &Entry, machine: &Machine) -> Result<()>;
+
+    fn remove(&self, machine: &Machine) -> Result<()>;
+}
+
+type Run<'a> = &'a dyn Fn(&str, &[&str], Vec<u8>) -> Result<Finished, ChildError>;
+
+/// Where the entries go, and how the schedulers' tools are run.
+pub struct Machine<'a> {
+    home: PathBuf,
+    config_folder: PathBuf,
+    run: Run<'a>,
+}
+
+fn backend(scheduler: Scheduler) -> &'static dyn Backend {
+    match scheduler {
+        Scheduler::Systemd => &systemd::Systemd,
+        Scheduler::Cron => &cron::Cron,
+        Scheduler::Launchd => &launchd::Launchd,
+        Scheduler::TaskScheduler => &task_scheduler::TaskScheduler,
+    }
+}
+
+impl Machine<'_> {
+    pub fn this() -> Result<Self> {
+        let (home, config_folder) =
+            dirs::home_dir().zip(dirs::config_dir()).ok_or(Error::System {
+                cause: "the home folder is unknown".into(),
+                hint: "Set HOME, and try again.",
+            })?;
+        Ok(Self { home, config_folder, run: &run_tool })
+    }
+
+    pub fn turn_on(&self, entry: &Entry) -> Result<Schedule> {
+        let scheduler = SCHEDULERS
+            .iter()
+            .copied()
+            .find(|it| backend(*it).is_available(self))
+            .ok_or(Error::System {
+                cause: "no scheduler was found".into(),
+                hint: "On Linux, prwatch needs a systemd user session or the `crontab` command.",
+            })?;
+        backend(scheduler).install(entry, self)?;
+        for other in SCHEDULERS.iter().filter(|it| **it != scheduler).map(|it| backend(*it)) {
+            // A scheduler that cannot be read was never written to either.
+            if other.read(self).is_ok_and(|entry| entry.is_some()) {
+                other.remove(self)?;
+            }
+        }
+        Ok(Schedule { scheduler, every: entry.every })
+    }
+
+    pub fn turn_off(&self) -> Result<()> {
+        self.installed()?.into_iter().try_for_each(|(scheduler, _)| backend(scheduler).remove(self))
+    }
+
+    pub fn schedule(&self) -> Result<Option<Schedule>> {
+        let schedule = |(scheduler, text): (_, String)| {
+            Some(Schedule { scheduler, every: interval_in(&text)? })
+        };
+        Ok(self.installed()?.into_iter().find_map(schedule))
+    }
+
+    /// Returns each entry of prwatch's. A scheduler that fails matters only if it is the one in use.
+    fn installed(&self) -> Result<Vec<(Scheduler, String)>> {
+        let mut entries = Vec::new();
+        for scheduler in SCHEDULERS.iter().copied() {
+            match backend(scheduler).read(self) {
+                Ok(entry) => entries.extend(entry.map(|entry| (scheduler, entry))),
+                Err(_)
+                    if SCHEDULERS.iter().find(|it| backend(**it).is_available(self))
+                        != Some(&scheduler) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(entries)
+    }
+
+    fn succeeds(&self, program: &str, args: &[&str]) -> bool {
+        (self.run)(program, args, Vec::new()).is_ok_and(|finished| finished.status.success())
+    }
+
+    /// Runs a tool that must succeed, and returns its output.
+    fn call(&self, program: &str, args: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
+        match (self.run)(program, args, input) {
+            Ok(finished) if finished.status.success() => Ok(finished.stdout),
+            Ok(finished) => Err(tool_failed(program, args, &complaint(&finished))),
+            Err(error) => Err(tool_failed(program, args, &error.to_string())),
+        }
+    }
+}
+
+fn tool_failed(program: &str, args: &[&str], problem: &str) -> Error {
+    Error::System {
+        cause: format!("`{program} {}` failed: {problem}", args.join(" ")),
+        hint: "See that this command works by itself, and try again.",
+    }
+}
+
+/// Every entry has this phrase in a comment, so that the interval is read back in one way.
+fn description(every: Interval) -> String {
+    format!("prwatch checks every {} min", every.minutes())
+}
+
+fn interval_in(entry: &str) -> Option<Interval> {
+    let (_, rest) = entry.split_once("prwatch checks every ")?;
+    Interval::from_minutes(rest.split(' ').next()?.parse().ok()?)
+}
+
+fn read_file(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).map_err(|error| file_failed(path, &error)),
+    }
+}
+
+fn write_file(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)
+        .and_then(|()| fs::write(path, text))
+        .map_err(|error| file_failed(path, &error))
+}
+
+fn remove_file(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(file_failed(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+fn file_failed(path: &Path, error: &io::Error) -> Error {
+    Error::System {
+        cause: format!("{} could not be used: {error}", path.display()),
+        hint: "Make sure that the disk has room and that you may write to that folder.",
+    }
+}

@@ -1,0 +1,87 @@
+//! A user timer and its service.
+
+use std::path::PathBuf;
+
+use super::{Backend, Entry, Machine, description, read_file, remove_file, write_file};
+use crate::error::Result;
+
+const SERVICE: &str = "prwatch-schedule.service";
+const TIMER: &str = "prwatch-schedule.timer";
+const NOTICE: &str = "# `prwatch schedule` rewrites this file.";
+
+pub(super) struct Systemd;
+
+impl Backend for Systemd {
+    fn is_available(&self, machine: &Machine) -> bool {
+        machine.succeeds("systemctl", &["--user", "list-timers"])
+    }
+
+    fn read(&self, machine: &Machine) -> Result<Option<String>> {
+        read_file(&unit(machine, TIMER))
+    }
+
+    fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
+        let systemctl =
+            |args: &[&str]| machine.call("systemctl", &[&["--user"], args].concat(), Vec::new());
+        let install = || {
+            write_file(&unit(machine, SERVICE), &service(entry))?;
+            write_file(&unit(machine, TIMER), &timer(entry))?;
+            systemctl(&["daemon-reload"])?;
+            systemctl(&["enable", "--now", TIMER]).map(drop)
+        };
+        // Units that systemd has not taken would make the schedule look as if it were on.
+        install().inspect_err(|_| drop(remove_units(machine)))
+    }
+
+    fn remove(&self, machine: &Machine) -> Result<()> {
+        if !self.is_available(machine) {
+            return remove_units(machine);
+        }
+        machine.call("systemctl", &["--user", "disable", "--now", TIMER], Vec::new())?;
+        remove_units(machine)?;
+        machine.call("systemctl", &["--user", "daemon-reload"], Vec::new()).map(drop)
+    }
+}
+
+fn unit(machine: &Machine, name: &str) -> PathBuf {
+    machine.config_folder.join("systemd").join("user").join(name)
+}
+
+fn remove_units(machine: &Machine) -> Result<()> {
+    [TIMER, SERVICE].into_iter().try_for_each(|name| remove_file(&unit(machine, name)))
+}
+
+fn service(entry: &Entry) -> String {
+    // systemd has a session bus of its own to hand on, which outlives the one of this login.
+    let environment =
+        entry.environment.iter().filter(|(name, _)| *name != "DBUS_SESSION_BUS_ADDRESS");
+    let environment: String = environment
+        .map(|(name, value)| format!("Environment={}\n", quote(&format!("{name}={value}"))))
+        .collect();
+    // systemd refuses these characters in a program's path, and takes them in an argument.
+    let is_odd = entry.command[0].contains(['"', '\'', '\\', '$']);
+    let words = is_odd
+        .then_some("/usr/bin/env")
+        .into_iter()
+        .chain(entry.command.iter().map(String::as_str));
+    let command: Vec<_> = words.map(|word| quote(word).replace('$', "$$")).collect();
+    format!(
+        "{NOTICE}\n[Unit]\nDescription=Check pull requests with prwatch\n\n\
+         [Service]\nType=oneshot\n{environment}ExecStart={}\nSuccessExitStatus=3\n",
+        command.join(" ")
+    )
+}
+
+fn timer(entry: &Entry) -> String {
+    let minutes: Vec<_> = entry.minutes().map(|minute| format!("{minute:02}")).collect();
+    format!(
+        "{NOTICE}\n[Unit]\nDescription={}\n\n[Timer]\nOnCalendar=*:{}\nPersistent=true\n\n\
+         [Install]\nWantedBy=timers.target\n",
+        description(entry.every),
+        minutes.join(",")
+    )
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%"))
+}
