@@ -6,8 +6,8 @@
         transport: stdio
         command: prwatch
         args: [mcp]
-        # A first check of a large account makes many requests.
-        toolCallTimeoutMs: 300000
+        # `pr_wait` may take an hour.
+        toolCallTimeoutMs: 3660000
         # The harness withholds variables that look like secrets, and `gh` may need these.
         # An undefined value fails to load, and `gh` takes an empty one as unset.
         env:

@@ -133,6 +133,10 @@ CREATE TABLE events (
     UNIQUE (pull_id, node_id)
 ) STRICT;
 
+-- Reviews are few among the events, and `stats --by reviewer` reads them from this index alone.
+CREATE INDEX events_of_reviewing ON events (pull_id, at, is_review, actor, detail, type, role)
+WHERE type = 'review_requested' OR (is_review AND role = 'other_person');
+
 CREATE TABLE failed_checks (
     id              INTEGER PRIMARY KEY,
     pull_id         INTEGER NOT NULL REFERENCES archive,

@@ -8,10 +8,18 @@ use crate::meter::side_by_side;
 const NEWEST_FIRST: &str = "ORDER BY occurred_at DESC, id DESC";
 const LAST_MONTH: &str = "WHERE occurred_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-30 days')";
 
+const FIGURES: [&str; 5] = [
+    "stats --since 11y",
+    "stats --since 11y --by month",
+    "stats --since 11y --by reviewer",
+    "stats --since 11y --by check",
+    "report --since 11y --format html",
+];
+
 pub fn run() -> ExitCode {
-    // With how many times the whole log is printed: short runs are noisier.
-    let logs = [("10,000", 10_000, 101), ("100,000", 100_000, 31), ("1,000,000", 1_000_000, 7)]
-        .map(|(label, deltas, runs)| (label, Machine::with_log(deltas), runs));
+    // The last number is how often the whole log is printed, since short runs are noisier.
+    let logs = [("10,000", 10_000, 51), ("100,000", 100_000, 11), ("1,000,000", 1_000_000, 5)]
+        .map(|(label, deltas, runs)| (label, Machine::with_past(deltas), runs));
     let mut all_met = true;
     let mut verdict = |is_met: bool| {
         all_met &= is_met;
@@ -29,7 +37,8 @@ pub fn run() -> ExitCode {
             let query = format!("SELECT * FROM history {filter} {NEWEST_FIRST}");
             let [ours, shell] =
                 side_by_side(runs, [&|| log.prwatch(args), &|| log.sqlite3(mode, &query)]);
-            let (ratio, peak) = (ours.wall_ms / shell.wall_ms, ours.peak_mb);
+            let ratio = ours.wall_ms / shell.wall_ms;
+            let peak = ours.peak_mb;
             println!(
                 "| {label} | `{args}` | {:.1} ms | {:.1} ms | {ratio:.2} | {peak:.1} MB | {} |",
                 ours.wall_ms,
@@ -39,6 +48,22 @@ pub fn run() -> ExitCode {
         }
     }
 
+    let [(_, small, _), (_, medium, _), (_, large, _)] = &logs;
+    println!("\n| Command | prwatch | `sqlite3` | Ratio | Peak memory | Target |");
+    println!("| --- | ---: | ---: | ---: | ---: | --- |");
+    for args in FIGURES {
+        let read_prs = || large.sqlite3("-list", "SELECT * FROM prs");
+        let [ours, shell] = side_by_side(21, [&|| large.prwatch(args), &read_prs]);
+        let ratio = ours.wall_ms / shell.wall_ms;
+        println!(
+            "| `{args}` | {:.1} ms | {:.1} ms | {ratio:.2} | {:.1} MB | {} |",
+            ours.wall_ms,
+            shell.wall_ms,
+            ours.peak_mb,
+            verdict(ratio < 2.0 && ours.peak_mb < 60.0)
+        );
+    }
+
     println!("\n| Work | Small | Large | Ratio | At most | Target |");
     println!("| --- | ---: | ---: | ---: | ---: | --- |");
     let mut growth = |work: &str, [small, large]: [f64; 2], limit: f64| {
@@ -46,10 +71,13 @@ pub fn run() -> ExitCode {
         let verdict = verdict(ratio <= limit);
         println!("| {work} | {small:.1} ms | {large:.1} ms | {ratio:.2} | {limit} | {verdict} |");
     };
-    let [(_, small, _), _, (_, large, _)] = &logs;
-    for args in ["status", "check --quiet"] {
-        let times = side_by_side(201, [&|| small.prwatch(args), &|| large.prwatch(args)]);
-        growth(&format!("`{args}`, 10,000 and 1,000,000 deltas"), times.map(|it| it.wall_ms), 1.5);
+    for args in [FIGURES[0], FIGURES[4]] {
+        let times = side_by_side(21, [&|| medium.prwatch(args), &|| large.prwatch(args)]);
+        growth(&format!("`{args}`, 100,000 and 1,000,000"), times.map(|it| it.wall_ms), 12.0);
+    }
+    for args in ["status", "status --short", "show app#7 --offline", "check --quiet"] {
+        let times = side_by_side(101, [&|| small.prwatch(args), &|| large.prwatch(args)]);
+        growth(&format!("`{args}`, 10,000 and 1,000,000"), times.map(|it| it.wall_ms), 1.5);
     }
     let [small, large] = [2_000, 20_000].map(Machine::with_career);
     let backfill = |machine: &Machine| {

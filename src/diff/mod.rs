@@ -21,8 +21,6 @@ mod ready;
 pub mod restore;
 mod runs;
 mod stale;
-#[cfg(test)]
-mod tests;
 mod turn;
 
 use std::borrow::Cow;

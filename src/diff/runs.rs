@@ -92,3 +92,6 @@ fn failure_skipped_by(check: &Check, earlier: &[Vec<Check>]) -> Option<Check> {
     let last_run = earlier.iter().find(|run| run.iter().any(|it| ran(&it)))?;
     last_run.iter().filter(ran).find(|it| it.result == CheckResult::Failed).cloned()
 }
+
+#[cfg(test)]
+mod tests;

@@ -80,8 +80,10 @@ impl Store {
             let conditions = Conditions::of(filter, "opened_at", db)?;
             let mut select = db.prepare(&format!(
                 "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
-                 FROM archive AS p CROSS JOIN events ON pull_id = p.id
-                 WHERE {conditions} AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
+                 FROM archive AS p
+                 CROSS JOIN events INDEXED BY events_of_reviewing ON pull_id = p.id
+                 WHERE {conditions}
+                   AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
                  ORDER BY p.id"
             ))?;
             positions!(select => id, at, is_review, reviewer);
@@ -93,7 +95,11 @@ impl Store {
                     visit(&steps);
                     steps.clear();
                 }
-                steps.push(ReviewStep { at: row.get(at)?, reviewer: row.get(reviewer)?, is_review: row.get(is_review)? });
+                steps.push(ReviewStep {
+                    at: row.get(at)?,
+                    reviewer: row.get(reviewer)?,
+                    is_review: row.get(is_review)?,
+                });
             }
             visit(&steps);
             Ok(())

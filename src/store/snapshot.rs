@@ -109,8 +109,8 @@ impl Writer<'_> {
         updated: &[Tracked],
         pruned: &[NodeId],
     ) -> rusqlite::Result<()> {
-        let replace = "
-            REPLACE INTO pull_requests (
+        let upsert = "
+            INSERT INTO pull_requests (
                 account_id, node_id, repository_id, number, title, state, is_draft, opened_at,
                 updated_at, finished_at, last_activity_at, is_unresolved, ci, turn, reasons,
                 waiting_for, since, grounds, facts, memory
@@ -118,9 +118,18 @@ impl Writer<'_> {
                 :account_id, :node_id, :repository_id, :number, :title, :state, :is_draft, :opened_at,
                 :updated_at, :finished_at, :last_activity_at, :is_unresolved, :ci, :turn, :reasons,
                 :waiting_for, :since, :grounds, :facts, :memory
+            )
+            ON CONFLICT DO UPDATE SET (
+                repository_id, number, title, state, is_draft, opened_at, updated_at, finished_at,
+                last_activity_at, is_unresolved, ci, turn, reasons, waiting_for, since, grounds,
+                facts, memory
+            ) = (
+                :repository_id, :number, :title, :state, :is_draft, :opened_at, :updated_at, :finished_at,
+                :last_activity_at, :is_unresolved, :ci, :turn, :reasons, :waiting_for, :since, :grounds,
+                :facts, :memory
             )";
         for Tracked { pull, last_activity_at, is_unresolved, verdict, facts, state } in updated {
-            self.db.prepare_cached(replace)?.execute(named_params! {
+            self.db.prepare_cached(upsert)?.execute(named_params! {
                 ":account_id": account.0,
                 ":node_id": pull.id,
                 ":repository_id": self.repository_row(&pull.key.repository)?,

@@ -42,7 +42,8 @@ proptest! {
 
     #[test]
     fn a_url_cannot_end_its_link(text in HOSTILE) {
-        prop_assert!(!url(&format!("https://{text}")).contains([' ', '(', ')', '<', '>', '"']));
+        let link = url(&format!("https://{text}"));
+        prop_assert!(!link.contains([' ', '(', ')', '<', '>', '"']));
         prop_assert_eq!(url(&format!("javascript:{text}")), "");
     }
 

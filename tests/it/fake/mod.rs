@@ -1,13 +1,22 @@
-//! A small stateful GitHub that answers prwatch's own named operations.
+//! A small stateful GitHub that answers only what a query selects.
 //!
 //! Its clock is the `Date` of its replies, which is the clock that a check goes by, so tests let
 //! time pass without touching the machine's.
 
-mod api;
+mod fields;
+mod graphql;
+mod http;
+mod lists;
+mod merge_box;
+mod pull;
+#[cfg(unix)]
 pub mod relay;
+#[cfg(unix)]
 mod server;
 mod world;
 
-pub use api::Fault;
+pub use http::Fault;
+pub use pull::{Deed, Pull, Sight};
+#[cfg(unix)]
 pub use server::Server;
-pub use world::{DAY, HOUR, Pull, Sight, World};
+pub use world::{DAY, HOUR, Protection, START, World};

@@ -14,6 +14,10 @@ pub fn run() -> io::Result<ExitCode> {
         writeln!(io::stdout(), "gh version 2.40.0 (stand-in)")?;
         return Ok(ExitCode::SUCCESS);
     }
+    if args.iter().any(|arg| arg == "auth") {
+        writeln!(io::stdout(), "github.com\n  Logged in as mona")?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let Some(socket) = env::var_os(SOCKET_VARIABLE) else { return Ok(ExitCode::from(4)) };
     let host = args.iter().skip_while(|arg| *arg != "--hostname").nth(1);
     let host = host.map_or("github.com", String::as_str);

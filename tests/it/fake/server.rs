@@ -18,8 +18,8 @@ pub struct Server {
 impl Server {
     pub fn start(socket: &Path, worlds: impl IntoIterator<Item = World>) -> Self {
         let worlds = Arc::new(worlds.into_iter().map(Mutex::new).collect::<Vec<_>>());
-        let (listener, (silence, silenced)) =
-            (UnixListener::bind(socket).unwrap(), mpsc::channel());
+        let listener = UnixListener::bind(socket).unwrap();
+        let (silence, silenced) = mpsc::channel();
         let served = Arc::clone(&worlds);
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
@@ -60,7 +60,9 @@ fn find<'a>(worlds: &'a [Mutex<World>], host: &str) -> MutexGuard<'a, World> {
 }
 
 fn read_request(stream: &UnixStream) -> io::Result<(String, String)> {
-    let (mut input, mut host, mut length) = (BufReader::new(stream), String::new(), None);
+    let mut input = BufReader::new(stream);
+    let mut host = String::new();
+    let mut length = None;
     while let Some(line) = read_line(&mut input)? {
         match line.to_lowercase().split_once(": ") {
             Some(("host", value)) => host = value.into(),
@@ -85,7 +87,7 @@ fn read_request(stream: &UnixStream) -> io::Result<(String, String)> {
     Ok((host, String::from_utf8(body).unwrap()))
 }
 
-/// `None` for an empty line.
+/// Returns `None` for an empty line.
 fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let line = input.lines().next().ok_or(io::ErrorKind::UnexpectedEof)??;
     Ok((!line.is_empty()).then_some(line))

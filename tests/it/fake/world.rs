@@ -1,31 +1,35 @@
-//! One host's pull requests, and what people do to them.
+//! One host: its repositories, its pull requests, its clock and its troubles.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-use super::Fault;
+use super::{Fault, Pull};
 
 pub const HOUR: i64 = 3600;
 pub const DAY: i64 = 24 * HOUR;
 
-#[derive(Clone)]
-struct Clock(Arc<AtomicI64>);
+/// Monday 2 March 2020, 09:00 UTC.
+pub const START: i64 = 1_583_139_600;
+
+#[derive(Clone, Default)]
+pub(super) struct Clock(Arc<AtomicI64>);
 
 impl Clock {
-    fn advance(&self, seconds: i64) -> i64 {
+    pub fn advance(&self, seconds: i64) -> i64 {
         self.0.fetch_add(seconds, Relaxed) + seconds
     }
 
     /// Each deed takes a minute.
-    fn tick(&self) -> i64 {
+    pub fn tick(&self) -> i64 {
         self.advance(60)
     }
 }
 
 type Hook = Box<dyn FnMut(&mut World) + Send>;
 
+#[derive(Default)]
 pub struct World {
     pub host: String,
     pub viewer: String,
@@ -39,62 +43,40 @@ pub struct World {
     pub max_page: usize,
     /// No page has more rows than this, so that a few pull requests make many pages.
     pub rows_per_page: usize,
-    /// Any request for the details of this one times out.
+    /// Any request that names this pull request times out.
     pub too_heavy: Option<usize>,
+    pub is_search_down: bool,
+    /// The server knows neither the merge queue nor rulesets.
+    pub is_old: bool,
+    /// The token lacks `read:org`.
+    pub hides_teams: bool,
     /// Runs once each request has been answered.
     pub after_reply: Option<Hook>,
     pub requests: usize,
     clock: Clock,
 }
 
+#[derive(Default)]
 pub struct Repository {
     pub name: String,
     pub is_private: bool,
     pub is_archived: bool,
     pub hides_checks: bool,
+    pub permission: &'static str,
+    pub protection: Protection,
+    pub base_moved_at: i64,
     last_number: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sight {
-    Shown,
-    /// It still loads by id.
-    Unlisted,
-    Deleted,
-    SingleSignOn,
-    /// A null beside a server error.
-    Broken,
-}
-
-pub struct Pull {
-    pub repository: usize,
-    pub number: u32,
-    pub title: String,
-    /// The user whose pull request it is.
-    pub owner: String,
-    /// A coding agent opened it for the owner, so only search finds it.
-    pub is_by_agent: bool,
-    pub sight: Sight,
-    pub state: &'static str,
-    pub mergeable: &'static str,
-    pub created_at: i64,
-    pub updated_at: i64,
-    pub finished: Option<Deed>,
-    pub is_closed_by_commit: bool,
-    pub comments: Vec<Deed>,
-    pub reviews: Vec<Deed>,
-    pub events: Vec<Deed>,
-    /// When each commit was pushed.
-    pub commits: Vec<i64>,
-    /// The name and conclusion of each run on the head commit.
-    pub runs: Vec<(String, &'static str)>,
-    clock: Clock,
-}
-
-pub struct Deed {
-    pub what: &'static str,
-    pub by: String,
-    pub at: i64,
+/// What the base branch requires.
+#[derive(Clone, Debug, Default)]
+pub struct Protection {
+    pub approvals: usize,
+    pub checks: Vec<&'static str>,
+    pub resolved_threads: bool,
+    pub up_to_date: bool,
+    /// The rules come from a ruleset, and not from branch protection.
+    pub is_ruleset: bool,
 }
 
 impl World {
@@ -102,16 +84,10 @@ impl World {
         Self {
             host: host.into(),
             viewer: "mona".into(),
-            pulls: Vec::new(),
-            repositories: Vec::new(),
-            faults: VecDeque::new(),
-            outage: None,
             max_page: usize::MAX,
             rows_per_page: usize::MAX,
-            too_heavy: None,
-            after_reply: None,
-            requests: 0,
             clock: Clock(Arc::new(now.into())),
+            ..Self::default()
         }
     }
 
@@ -128,47 +104,51 @@ impl World {
         &mut self.repositories[index]
     }
 
+    pub fn move_base(&mut self, repository: &str) {
+        self.repository(repository).base_moved_at = self.clock.tick();
+    }
+
     fn repository_index(&mut self, name: &str) -> usize {
         self.repositories.iter().position(|it| it.name == name).unwrap_or_else(|| {
-            self.repositories.push(Repository {
-                name: name.into(),
-                is_private: false,
-                is_archived: false,
-                hides_checks: false,
-                last_number: 0,
-            });
+            let name = name.into();
+            self.repositories.push(Repository { name, permission: "WRITE", ..Default::default() });
             self.repositories.len() - 1
         })
     }
 
-    /// Opens one as the viewer. `world[n]` is the one that was opened `n`th, from zero.
+    /// Opens a pull request as the viewer. `world[n]` is the one that was opened `n`th, from zero.
     pub fn open(&mut self, repository: &str, title: &str) -> &mut Pull {
-        let (repository, at) = (self.repository_index(repository), self.clock.tick());
+        let repository = self.repository_index(repository);
+        let at = self.clock.tick();
         self.repositories[repository].last_number += 1;
+        let number = self.repositories[repository].last_number;
         self.pulls.push_mut(Pull {
             repository,
-            number: self.repositories[repository].last_number,
+            number,
             title: title.into(),
             owner: self.viewer.clone(),
-            is_by_agent: false,
-            sight: Sight::Shown,
             state: "OPEN",
             mergeable: "MERGEABLE",
+            branch: format!("topic-{number}"),
+            base: "main".into(),
             created_at: at,
             updated_at: at,
-            finished: None,
-            is_closed_by_commit: false,
-            comments: Vec::new(),
-            reviews: Vec::new(),
-            events: Vec::new(),
             commits: vec![at],
-            runs: Vec::new(),
             clock: self.clock.clone(),
+            ..Pull::default()
         })
     }
 
     pub fn open_many(&mut self, count: usize, mut then: impl FnMut(&mut Pull)) {
         (0..count).for_each(|_| then(self.open("octo/app", "A change")));
+    }
+
+    /// Finishes a pull request a day. Every tenth is closed, and every fiftieth a coding agent's.
+    pub fn career(&mut self, count: usize) {
+        self.open_many(count, |pull| {
+            pull.is_by_agent = pull.number % 50 == 1;
+            if pull.number % 10 == 0 { pull.close("dave") } else { pull.merge("carol") }.wait(DAY);
+        });
     }
 }
 
@@ -183,71 +163,5 @@ impl Index<usize> for World {
 impl IndexMut<usize> for World {
     fn index_mut(&mut self, index: usize) -> &mut Pull {
         &mut self.pulls[index]
-    }
-}
-
-/// A name that ends in `[bot]` is an App's.
-impl Pull {
-    fn deed(&mut self, what: &'static str, by: &str) -> Deed {
-        self.updated_at = self.clock.tick();
-        Deed { what, by: by.into(), at: self.updated_at }
-    }
-
-    fn finish(&mut self, state: &'static str, by: &str) -> &mut Self {
-        (self.state, self.finished) = (state, Some(self.deed("ClosedEvent", by)));
-        self
-    }
-
-    pub fn wait(&mut self, seconds: i64) -> &mut Self {
-        self.clock.advance(seconds);
-        self
-    }
-
-    pub fn merge(&mut self, by: &str) -> &mut Self {
-        self.finish("MERGED", by)
-    }
-
-    pub fn close(&mut self, by: &str) -> &mut Self {
-        self.finish("CLOSED", by)
-    }
-
-    pub fn reopen(&mut self, by: &str) -> &mut Self {
-        (self.state, self.finished) = ("OPEN", None);
-        self.event("ReopenedEvent", by)
-    }
-
-    pub fn event(&mut self, what: &'static str, by: &str) -> &mut Self {
-        let deed = self.deed(what, by);
-        self.events.push(deed);
-        self
-    }
-
-    pub fn comment(&mut self, by: &str) -> &mut Self {
-        let deed = self.deed("", by);
-        self.comments.push(deed);
-        self
-    }
-
-    pub fn review(&mut self, by: &str, state: &'static str) -> &mut Self {
-        let deed = self.deed(state, by);
-        self.reviews.push(deed);
-        self
-    }
-
-    pub fn push(&mut self) -> &mut Self {
-        self.updated_at = self.clock.tick();
-        self.commits.push(self.updated_at);
-        self.runs.clear();
-        self
-    }
-
-    pub fn run(&mut self, name: &str, conclusion: &'static str) -> &mut Self {
-        self.runs.push((name.into(), conclusion));
-        self
-    }
-
-    /// The conclusion of the latest run of each check.
-    pub fn latest_runs(&self) -> BTreeMap<&str, &'static str> {
-        self.runs.iter().map(|(name, conclusion)| (name.as_str(), *conclusion)).collect()
     }
 }

@@ -1,0 +1,84 @@
+//! What a commit's checks come to.
+
+use super::case::Case;
+
+fn ci(case: &mut Case) -> String {
+    case.rig.open()[0]["ci"].as_str().unwrap_or("null").into()
+}
+
+#[test]
+fn failing_checks_are_once_per_commit_or_again_after_a_recovery() {
+    table! { Case::watched();
+        run("lint", "FAILURE").run("lint", "SUCCESS") => "",
+        run("lint", "FAILURE") => "ci_failed",
+        run("test", "FAILURE") => "",
+        run("lint", "IN_PROGRESS").run("test", "SUCCESS") => "",
+        run("lint", "SUCCESS") => "ci_recovered",
+        run("lint", "FAILURE") => "ci_failed",
+        run("lint", "SUCCESS").run("test", "FAILURE") => "ci_failed",
+        push() => "",
+        run("test", "FAILURE") => "ci_failed",
+        run("test", "SUCCESS").close("carol") => "closed",
+    };
+}
+
+#[test]
+fn there_is_no_recovery_until_the_check_that_failed_has_had_time_to_report() {
+    table! { Case::watched();
+        run("build", "FAILURE") => "ci_failed",
+        push().run("lint", "SUCCESS") => "",
+        minutes(59) => "",
+        minutes(2) => "ci_recovered",
+    };
+}
+
+#[test]
+fn a_cancelled_job_fails_after_ten_minutes_and_that_takes_no_request() {
+    let mut case = table! { Case::watched(); run("test", "CANCELLED") => "", minutes(9) => "", };
+    case.minutes(2);
+    assert_eq!((case.check().as_str(), case.rig.requests), ("ci_failed", 1));
+}
+
+#[test]
+fn a_required_check_that_has_not_reported_is_pending_under_either_sort_of_rule() {
+    for is_ruleset in [false, true] {
+        let mut case = Case::unchecked();
+        case.protect(|rules| rules.is_ruleset = is_ruleset);
+        case.protect(|rules| rules.checks = vec!["test"]);
+        case.run("lint", "SUCCESS");
+        assert_eq!(ci(&mut case), "pending");
+        case.run("test", "SUCCESS");
+        assert_eq!(ci(&mut case), "passing");
+    }
+}
+
+#[test]
+fn checks_are_expected_for_ten_minutes_after_a_push() {
+    let mut case = Case::watched();
+    case.run("test", "SUCCESS");
+    assert_eq!(ci(&mut case), "passing");
+    case.push();
+    assert_eq!(ci(&mut case), "pending");
+    case.minutes(11);
+    assert_eq!(ci(&mut case), "null");
+}
+
+#[test]
+fn ignored_checks_and_a_pending_merge_gate_do_not_count() {
+    let mut case = Case::watched();
+    case.run("test", "SUCCESS").run("tide", "IN_PROGRESS").run("Codecov/patch", "FAILURE");
+    assert_eq!(ci(&mut case), "failing");
+    case.rig.setup.config.rules.ignored_checks = vec!["codecov/*".parse().unwrap()];
+    assert_eq!((ci(&mut case).as_str(), case.rig.requests), ("passing", 1));
+}
+
+#[test]
+fn a_failure_that_the_token_may_newly_read_is_not_news() {
+    let hide = |hides| move |case: &mut Case| case.rig.world.repositories[0].hides_checks = hides;
+    table! { Case::unchecked();
+        with(hide(true)) => "new",
+        minutes(1).run("lint", "FAILURE").minutes(1) => "",
+        minutes(1).with(hide(false)) => "",
+        push().run("lint", "FAILURE") => "ci_failed",
+    };
+}

@@ -1,0 +1,16 @@
+//! The engine, with the fake GitHub called directly. These tests run on every platform.
+
+#[macro_use]
+mod case;
+
+mod archive;
+mod backfill;
+mod checks;
+mod client;
+mod damage;
+mod kinds;
+mod life;
+mod promise;
+mod turns;
+mod upgrade;
+mod verdicts;

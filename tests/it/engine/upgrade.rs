@@ -1,0 +1,81 @@
+//! Databases of the released formats. Never regenerate a fixture: add another beside it.
+
+use insta::assert_snapshot;
+use rusqlite::Connection;
+
+use crate::fake::{DAY, Fault};
+use crate::rig::{FORMAT_2, FORMAT_3, Rig};
+
+/// The columns that the views of format 2 had.
+const FIRST_VIEWS: [&str; 3] = [
+    "SELECT * FROM history",
+    "SELECT pr, repo, number, title, url, is_draft, opened_at, last_activity_at, host, login, turn, ci
+     FROM open_prs",
+    "SELECT pr, repo, number, title, url, outcome, opened_at, finished_at, hours_open, host, login
+     FROM finished_prs",
+];
+
+fn restored(fixture: &str) -> Rig {
+    let rig = Rig::new();
+    Connection::open(&rig.setup.database).unwrap().execute_batch(fixture).unwrap();
+    rig
+}
+
+/// Migrates the database with a check that learns nothing.
+fn migrate(rig: &mut Rig) {
+    rig.world.faults = [Some(Fault::RateLimited)].into();
+    assert!(rig.check(true).is_err());
+}
+
+fn dump(rig: &Rig, queries: &[&str]) -> String {
+    let rows = |query| rig.sql(&format!("{query} ORDER BY 1")).join("\n");
+    Vec::from_iter(queries.iter().map(rows)).join("\n\n")
+}
+
+#[test]
+fn a_database_of_format_2_opens_whole_and_is_backed_up_first() {
+    let mut rig = restored(FORMAT_2);
+    let before = dump(&rig, &FIRST_VIEWS);
+    migrate(&mut rig);
+    assert_eq!(dump(&rig, &FIRST_VIEWS), before);
+    assert_snapshot!(before + "\n\n" + &dump(&rig, &["SELECT * FROM prs"]));
+    assert_eq!(rig.sql("SELECT name, place FROM readers ORDER BY 1"), ["cli|10", "cron|28"]);
+    assert!(rig.setup.database.with_added_extension("backup").exists());
+}
+
+#[test]
+fn a_database_of_format_3_opens_whole() {
+    let mut rig = restored(FORMAT_3);
+    let views = ["history", "open_prs", "finished_prs", "prs", "timeline", "check_failures"];
+    let queries = views.map(|view| format!("SELECT * FROM {view}"));
+    let queries = queries.each_ref().map(String::as_str);
+    let before = dump(&rig, &queries);
+    migrate(&mut rig);
+    assert_eq!(dump(&rig, &queries), before);
+    assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+}
+
+#[test]
+fn after_an_upgrade_only_what_happened_since_is_news() {
+    let mut rig = restored(FORMAT_2);
+    rig.sql("UPDATE readers SET place = (SELECT max(id) FROM deltas)");
+    // The fixture was last checked on 16 March. All of this came before, and it has none of it.
+    let world = &mut rig.world;
+    world.open("octo/app", "Land before the first check").merge("dave");
+    world.open("octo/app", "Fix a lost wakeup").wait(12 * DAY).merge("carol");
+    world.open("octo/app", "Add --dry-run").close("lander[bot]").is_closed_by_commit = true;
+    world.open("octo/app", "Cache templates").run("lint", "FAILURE").label("stale[bot]", "Stale");
+    world.open("octo/app", "Retry uploads").open_thread("rabbit[bot]", "A nit");
+    world[4].enqueue("carol").dequeue("failed_checks").mergeable = "CONFLICTING";
+    world.wait(3 * DAY);
+    world[4].comment("carol");
+
+    let is_about_these = |line: &String| !line.starts_with("unresolved");
+    assert_eq!(Vec::from_iter(rig.news().into_iter().filter(is_about_these)), ["commented 5"]);
+    rig.backfill(false).unwrap();
+    assert_eq!(
+        rig.sql("SELECT pr, source FROM history WHERE kind = 'landed'"),
+        ["octo/app#3|backfill"]
+    );
+    assert!(rig.news().is_empty());
+}

@@ -1,0 +1,244 @@
+//! The value of each field. A field that the fake does not model fails the test that asks for it.
+//!
+//! An object is JSON. Fields that take arguments or are costly are worked out from its `index`.
+
+use chrono::{DateTime, SecondsFormat};
+use serde_json::{Value, json};
+
+use super::lists::{self, connection};
+use super::pull::{Thread, has_write_access};
+use super::{Deed, Sight, World, merge_box};
+
+/// A node that GitHub answers with a null and an error.
+pub struct Refusal<'a>(&'a str);
+
+impl<'a> Refusal<'a> {
+    pub fn of(value: &'a Value) -> Option<Self> {
+        value["refusal"].as_str().map(Self)
+    }
+
+    pub fn error(&self, path: &[Value]) -> Value {
+        let kind = match self.0 {
+            "Deleted" => "NOT_FOUND",
+            "Broken" => "SERVICE_UNAVAILABLE",
+            _ => "FORBIDDEN",
+        };
+        let extensions = json!({ "saml_failure": self.0 == "SingleSignOn" });
+        json!({ "type": kind, "path": path, "message": "No", "extensions": extensions })
+    }
+}
+
+pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> Value {
+    if let Some(value) = object.get(name) {
+        return value.clone();
+    }
+    let index = || object["index"].as_u64().unwrap() as usize;
+    let by_id = |id: &Value| pull_node(world, id.as_str().unwrap()["PR_".len()..].parse().unwrap());
+    match (object["__typename"].as_str().unwrap_or_default(), name) {
+        ("Query", "viewer") => user(world, &world.viewer),
+        ("Query", "search") => lists::search(world, arguments),
+        ("Query", "node") => by_id(&arguments["id"]),
+        ("Query", "nodes") => arguments["ids"].as_array().unwrap().iter().map(by_id).collect(),
+        ("User", "pullRequests") => lists::of_viewer(world, arguments),
+        ("PullRequest", _) => of_pull(world, index(), name, arguments),
+        ("Repository", "object") => {
+            let is_head = arguments["oid"] == world[index()].head();
+            if is_head { head_commit(world, index()) } else { Value::Null }
+        }
+        ("Commit" | "StatusCheckRollup", _) => {
+            merge_box::of_commit(world, index(), name, arguments)
+        }
+        ("PullRequestReviewThread", "comments") => {
+            let comments = object["all"].as_array().unwrap();
+            connection(world, comments, arguments, Value::clone)
+        }
+        _ => panic!("the fake does not model `{name}` of {object}"),
+    }
+}
+
+pub fn pull_node(world: &World, index: usize) -> Value {
+    match world[index].sight {
+        Sight::Shown | Sight::Unlisted => json!({ "__typename": "PullRequest", "index": index }),
+        hidden => json!({ "refusal": format!("{hidden:?}") }),
+    }
+}
+
+pub fn head_commit(world: &World, index: usize) -> Value {
+    commit(world, index, world[index].commits.len() - 1)
+}
+
+pub fn time(seconds: i64) -> String {
+    DateTime::from_timestamp(seconds, 0).unwrap().to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+fn user(world: &World, login: &str) -> Value {
+    let url = format!("https://{}/{login}", world.host);
+    json!({ "__typename": "User", "login": login, "id": format!("U_{login}"), "url": url })
+}
+
+pub fn actor(world: &World, name: &str) -> Value {
+    match name.strip_suffix("[bot]") {
+        Some(login) => json!({ "__typename": "Bot", "login": login }),
+        None if name == "ghost" => Value::Null,
+        None if name.contains('/') => json!({ "__typename": "Team", "combinedSlug": name }),
+        None => user(world, name),
+    }
+}
+
+fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value {
+    let pull = &world[index];
+    let merge = pull.finished.as_ref().filter(|_| pull.state == "MERGED");
+    match name {
+        "id" => format!("PR_{index}").into(),
+        "number" => pull.number.into(),
+        "title" => pull.title.as_str().into(),
+        "state" => pull.state.into(),
+        "isDraft" => pull.is_draft.into(),
+        "author" => actor(world, if pull.is_by_agent { "copilot[bot]" } else { &pull.owner }),
+        "viewerDidAuthor" => (!pull.is_by_agent && pull.owner == world.viewer).into(),
+        "createdAt" => time(pull.created_at).into(),
+        "updatedAt" => time(pull.updated_at).into(),
+        "closedAt" => pull.finished.as_ref().map(|deed| time(deed.at)).into(),
+        "mergedAt" => merge.map(|deed| time(deed.at)).into(),
+        "mergedBy" => merge.map(|deed| actor(world, &deed.by)).into(),
+        "lastEditedAt" | "editor" => Value::Null,
+        "additions" => 10.into(),
+        "deletions" => 2.into(),
+        "headRefOid" => pull.head().into(),
+        "headRefName" => pull.branch.as_str().into(),
+        "baseRefName" => pull.base.as_str().into(),
+        "isCrossRepository" => false.into(),
+        "headRef" => json!({ "target": head_commit(world, index) }),
+        "repository" | "headRepository" => repository(world, index),
+        "totalCommentsCount" => (pull.comments.len() + pull.reviews.len()).into(),
+        "labels" => connection(world, &pull.labels, arguments, |name| json!({ "name": name })),
+        "comments" | "reviews" | "commits" | "timelineItems" | "reviewThreads" => {
+            timeline(world, index, name, arguments)
+        }
+        _ => merge_box::of_pull(world, index, name, arguments),
+    }
+}
+
+fn repository(world: &World, index: usize) -> Value {
+    let repository = &world.repositories[world[index].repository];
+    json!({
+        "__typename": "Repository",
+        "index": index,
+        "id": format!("R_{}", world[index].repository),
+        "nameWithOwner": repository.name,
+        "url": format!("https://{}/{}", world.host, repository.name),
+        "isPrivate": repository.is_private,
+        "isArchived": repository.is_archived,
+        "viewerPermission": repository.permission,
+    })
+}
+
+fn timeline(world: &World, index: usize, list: &str, arguments: &Value) -> Value {
+    let pull = &world[index];
+    let is_among = |argument: &str, name: &str| {
+        let spelled = |it: &Value| it.as_str().unwrap().replace('_', "");
+        let wanted = arguments[argument].as_array();
+        let name = name.replace('_', "");
+        wanted.is_none_or(|all| all.iter().any(|it| spelled(it).eq_ignore_ascii_case(&name)))
+    };
+    match list {
+        "comments" => connection(world, 0..pull.comments.len(), arguments, |place| {
+            remark(world, index, list, place, &pull.comments[place])
+        }),
+        "reviews" => {
+            let places =
+                (0..pull.reviews.len()).filter(|it| is_among("states", pull.reviews[*it].what));
+            connection(world, places, arguments, |place| review(world, index, place))
+        }
+        "commits" => connection(
+            world,
+            0..pull.commits.len(),
+            arguments,
+            |place| json!({ "commit": commit(world, index, place) }),
+        ),
+        "reviewThreads" => {
+            connection(world, &pull.threads, arguments, |it| thread(world, index, it))
+        }
+        _ => {
+            let places =
+                (0..pull.events.len()).filter(|it| is_among("itemTypes", pull.events[*it].what));
+            connection(world, places, arguments, |place| event(world, index, place))
+        }
+    }
+}
+
+fn remark(world: &World, index: usize, list: &str, place: usize, deed: &Deed) -> Value {
+    let pull = &world[index];
+    let repository = &world.repositories[pull.repository].name;
+    json!({
+        "id": format!("{list}_{index}_{place}"),
+        "url": format!("https://{}/{repository}/pull/{}#{list}-{place}", world.host, pull.number),
+        "createdAt": time(deed.at),
+        "author": actor(world, &deed.by),
+        "lastEditedAt": null,
+        "editor": null,
+        "isMinimized": deed.is_hidden,
+        "body": deed.text,
+    })
+}
+
+fn review(world: &World, index: usize, place: usize) -> Value {
+    let deed = &world[index].reviews[place];
+    let threads = world[index].threads.iter().filter(|thread| thread.review == place);
+    let mut review = remark(world, index, "reviews", place, deed);
+    review["state"] = deed.what.into();
+    review["submittedAt"] = time(deed.at).into();
+    review["authorCanPushToRepository"] = has_write_access(&deed.by).into();
+    review["comments"] = json!({ "totalCount": threads.count() });
+    review
+}
+
+fn thread(world: &World, index: usize, thread: &Thread) -> Value {
+    let review = &world[index].reviews[thread.review];
+    let mut comment = remark(world, index, "lines", thread.review, review);
+    comment["__typename"] = "PullRequestReviewComment".into();
+    comment["body"] = thread.text.as_str().into();
+    comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{}", thread.review) });
+    json!({
+        "__typename": "PullRequestReviewThread",
+        "isResolved": thread.is_resolved,
+        "path": "src/lib.rs",
+        "line": 10,
+        "originalLine": 10,
+        "all": [comment],
+    })
+}
+
+fn commit(world: &World, index: usize, place: usize) -> Value {
+    let pull = &world[index];
+    let author = json!({ "user": user(world, &pull.owner) });
+    json!({
+        "__typename": "Commit",
+        "index": index,
+        "oid": pull.hash(place),
+        "committedDate": time(pull.commits[place]),
+        "messageHeadline": "Change something",
+        "parents": { "totalCount": 1 },
+        "author": author,
+        "committer": author,
+    })
+}
+
+/// Returns an event with the fields of every type of event. The query picks those of its type.
+fn event(world: &World, index: usize, place: usize) -> Value {
+    let pull = &world[index];
+    let deed = &pull.events[place];
+    let dismissed = deed.text.parse().ok().filter(|_| deed.what == "ReviewDismissedEvent");
+    json!({
+        "__typename": deed.what,
+        "id": format!("events_{index}_{place}"),
+        "createdAt": time(deed.at),
+        "actor": actor(world, &deed.by),
+        "closer": pull.is_closed_by_commit.then(|| head_commit(world, index)),
+        "label": { "name": deed.text },
+        "reason": deed.text,
+        "requestedReviewer": actor(world, &deed.text),
+        "previousReviewState": "APPROVED",
+        "review": dismissed.map(|place| review(world, index, place)),
+    })
+}

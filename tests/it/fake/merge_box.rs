@@ -1,0 +1,140 @@
+//! Checks, the base's rules, and whether GitHub would allow a merge.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::World;
+use super::fields::{actor, time};
+use super::lists::connection;
+use super::pull::{Run, has_write_access};
+
+impl World {
+    /// Returns `reviewDecision`, which is null where no review is required.
+    fn decision(&self, index: usize) -> Option<&'static str> {
+        let required = self.repositories[self[index].repository].protection.approvals;
+        let reviews = self[index].reviews.iter();
+        let opinions = reviews.filter(|it| it.what != "COMMENTED" && has_write_access(&it.by));
+        let latest: BTreeMap<_, _> = opinions.map(|it| (&it.by, it.what)).collect();
+        let count = |state| latest.values().filter(|it| **it == state).count();
+        match required {
+            0 => None,
+            _ if count("CHANGES_REQUESTED") > 0 => Some("CHANGES_REQUESTED"),
+            _ if count("APPROVED") >= required => Some("APPROVED"),
+            _ => Some("REVIEW_REQUIRED"),
+        }
+    }
+
+    fn merge_state(&self, index: usize) -> &'static str {
+        let pull = &self[index];
+        let repository = &self.repositories[pull.repository];
+        let rules = &repository.protection;
+        let runs = pull.latest_runs();
+        let is_blocked = pull.is_draft
+            || self.decision(index).is_some_and(|decision| decision != "APPROVED")
+            || rules.checks.iter().any(|name| runs.get(name) != Some(&"SUCCESS"))
+            || (rules.resolved_threads && pull.threads.iter().any(|it| !it.is_resolved));
+        match pull.mergeable {
+            "UNKNOWN" => "UNKNOWN",
+            "CONFLICTING" => "DIRTY",
+            _ if rules.up_to_date && pull.pushed_at() < repository.base_moved_at => "BEHIND",
+            _ if is_blocked => "BLOCKED",
+            _ if runs.values().any(|it| *it != "SUCCESS") => "UNSTABLE",
+            _ => "CLEAN",
+        }
+    }
+
+    pub fn would_merge(&self, index: usize) -> bool {
+        matches!(self.merge_state(index), "CLEAN" | "UNSTABLE")
+    }
+}
+
+pub fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value {
+    let pull = &world[index];
+    match name {
+        "mergeable" => pull.mergeable.into(),
+        "mergeStateStatus" => world.merge_state(index).into(),
+        "reviewDecision" => world.decision(index).into(),
+        "isInMergeQueue" => pull.is_queued.into(),
+        "autoMergeRequest" => Value::Null,
+        "baseRef" => base(world, index),
+        "reviewRequests" => connection(
+            world,
+            &pull.asked,
+            arguments,
+            |name| json!({ "requestedReviewer": actor(world, name) }),
+        ),
+        _ => panic!("the fake does not model `{name}` of a pull request"),
+    }
+}
+
+fn base(world: &World, index: usize) -> Value {
+    let repository = &world.repositories[world[index].repository];
+    let rules = &repository.protection;
+    let classic = json!({
+        "requiredStatusCheckContexts": rules.checks,
+        "requiresConversationResolution": rules.resolved_threads,
+    });
+    let checks: Value = rules.checks.iter().map(|name| json!({ "context": name })).collect();
+    let ruleset = json!([
+        { "parameters": {
+            "__typename": "PullRequestParameters",
+            "requiredReviewThreadResolution": rules.resolved_threads,
+        } },
+        { "parameters": {
+            "__typename": "RequiredStatusChecksParameters",
+            "requiredStatusChecks": checks,
+        } },
+    ]);
+    json!({
+        "target": { "oid": format!("{:040x}", repository.base_moved_at) },
+        "refUpdateRule": (!rules.is_ruleset).then_some(classic),
+        "rules": { "nodes": if rules.is_ruleset { ruleset } else { json!([]) } },
+    })
+}
+
+pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> Value {
+    let pull = &world[index];
+    let runs = || pull.runs.iter().enumerate();
+    match name {
+        "checkSuites" => connection(world, runs(), arguments, suite),
+        "statusCheckRollup" if world.repositories[pull.repository].hides_checks => {
+            json!({ "refusal": "Forbidden" })
+        }
+        "statusCheckRollup" if pull.runs.is_empty() => Value::Null,
+        "statusCheckRollup" => json!({ "__typename": "StatusCheckRollup", "index": index }),
+        "contexts" => {
+            let mut counts = BTreeMap::<_, u32>::new();
+            pull.runs.iter().for_each(|run| *counts.entry(run.state).or_default() += 1);
+            let counts =
+                counts.iter().map(|(state, count)| json!({ "state": state, "count": count }));
+            let mut contexts = connection(world, runs(), arguments, check_run);
+            contexts["checkRunCountsByState"] = counts.collect();
+            contexts["statusContextCountsByState"] = json!([]);
+            contexts
+        }
+        _ => panic!("the fake does not model `{name}` of a commit"),
+    }
+}
+
+/// Each check has a workflow of its own, and each of its runs is a run of that workflow.
+fn suite((place, run): (usize, &Run)) -> Value {
+    json!({
+        "__typename": "CheckSuite",
+        "id": format!("suite_{place}"),
+        "conclusion": run.conclusion(),
+        "workflowRun": { "databaseId": place, "event": "pull_request", "workflow": { "id": run.name } },
+    })
+}
+
+fn check_run((place, run): (usize, &Run)) -> Value {
+    json!({
+        "__typename": "CheckRun",
+        "name": run.name,
+        "conclusion": run.conclusion(),
+        "startedAt": time(run.at),
+        "completedAt": run.conclusion().map(|_| time(run.at)),
+        "permalink": format!("https://ci.example.com/{place}"),
+        "checkSuite": suite((place, run)),
+    })
+}

@@ -1,0 +1,223 @@
+//! One pull request, and what people do to it. A name that ends in `[bot]` is an App's.
+
+use std::collections::BTreeMap;
+
+use super::world::Clock;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sight {
+    #[default]
+    Shown,
+    /// The pull request is in no list, and still loads by id.
+    Unlisted,
+    Deleted,
+    SingleSignOn,
+    /// The pull request is a null beside a server error.
+    Broken,
+}
+
+#[derive(Default)]
+pub struct Pull {
+    pub repository: usize,
+    pub number: u32,
+    pub title: String,
+    /// The user whose pull request it is.
+    pub owner: String,
+    /// A coding agent opened the pull request for the owner, so only search finds it.
+    pub is_by_agent: bool,
+    pub sight: Sight,
+    pub state: &'static str,
+    pub mergeable: &'static str,
+    pub branch: String,
+    pub base: String,
+    pub is_draft: bool,
+    pub is_queued: bool,
+    pub created_at: i64,
+    pub updated_at: i64,
+    pub finished: Option<Deed>,
+    pub is_closed_by_commit: bool,
+    pub labels: Vec<String>,
+    /// Who is asked to review. A name with a slash is a team's.
+    pub asked: Vec<String>,
+    pub comments: Vec<Deed>,
+    pub reviews: Vec<Deed>,
+    pub threads: Vec<Thread>,
+    pub events: Vec<Deed>,
+    /// When each commit was pushed.
+    pub commits: Vec<i64>,
+    /// The runs on the head commit.
+    pub runs: Vec<Run>,
+    pub(super) clock: Clock,
+}
+
+#[derive(Clone)]
+pub struct Deed {
+    pub what: &'static str,
+    pub by: String,
+    pub at: i64,
+    /// A comment's body, or an event's label, reviewer or reason.
+    pub text: String,
+    pub is_hidden: bool,
+}
+
+pub struct Thread {
+    /// The index of the review that opened the thread.
+    pub review: usize,
+    pub text: String,
+    pub is_resolved: bool,
+}
+
+pub struct Run {
+    pub name: String,
+    /// `IN_PROGRESS`, or the conclusion.
+    pub state: &'static str,
+    pub at: i64,
+}
+
+impl Run {
+    pub fn conclusion(&self) -> Option<&str> {
+        Some(self.state).filter(|state| *state != "IN_PROGRESS")
+    }
+}
+
+pub fn has_write_access(login: &str) -> bool {
+    ["carol", "dave"].contains(&login)
+}
+
+impl Pull {
+    pub fn is_open(&self) -> bool {
+        self.state == "OPEN"
+    }
+
+    pub fn hash(&self, commit: usize) -> String {
+        format!("{:0<40}", format!("c0ff{:03x}e{}", commit + 1, self.created_at))
+    }
+
+    pub fn head(&self) -> String {
+        self.hash(self.commits.len() - 1)
+    }
+
+    pub fn pushed_at(&self) -> i64 {
+        *self.commits.last().unwrap()
+    }
+
+    /// Returns the state of the latest run of each check.
+    pub fn latest_runs(&self) -> BTreeMap<&str, &'static str> {
+        self.runs.iter().map(|run| (run.name.as_str(), run.state)).collect()
+    }
+
+    fn deed(&mut self, what: &'static str, by: &str, text: &str) -> Deed {
+        self.updated_at = self.clock.tick();
+        Deed { what, by: by.into(), at: self.updated_at, text: text.into(), is_hidden: false }
+    }
+
+    pub fn wait(&mut self, seconds: i64) -> &mut Self {
+        self.clock.advance(seconds);
+        self
+    }
+
+    pub fn event(&mut self, what: &'static str, by: &str, text: &str) -> &mut Self {
+        let deed = self.deed(what, by, text);
+        self.events.push(deed);
+        self
+    }
+
+    pub fn close(&mut self, by: &str) -> &mut Self {
+        self.state = "CLOSED";
+        self.finished = self.event("ClosedEvent", by, "").events.last().cloned();
+        self
+    }
+
+    pub fn merge(&mut self, by: &str) -> &mut Self {
+        self.close(by).state = "MERGED";
+        self
+    }
+
+    pub fn reopen(&mut self, by: &str) -> &mut Self {
+        self.state = "OPEN";
+        self.finished = None;
+        self.event("ReopenedEvent", by, "")
+    }
+
+    pub fn comment(&mut self, by: &str) -> &mut Self {
+        self.say(by, "What about Windows?")
+    }
+
+    pub fn say(&mut self, by: &str, text: &str) -> &mut Self {
+        let deed = self.deed("", by, text);
+        self.comments.push(deed);
+        self
+    }
+
+    pub fn review(&mut self, by: &str, state: &'static str) -> &mut Self {
+        let deed = self.deed(state, by, "");
+        self.reviews.push(deed);
+        self.asked.retain(|name| name != by);
+        self
+    }
+
+    /// Leaves a commenting review with one thread.
+    pub fn open_thread(&mut self, by: &str, text: &str) -> &mut Self {
+        let review = self.reviews.len();
+        self.threads.push(Thread { review, text: text.into(), is_resolved: false });
+        self.review(by, "COMMENTED")
+    }
+
+    /// Resolving a thread does not move `updatedAt`.
+    pub fn resolve_threads(&mut self) -> &mut Self {
+        self.threads.iter_mut().for_each(|thread| thread.is_resolved = true);
+        self
+    }
+
+    pub fn dismiss_approvals(&mut self, by: &str) -> &mut Self {
+        while let Some(place) = self.reviews.iter().position(|review| review.what == "APPROVED") {
+            self.reviews[place].what = "DISMISSED";
+            self.event("ReviewDismissedEvent", by, &place.to_string());
+        }
+        self
+    }
+
+    pub fn ask(&mut self, reviewer: &str) -> &mut Self {
+        self.asked.retain(|name| name != reviewer);
+        self.asked.push(reviewer.into());
+        let by = if self.is_by_agent { "copilot[bot]".into() } else { self.owner.clone() };
+        self.event("ReviewRequestedEvent", &by, reviewer)
+    }
+
+    pub fn label(&mut self, by: &str, label: &str) -> &mut Self {
+        self.labels.push(label.into());
+        self.event("LabeledEvent", by, label)
+    }
+
+    pub fn toggle_draft(&mut self) -> &mut Self {
+        self.is_draft = !self.is_draft;
+        let what = if self.is_draft { "ConvertToDraftEvent" } else { "ReadyForReviewEvent" };
+        self.event(what, &self.owner.clone(), "")
+    }
+
+    pub fn enqueue(&mut self, by: &str) -> &mut Self {
+        self.is_queued = true;
+        self.event("AddedToMergeQueueEvent", by, "")
+    }
+
+    /// Leaving the queue does not move `updatedAt`.
+    pub fn dequeue(&mut self, reason: &str) -> &mut Self {
+        let updated_at = self.updated_at;
+        self.is_queued = false;
+        self.event("RemovedFromMergeQueueEvent", "github-merge-queue[bot]", reason);
+        self.updated_at = updated_at;
+        self
+    }
+
+    pub fn push(&mut self) -> &mut Self {
+        self.updated_at = self.clock.tick();
+        self.commits.push(self.updated_at);
+        self.runs.clear();
+        self
+    }
+
+    pub fn run(&mut self, name: &str, state: &'static str) -> &mut Self {
+        self.runs.push(Run { name: name.into(), state, at: self.clock.advance(0) });
+        self
+    }
+}

@@ -1,0 +1,201 @@
+//! One user's machine: an empty home, a stand-in `gh`, and the fake GitHub behind it.
+
+use std::fmt;
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::{LazyLock, MutexGuard};
+
+use rusqlite::Connection;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::fake::relay::SOCKET_VARIABLE;
+use crate::fake::{Fault, START, Server, World};
+use crate::rig::rows;
+
+pub const PRWATCH: &str = env!("CARGO_BIN_EXE_prwatch");
+pub const ENTERPRISE: &str = "ghe.example.com";
+
+/// Plain `cargo test` builds it, but with a filter or `--test` it does not.
+static STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = Path::new(PRWATCH).with_file_name("examples/fake_gh");
+    if !path.exists() {
+        let release = (!cfg!(debug_assertions)).then_some("--release");
+        let args = ["build", "--example", "fake_gh"];
+        assert!(Command::new(env!("CARGO")).args(args).args(release).status().unwrap().success());
+    }
+    path
+});
+
+pub struct Sandbox {
+    pub server: Server,
+    home: TempDir,
+}
+
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let worlds = ["github.com", ENTERPRISE].map(|host| World::new(host, START));
+        let sandbox = Self { server: Server::start(&home.path().join("socket"), worlds), home };
+        fs::create_dir(sandbox.path("bin")).unwrap();
+        symlink(&*STAND_IN, sandbox.path("bin/gh")).unwrap();
+        symlink(PRWATCH, sandbox.path("bin/prwatch")).unwrap();
+        // No test may reach the machine's own schedulers.
+        for scheduler in ["systemctl", "crontab", "launchctl"] {
+            symlink(in_project("tests/stand-ins/scheduler"), sandbox.path("bin").join(scheduler))
+                .unwrap();
+        }
+        sandbox
+    }
+
+    /// Two pull requests have been seen, and the first has since been merged.
+    pub fn with_pending_merge() -> Self {
+        let sandbox = Self::new();
+        sandbox.github().open_many(2, |_| {});
+        sandbox.ok("check");
+        sandbox.github()[0].merge("carol");
+        sandbox
+    }
+
+    pub fn assert_merge_is_still_news(&self) {
+        self.github().outage = None;
+        assert_eq!(self.news(""), ["merged octo/app#1"]);
+        assert_eq!(self.sql("SELECT count(*) FROM history WHERE kind = 'merged'"), ["1"]);
+    }
+
+    /// Starts a check, and returns once it is waiting for GitHub.
+    pub fn start_hanging_check(&self) -> (Child, impl FnOnce() + use<>) {
+        self.github().faults.push_back(Some(Fault::Silence));
+        let child = self.prwatch("check").stdout(Stdio::null()).spawn().unwrap();
+        let request = self.server.silenced_request();
+        (child, || request.assert_gh_ends())
+    }
+
+    pub fn github(&self) -> MutexGuard<'_, World> {
+        self.server.world("github.com")
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.home.path().join(relative)
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.path("data/prwatch.db")
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        fs::write(self.path(relative), content).unwrap();
+    }
+
+    pub fn configure(&self, toml: &str) {
+        self.write("config.toml", toml);
+    }
+
+    /// Puts a shell script on the `PATH`, in place of any program of that name.
+    pub fn install(&self, name: &str, script: &str) {
+        let path = self.path("bin").join(name);
+        let _ = fs::remove_file(&path);
+        // Written by a child: a fork of this process would keep the file open, and so busy.
+        self.shell(r#"printf '#!/bin/sh\n%s\n' "$1" > "bin/$2""#)
+            .args(["sh", script, name])
+            .status()
+            .unwrap();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.env_clear().current_dir(self.home.path()).stdin(Stdio::null());
+        command.env("HOME", self.home.path()).env("TMPDIR", self.home.path()).env("TZ", "UTC");
+        command.env("PATH", format!("{}:/usr/bin:/bin", self.path("bin").display()));
+        command.env(SOCKET_VARIABLE, self.path("socket")).env("PRWATCH_DB", self.database());
+        if self.path("config.toml").exists() {
+            command.env("PRWATCH_CONFIG", self.path("config.toml"));
+        }
+        command
+    }
+
+    /// The arguments are split at spaces.
+    pub fn prwatch(&self, args: &str) -> Command {
+        let mut command = self.command(PRWATCH);
+        command.args(args.split_whitespace());
+        command
+    }
+
+    pub fn shell(&self, script: &str) -> Command {
+        let mut command = self.command("/bin/sh");
+        command.args(["-c", script]);
+        command
+    }
+
+    pub fn finish(&self, command: &mut Command) -> Run {
+        let Output { status, stdout, stderr } = command.output().unwrap();
+        let home = self.home.path().to_str().unwrap();
+        let [stdout, stderr] =
+            [stdout, stderr].map(|it| String::from_utf8(it).unwrap().replace(home, "~"));
+        Run { code: status.code(), stdout, stderr }
+    }
+
+    pub fn run(&self, args: &str) -> Run {
+        self.finish(&mut self.prwatch(args))
+    }
+
+    pub fn ok(&self, args: &str) -> String {
+        let run = self.run(args);
+        assert_eq!(run.code, Some(0), "prwatch {args}\n{run}");
+        run.stdout
+    }
+
+    pub fn json(&self, args: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{args} --json"))).unwrap()
+    }
+
+    pub fn news(&self, flags: &str) -> Vec<String> {
+        lines(&self.json(&format!("check {flags}"))["deltas"])
+    }
+
+    /// Returns each row with its cells joined by `|`.
+    pub fn sql(&self, query: &str) -> Vec<String> {
+        rows(&Connection::open(self.database()).unwrap(), query).unwrap()
+    }
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Hides the years since the fake's time, which commands without network count to the real today.
+pub fn timeless(text: &str) -> String {
+    let parts: Vec<_> = text.split(" years").collect();
+    let (last, others) = parts.split_last().unwrap();
+    let others =
+        others.iter().map(|part| part.trim_end_matches(|c: char| c.is_numeric() || c == '.'));
+    others.chain([*last]).collect::<Vec<_>>().join("N years")
+}
+
+/// Returns an array of deltas as `kind key` lines.
+pub fn lines(deltas: &Value) -> Vec<String> {
+    let line = |it: &Value| format!("{} {}", it["kind"], it["key"]).replace('"', "");
+    deltas.as_array().unwrap().iter().map(line).collect()
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "exit {}", self.code.map_or("by a signal".into(), |code| code.to_string()))?;
+        for (name, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+            if !text.is_empty() {
+                write!(f, "--- {name}\n{text}")?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! What a terminal gets that a pipe does not.
+
+use std::fs::File;
+use std::io::Read;
+use std::process::{Child, Command};
+
+use insta::assert_snapshot;
+use nix::pty::{Winsize, openpty};
+use nix::sys::signal::Signal;
+
+use super::check::eventful;
+use super::hardening::signal;
+use super::sandbox::Sandbox;
+use crate::fake::Fault;
+
+struct Terminal {
+    child: Child,
+    screen: File,
+    seen: Vec<u8>,
+}
+
+impl Terminal {
+    fn run(mut command: Command, columns: u16) -> Self {
+        let size = Winsize { ws_col: columns, ws_row: 24, ws_xpixel: 0, ws_ypixel: 0 };
+        let pty = openpty(&size, None).unwrap();
+        // Copies are closed on exec, so other tests' processes do not hold the terminal open.
+        let screen = pty.master.try_clone().unwrap();
+        let end = || pty.slave.try_clone().unwrap();
+        let child = command.env("TERM", "xterm").stdout(end()).stderr(end()).spawn().unwrap();
+        Self { child, screen: screen.into(), seen: Vec::new() }
+    }
+
+    /// Reads until the text shows or the program ends. Escapes come back as `␛`.
+    fn until(&mut self, text: &str) -> String {
+        let mut buffer = [0; 4096];
+        while !String::from_utf8_lossy(&self.seen).contains(text) {
+            let Ok(count @ 1..) = self.screen.read(&mut buffer) else { break };
+            self.seen.extend(&buffer[..count]);
+        }
+        String::from_utf8_lossy(&self.seen).replace('\x1b', "␛").replace("\r\n", "\n")
+    }
+
+    fn finish(mut self) -> String {
+        let seen = self.until("\0");
+        self.child.wait().unwrap();
+        seen
+    }
+}
+
+#[test]
+fn a_terminal_gets_colour_links_and_lines_that_fit() {
+    let sandbox = eventful();
+    sandbox.ok("check");
+    let history = || sandbox.prwatch("history --kind merged,ci_failed --since 2020-03-03");
+    let mut without_colour = history();
+    without_colour.env("NO_COLOR", "1");
+    assert_snapshot!(
+        Terminal::run(history(), 60).finish() + &Terminal::run(without_colour, 40).finish()
+    );
+}
+
+#[test]
+fn long_work_shows_progress_and_an_interrupt_erases_it() {
+    let sandbox = Sandbox::new();
+    sandbox.github().outage = Some(Fault::Silence);
+    for command in ["check", "backfill"] {
+        let mut terminal = Terminal::run(sandbox.prwatch(command), 80);
+        terminal.until("Asking GitHub");
+        signal(&terminal.child, Signal::SIGINT);
+        let seen = terminal.finish();
+        assert!(seen.ends_with("Asking GitHub\r␛[2K") && !seen.contains('\n'), "{seen:?}");
+    }
+}
+
+#[test]
+fn a_narrow_terminal_keeps_titles_readable() {
+    let sandbox = eventful();
+    sandbox.ok("check");
+    let mut status = sandbox.prwatch("status");
+    status.env("NO_COLOR", "1");
+    let seen = Terminal::run(status, 60).finish();
+    assert!(seen.contains("Bump the minimum Rust version") && seen.contains("Cache templates"));
+}

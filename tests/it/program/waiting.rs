@@ -1,0 +1,84 @@
+//! `wait`.
+
+use serde_json::Value;
+
+use super::sandbox::{Sandbox, lines};
+use crate::fake::{Fault, Pull, Sight};
+
+/// Returns a sandbox with one pull request that waits for a review and for its tests.
+fn waiting() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.github().open("octo/app", "A change").ask("carol").run("test", "IN_PROGRESS");
+    sandbox.ok("check");
+    sandbox
+}
+
+#[test]
+fn each_goal_is_met_or_goes_the_other_way() {
+    let cases: [(&str, fn(&mut Pull), i32); 9] = [
+        ("checks", |pull| _ = pull.run("test", "SUCCESS"), 0),
+        ("checks", |pull| _ = pull.run("test", "FAILURE"), 5),
+        ("checks", |pull| _ = pull.merge("carol"), 0),
+        ("checks", |_| {}, 6),
+        ("ready", |pull| _ = pull.run("test", "SUCCESS").review("carol", "APPROVED"), 0),
+        ("ready", |pull| _ = pull.comment("carol"), 5),
+        ("merged", |pull| pull.close("bors").is_closed_by_commit = true, 0),
+        ("merged", |pull| _ = pull.close("carol"), 5),
+        ("merged", |pull| pull.sight = Sight::Deleted, 5),
+    ];
+    for (goal, change, code) in cases {
+        let sandbox = waiting();
+        change(&mut sandbox.github()[0]);
+        let within = if code == 6 { "1s" } else { "60s" };
+        let run = sandbox.run(&format!("wait 1 --for {goal} --every 1s --within {within}"));
+        assert_eq!(run.code, Some(code), "{goal}\n{run}");
+    }
+}
+
+#[test]
+fn the_cursor_misses_and_repeats_nothing_whatever_ran_between() {
+    let sandbox = waiting();
+    sandbox.github()[0].comment("carol");
+    let first = sandbox.json("wait");
+    assert_eq!(lines(&first["deltas"]), ["commented octo/app#1"]);
+    sandbox.github()[0].merge("carol");
+    assert_eq!(sandbox.news("").len(), 2);
+    let second = sandbox.json(&format!("wait --after {}", first["cursor"]));
+    assert_eq!(lines(&second["deltas"]), ["merged octo/app#1"]);
+}
+
+#[test]
+fn a_quiet_round_is_one_request_and_a_failed_one_is_waited_out() {
+    let sandbox = waiting();
+    let before = sandbox.github().requests;
+    assert_eq!(sandbox.run("wait 1 --every 1h --within 2s").code, Some(6));
+    assert!(sandbox.github().requests <= before + 1);
+
+    sandbox.github()[0].merge("carol");
+    sandbox.github().faults = [Some(Fault::SignInPage)].into();
+    assert_eq!(sandbox.json("wait 1 --for merged --every 1s")["result"], "met");
+    sandbox.github().outage = Some(Fault::BadCredentials);
+    assert_eq!(sandbox.run("wait").code, Some(4));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn after_a_push_the_previous_commits_green_is_not_taken() {
+    let sandbox = waiting();
+    sandbox.github()[0].run("test", "SUCCESS");
+    let script = "git init -q -b topic-1 work && cd work
+        git -c user.name=Mona -c user.email=mona@example.com commit -q --allow-empty -m Pushed
+        git remote add origin https://github.com/octo/app.git
+        git update-ref refs/remotes/origin/topic-1 HEAD && git branch -q -u origin/topic-1
+        prwatch wait . --for checks --every 1s --within 2s --json";
+    let run = sandbox.finish(&mut sandbox.shell(script));
+    let waited: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
+    assert_eq!(waited["result"], "timeout");
+
+    let head = sandbox.github()[0].head();
+    let script = format!("cd work && prwatch wait . --for checks --commit {head:.8}");
+    assert_eq!(sandbox.finish(&mut sandbox.shell(&script)).code, Some(0));
+    let detached =
+        sandbox.finish(&mut sandbox.shell("cd work; git checkout -q --detach; prwatch show"));
+    assert!(detached.code == Some(2) && detached.stderr.contains("detached"), "{detached}");
+}
