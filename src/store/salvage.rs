@@ -99,7 +99,7 @@ fn copy_query(
         Ok(select) => select,
         Err(error) => return is_damage(error).map(|()| false),
     };
-    let columns: Vec<_> = select.column_names().into_iter().map(String::from).collect();
+    let columns: Vec<_> = select.column_names().map(String::from).collect();
     let Ok(mut sink) = Sink::new(target, table, &columns) else { return Ok(false) };
     let mut rows = select.query([])?;
     let mut is_whole = true;

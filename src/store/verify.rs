@@ -60,7 +60,7 @@ fn scan(db: &Connection, pragma: &str) -> Result<(), Problem> {
 fn every_value(db: &Connection) -> Result<(), Problem> {
     for table in TABLES {
         let mut select = db.prepare(&format!("SELECT * FROM {table}"))?;
-        let tests: Vec<_> = select.column_names().into_iter().map(test_for).collect();
+        let tests: Vec<_> = select.column_names().map(test_for).collect();
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             if !is_readable(row, &tests) {

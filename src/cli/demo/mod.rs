@@ -46,9 +46,10 @@ pub fn run() -> Result<()> {
     let path = setup.database.to_string_lossy();
     let path = render::plain(&render::shell_word(&path)).into_owned();
     print(format!(
-        "\n{}$ export PRWATCH_DB={path}\n$ prwatch show 415 --offline\n$ prwatch stats\n\
+        "\n{}{}$ export PRWATCH_DB={path}\n$ prwatch show 415 --offline\n$ prwatch stats\n\
          $ sqlite3 \"$PRWATCH_DB\" 'SELECT kind, pr FROM history'\n$ unset PRWATCH_DB\n",
-        comment("Try the other commands on the demo's database. It is plain SQLite:"),
+        comment(&format!("The demo's database is {path}")),
+        comment("Try the other commands on it. It is plain SQLite:"),
     ))
 }
 

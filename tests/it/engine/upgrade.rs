@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use rusqlite::Connection;
 
-use crate::fake::{DAY, Fault};
+use crate::fake::{DAY, Fault, START, World};
 use crate::rig::{FORMAT_2, FORMAT_3, Rig};
 
 /// The columns that the views of format 2 had.
@@ -57,19 +57,19 @@ fn a_database_of_format_3_opens_whole() {
 
 #[test]
 fn after_an_upgrade_only_what_happened_since_is_news() {
-    let mut rig = restored(FORMAT_2);
-    rig.sql("UPDATE readers SET place = (SELECT max(id) FROM deltas)");
-    // The fixture was last checked on 16 March. All of this came before, and it has none of it.
-    let world = &mut rig.world;
+    // The fixture was last checked on 16 March. Only the last comment comes after that.
+    let mut world = World::new("github.com", START);
     world.open("octo/app", "Land before the first check").merge("dave");
     world.open("octo/app", "Fix a lost wakeup").wait(12 * DAY).merge("carol");
     world.open("octo/app", "Add --dry-run").close("lander[bot]").is_closed_by_commit = true;
     world.open("octo/app", "Cache templates").run("lint", "FAILURE").label("stale[bot]", "Stale");
     world.open("octo/app", "Retry uploads").open_thread("rabbit[bot]", "A nit");
     world[4].enqueue("carol").dequeue("failed_checks").mergeable = "CONFLICTING";
-    world.wait(3 * DAY);
-    world[4].comment("carol");
+    world[4].comment("erin").comment("ghost").comment("erin").wait(3 * DAY).comment("carol");
 
+    let mut rig = restored(&FORMAT_2.replace(&"c0ffee1".repeat(5), &world[3].head()));
+    rig.sql("UPDATE readers SET place = (SELECT max(id) FROM deltas)");
+    rig.world = world;
     let is_about_these = |line: &String| !line.starts_with("unresolved");
     assert_eq!(Vec::from_iter(rig.news().into_iter().filter(is_about_these)), ["commented 5"]);
     rig.backfill(false).unwrap();

@@ -57,7 +57,7 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
 }
 
 pub fn pull_node(world: &World, index: usize) -> Value {
-    match world[index].sight {
+    match world.pulls.get(index).map_or(Sight::Deleted, |pull| pull.sight) {
         Sight::Shown | Sight::Unlisted => json!({ "__typename": "PullRequest", "index": index }),
         hidden => json!({ "refusal": format!("{hidden:?}") }),
     }

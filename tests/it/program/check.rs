@@ -125,7 +125,7 @@ fn a_backlog_leaves_out_what_was_overtaken() {
       octo/app#2 — A change (1 day ago)
 
     💬 New comments (1):
-      octo/app#1 — A change (by carol, 2 minutes ago)
+      octo/app#1 — A change (by carol, 2 minutes ago; already merged)
 
     💚 Checks pass again (1):
       octo/app#2 — A change
@@ -151,7 +151,7 @@ fn quiet_gives_a_lasting_warning_once() {
     assert_snapshot!(sandbox.run("check --quiet"), @"
     exit 3
     --- stdout
-    Warning: github.com: single sign-on hides some pull requests. Run `gh auth refresh` and authorize the organization.
+    Warning: github.com: single sign-on hides some pull requests. Run `gh auth refresh` and authorize the organization, or set `accept_hidden = true` in the config to do without them.
 
     ✅ Merged (1):
       octo/app#1 — A change (by carol, just now)

@@ -69,10 +69,13 @@ fn a_corrupt_database_is_set_aside_by_check_alone() {
     assert_snapshot!(sandbox.run("check"), @"
     exit 0
     --- stdout
-    Warning: The database was corrupt. It is kept as ~/data/prwatch.db.corrupt-2, and a new one was started.
+    Warning: The database was corrupt, and is kept as ~/data/prwatch.db.corrupt-2. Recovered 2 changes of the log, and lost 0. Any later ones are lost too, and cannot be counted.
+
+    ✅ Merged (1):
+      octo/app#1 — A change (by carol, just now)
 
     🆕 Newly noticed (1):
-      octo/app#2 — A change
+      octo/app#2 — A change (1 minute ago)
     ");
     let kept =
         |n| fs::read_to_string(sandbox.path(&format!("data/prwatch.db.corrupt-{n}"))).unwrap();

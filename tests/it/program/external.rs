@@ -95,6 +95,7 @@ fn the_real_gh_carries_news_and_failures() {
 fn every_query_in_the_manual_works_in_the_stock_sqlite3() {
     let sandbox = eventful();
     sandbox.github().open("octo/lib", "Quick").review("erin", "APPROVED").wait(7200).merge("erin");
+    sandbox.github().open("octo/lib", "Waiting").ask("erin");
     sandbox.ok("check");
     let results = blocks("docs/database.md", "sql").into_iter().map(|query| {
         let mut sqlite3 = sandbox.command(installed("sqlite3"));

@@ -27,8 +27,8 @@ fn a_period_is_called_short_until_all_of_it_was_fetched() {
     --- stdout
     Added to the log: 27 merged, 3 closed without merge.
     --- stderr
-    Warning: github.com: single sign-on hides some pull requests. Run `gh auth refresh` and authorize the organization.
-    What was fetched is kept. Run `prwatch backfill` again for the rest.
+    Warning: github.com: single sign-on hides some pull requests. Run `gh auth refresh` and authorize the organization, or set `accept_hidden = true` in the config to do without them.
+    What was fetched is kept. Run the same command again for the rest.
     ");
     assert!(caveat("report").contains("prwatch backfill"));
     sandbox.github()[15].sight = Sight::Shown;

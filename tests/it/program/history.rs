@@ -26,7 +26,7 @@ fn filters_combine() {
     sandbox.ok("check");
     for (filters, expected) in [
         ("--kind merged", &["merged octo/app#2", "merged octo/app#1"][..]),
-        ("--kind MERGED,closed --limit 2", &["closed octo/app#3", "merged octo/app#2"]),
+        ("--kind MERGED,closed --limit 2", &["closed octo/app#7", "closed octo/app#3"]),
         ("--kind closed --until 2020-03-02", &["closed octo/lib#2"]),
         (
             "--kind stale,archived --repo CORP --repo */old",

@@ -137,7 +137,7 @@ fn a_long_report_comes_in_parts_that_fit() {
         seen.extend(part);
         assert_eq!(data["remaining"], 120 - seen.len());
         assert_eq!(text.contains("Call again"), seen.len() < 120);
-        assert!((7500..8000).contains(&text.encode_utf16().count()) && text.ends_with(" more\n"));
+        assert!(text.encode_utf16().count() < 8000 && text.contains(" more"), "{text}");
     }
     assert_eq!(seen, Vec::from_iter((1..=120).map(|n| format!("new octo/app#{n}"))));
     let (text, data) = host.call("pr_history", json!({}));

@@ -5,10 +5,11 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::{LazyLock, MutexGuard};
+use std::sync::{Arc, LazyLock, MutexGuard, Once};
 
 use rusqlite::Connection;
 use serde_json::Value;
+use signal_hook::consts::SIGINT;
 use tempfile::TempDir;
 
 use crate::fake::relay::SOCKET_VARIABLE;
@@ -42,6 +43,7 @@ pub struct Run {
 
 impl Sandbox {
     pub fn new() -> Self {
+        stop_ignoring_interrupts();
         let home = tempfile::tempdir().unwrap();
         let worlds = ["github.com", ENTERPRISE].map(|host| World::new(host, START));
         let sandbox = Self { server: Server::start(&home.path().join("socket"), worlds), home };
@@ -167,6 +169,14 @@ impl Sandbox {
     pub fn sql(&self, query: &str) -> Vec<String> {
         rows(&Connection::open(self.database()).unwrap(), query).unwrap()
     }
+}
+
+/// A shell's background job ignores Ctrl-C, and its children would too. A handler is not inherited.
+fn stop_ignoring_interrupts() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        signal_hook::flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
+    });
 }
 
 pub fn in_project(path: &str) -> PathBuf {

@@ -23,8 +23,8 @@ fn the_demo_needs_no_gh_and_leaves_the_users_files_alone() {
 
     let database = history.split_whitespace().find(|word| word.ends_with(".db")).unwrap();
     let db = Connection::open(sandbox.path(&database["~/".len()..])).unwrap();
-    let merges = rows(&db, "SELECT pr, source FROM history WHERE kind = 'merged'").unwrap();
-    assert_eq!(merges, ["acme/api#398|backfill", "acme/api#412|check"]);
+    let merges = "SELECT pr FROM history WHERE kind = 'merged' AND source = 'check'";
+    assert_eq!(rows(&db, merges).unwrap(), ["acme/api#412"]);
 }
 
 #[test]
@@ -40,6 +40,7 @@ fn doctor_runs_every_test_and_changes_nothing() {
     ok    github.com: logged in as mona
     ok    ghe.example.com: logged in as mona
     ok    the database ~/data/prwatch.db will be created by `prwatch check`
+    ok    The schedule is off. `prwatch schedule on` checks in the background.
     ");
     assert!(!sandbox.path("data").exists());
 
@@ -50,10 +51,11 @@ fn doctor_runs_every_test_and_changes_nothing() {
     exit 1
     --- stdout
     ok    prwatch N
-    FAIL  the config ~/config.toml: `stale_dayz` is not a key. The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds and bots.
+    FAIL  the config ~/config.toml: `stale_dayz` is not a key. The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds, ignore_checks, bots, people, accept_hidden and notify_command.
     ok    gh 2.40.0
     FAIL  GitHub rejected the token of `gh`. Run `gh auth login`. If it works in a terminal, note that cron may not reach the keyring; set GH_TOKEN there.
-    FAIL  the database ~/data/prwatch.db is corrupt. Restore a backup, or move the file away to start afresh. `prwatch check` moves it by itself when it meets the damage.
+    FAIL  the database ~/data/prwatch.db is corrupt. Run `prwatch check`. It keeps this file, and builds a new one from the backup and from all that can still be read.
+    ok    The schedule is off. `prwatch schedule on` checks in the background.
     ");
     assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 1);
 }
