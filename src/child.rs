@@ -1,4 +1,5 @@
-//! Running another program: no shell, a time limit, a cap on its output, and no process left behind.
+//! Running another program: no shell, a time limit, a cap on its output, and no process
+//! left behind.
 //!
 //! This is written by hand because the crates that limit a child's time cannot cancel the wait.
 

@@ -72,7 +72,8 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Returns an account with so many finished pull requests, every tenth of them closed, and 50 open.
+    /// Returns an account with so many finished pull requests, every tenth of them
+    /// closed, and 50 open.
     pub fn with_career(finished: usize) -> Self {
         let home = tempfile::tempdir().unwrap();
         let mut world = World::new("github.com", chrono::Utc::now().timestamp());

@@ -16,7 +16,11 @@ use crate::system::progress::ProgressLine;
 
 /// Add older pull requests to the log and the archive
 #[derive(Args)]
-#[command(after_help = examples!("prwatch backfill", "prwatch backfill --details --since 2y"; about_when!()))]
+#[command(after_help = examples!(
+    "prwatch backfill",
+    "prwatch backfill --details --since 2y";
+    about_when!()
+))]
 pub struct Flags {
     /// Only what finished from this time on
     #[arg(long, value_name = "WHEN")]

@@ -55,7 +55,12 @@ use crate::{mcp, render};
 /// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
 #[derive(Parser)]
 #[command(name = "prwatch", version, max_term_width = 100)]
-#[command(after_help = examples!("prwatch demo", "prwatch check", "prwatch status", "prwatch schedule on"))]
+#[command(after_help = examples!(
+    "prwatch demo",
+    "prwatch check",
+    "prwatch status",
+    "prwatch schedule on"
+))]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -103,7 +108,10 @@ enum Command {
     #[command(after_help = examples!("sqlite3 \"$(prwatch db-path)\" 'SELECT * FROM open_prs'"))]
     DbPath,
     /// Print a completion script for a shell
-    #[command(after_help = examples!("source <(prwatch completions bash)", "prwatch completions fish | source"))]
+    #[command(after_help = examples!(
+        "source <(prwatch completions bash)",
+        "prwatch completions fish | source"
+    ))]
     Completions {
         /// The shell to complete in
         shell: clap_complete::Shell,

@@ -17,7 +17,12 @@ use crate::system::{browser, git};
 
 /// Show one pull request: what it needs, what was said, and its whole story
 #[derive(Args)]
-#[command(after_help = examples!("prwatch show", "prwatch show api#415", "prwatch show 415 --web"; about_pr!()))]
+#[command(after_help = examples!(
+    "prwatch show",
+    "prwatch show api#415",
+    "prwatch show 415 --web";
+    about_pr!()
+))]
 pub struct Flags {
     /// The pull request
     #[arg(value_name = "PR", default_value = ".")]

@@ -25,7 +25,8 @@ use crate::system::output::{print, print_caveats, print_json, print_with, screen
 ))]
 pub struct Flags {
     /// What each row is about
-    #[arg(long, default_value_t, ignore_case = true, value_parser = one_of::<By>(By::VARIANTS.iter().copied()))]
+    #[arg(long, default_value_t, ignore_case = true)]
+    #[arg(value_parser = one_of::<By>(By::VARIANTS.iter().copied()))]
     by: By,
     #[command(flatten)]
     past: Past,

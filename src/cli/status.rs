@@ -16,7 +16,11 @@ use crate::system::output::{print, print_caveats, print_json, screen};
 
 /// Show the open pull requests by whose move it is
 #[derive(Args, Default)]
-#[command(after_help = examples!("prwatch status", "prwatch status --turn you,merge --repo acme", "prwatch status --short"))]
+#[command(after_help = examples!(
+    "prwatch status",
+    "prwatch status --turn you,merge --repo acme",
+    "prwatch status --short"
+))]
 pub struct Flags {
     /// Only owner/repo, owner or a glob; may be repeated
     #[arg(long, value_name = "PATTERN")]

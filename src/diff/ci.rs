@@ -181,7 +181,8 @@ pub(super) fn detect(tracked: &mut Tracked, checks: &Assessment, cx: &Context) -
     let blind_until = state.blind_until.take();
     let is_fresh = |at: Option<Timestamp>| blind_until.is_none() || at > blind_until;
     if tracked.verdict.ci == Some(Ci::Pending) && is_fresh(checks.latest_result_at) {
-        // Checks that were pending kept the pull request from being ready, whatever else is unknown.
+        // Checks that were pending kept the pull request from being ready, whatever else
+        // is unknown.
         tracked.state.ready.was_ready.get_or_insert(false);
     }
     remember(state, checks, &kept.commit);

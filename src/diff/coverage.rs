@@ -38,7 +38,8 @@ pub fn leftovers(
     unread.into_iter().map(leftover).collect()
 }
 
-/// Returns the account after a check that began at `now`, and read the lists and searches as stated.
+/// Returns the account after a check that began at `now`, and read the lists and searches
+/// as stated.
 pub fn after_check(
     account: &Account,
     now: Timestamp,
@@ -60,7 +61,8 @@ pub fn after_check(
     after
 }
 
-/// Returns the account after damage. If outcomes may be lost, the next check lists all it can reach.
+/// Returns the account after damage. If outcomes may be lost, the next check lists all it
+/// can reach.
 pub fn after_damage(account: &Account, may_lack_outcomes: bool) -> Account {
     let mut after = Account { lost_until: account.checked_at, ..account.clone() };
     if may_lack_outcomes && let Some(first) = account.first_checked_at {

@@ -1,4 +1,5 @@
-//! `new`, `reopened`, `merged` and `closed`, which are logged when GitHub's state differs from the log's.
+//! `new`, `reopened`, `merged` and `closed`, which are logged when GitHub's state differs
+//! from the log's.
 
 use super::{Context, Prior, Sighting, coverage, landing};
 use crate::model::{

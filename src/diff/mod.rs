@@ -1,7 +1,8 @@
-//! The rules, as pure functions of the stored facts, what GitHub just said, the config and the time.
+//! The rules, as pure functions of the stored facts, what GitHub just said, the config
+//! and the time.
 //!
-//! [`lookups`] says what a check must fetch, and [`diff`] says what changed. Each rule has a file of
-//! its own, and `advance` calls them in order.
+//! [`lookups`] says what a check must fetch, and [`diff`] says what changed. Each rule has a file
+//! of its own, and `advance` calls them in order.
 
 mod activity;
 pub mod archive;

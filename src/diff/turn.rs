@@ -268,7 +268,10 @@ impl Case<'_> {
     }
 
     fn request_for_your_review(&self) -> Option<&Event> {
-        let asks_you = |act: &Act| matches!(act, Act::ReviewRequested(it) if self.cast.is_viewer(&it.as_actor()));
+        let asks_you = |act: &Act| match act {
+            Act::ReviewRequested(reviewer) => self.cast.is_viewer(&reviewer.as_actor()),
+            _ => false,
+        };
         Some(self.talk.last(asks_you)?.event)
     }
 

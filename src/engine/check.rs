@@ -133,7 +133,8 @@ impl Engine<'_> {
         })
     }
 
-    /// Returns an update for each host whose lists could be read, and adds a failure for each other.
+    /// Returns an update for each host whose lists could be read, and adds a failure for
+    /// each other.
     fn fetch_hosts(
         &self,
         store: &Store,

@@ -122,7 +122,8 @@ impl Waiting<'_> {
         Ok((round.at, round.warnings))
     }
 
-    /// Reads the deltas, the cursor and the state in one transaction, and ends the wait if it is over.
+    /// Reads the deltas, the cursor and the state in one transaction, and ends the wait
+    /// if it is over.
     fn judge(&mut self, succeeded_at: Option<Timestamp>) -> Result<Option<Waited>> {
         let Some(store) = self.engine.open_to_read()? else { return Ok(None) };
         let mut waited = self.read(&store)?;

@@ -42,7 +42,8 @@ impl<'a> Http<'a> {
         Timestamp::new(DateTime::parse_from_rfc2822(self.header("Date")?).ok()?)
     }
 
-    /// Returns a failure of the whole request. A rate limit is such a failure even under status 200.
+    /// Returns a failure of the whole request. A rate limit is such a failure even under
+    /// status 200.
     pub fn failure(&self, body: Option<&Body>) -> Option<Failure> {
         let errors = body.and_then(|body| body.errors.as_deref()).unwrap_or_default();
         let message = body.and_then(|body| body.message.as_deref());

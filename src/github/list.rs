@@ -117,7 +117,8 @@ pub(super) fn all(
 
 impl Client<'_> {
     /// Returns the next page of each list. The lists of finished pull requests end once they pass
-    /// the horizon. It is applied on this side, because the account is unknown until the first reply.
+    /// the horizon. It is applied on this side, because the account is unknown until the
+    /// first reply.
     pub fn page(
         &mut self,
         cursors: &mut Cursors,

@@ -2,7 +2,8 @@
 //!
 //! From the bottom up: [`Gh`] runs the program, `reply` tells a sound answer from a [`Failure`],
 //! [`Client`] retries, and `batches` keeps one bad pull request from holding up the rest. `list`,
-//! `details`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON into the model.
+//! `details`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON
+//! into the model.
 
 mod batches;
 mod client;

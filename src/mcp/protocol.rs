@@ -61,9 +61,11 @@ pub(super) fn answer(method: &str, params: &Value, revision: Revision) -> Result
             let agreed =
                 WITH_HANDSHAKE.into_iter().find(|version| params["protocolVersion"] == *version);
             let version = agreed.unwrap_or(WITH_HANDSHAKE[0]);
-            Ok(
-                json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": server_info() }),
-            )
+            Ok(json!({
+                "protocolVersion": version,
+                "capabilities": capabilities,
+                "serverInfo": server_info(),
+            }))
         }
         "server/discover" => Ok(Revision::Stateless
             .cacheable(json!({ "supportedVersions": supported(), "capabilities": capabilities }))),

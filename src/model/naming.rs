@@ -21,7 +21,8 @@ enum Form {
         repository: Option<String>,
         number: u32,
     },
-    /// `.`, with the places that the current git branch may have been pushed to, the likeliest first.
+    /// `.`, with the places that the current git branch may have been pushed to, the
+    /// likeliest first.
     Branch(Vec<Destination>),
 }
 
@@ -44,7 +45,8 @@ impl PullName {
         Self { text: format!("the branch {name}"), form: Form::Branch(destinations) }
     }
 
-    /// Returns the whole key or URL, if the name is one. It never comes to mean another pull request.
+    /// Returns the whole key or URL, if the name is one. It never comes to mean another
+    /// pull request.
     pub fn key(&self) -> Option<&KeyPattern> {
         if let Form::Key(key) = &self.form { Some(key) } else { None }
     }
@@ -164,10 +166,18 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn every_spelling_fits_that_pull_request_and_no_other(name in "[A-Za-z0-9_][A-Za-z0-9._-]{0,8}", number in 1..99_999u32) {
-            let archived = |number| Archived { pull: pull(&format!("octo/{name}"), number), has_landed: false, profile: None };
+        fn every_spelling_fits_that_pull_request_and_no_other(
+            name in "[A-Za-z0-9_][A-Za-z0-9._-]{0,8}",
+            number in 1..99_999u32,
+        ) {
+            let archived = |number| Archived {
+                pull: pull(&format!("octo/{name}"), number),
+                has_landed: false,
+                profile: None,
+            };
             let key = archived(number).pull.key;
-            for text in [format!(" {number}"), format!("#{number}"), format!("{name}#{number}").to_uppercase(), key.to_string(), key.url()] {
+            let short = format!("{name}#{number}").to_uppercase();
+            for text in [format!(" {number}"), format!("#{number}"), short, key.to_string(), key.url()] {
                 let parsed: PullName = text.parse().unwrap();
                 prop_assert!(parsed.rank(&archived(number)).is_some(), "{}", text);
                 prop_assert!(parsed.rank(&archived(number + 1)).is_none(), "{}", text);

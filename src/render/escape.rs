@@ -12,7 +12,8 @@ pub(super) fn is_unsafe(c: char) -> bool {
     c.is_control() || is_direction_mark || breaks_or_embeds
 }
 
-/// Returns one line that a terminal only displays. Breaks and tabs become spaces, and the rest is dropped.
+/// Returns one line that a terminal only displays. Breaks and tabs become spaces, and the
+/// rest is dropped.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text) || !text.contains(is_unsafe) {
         return text.into();

@@ -76,7 +76,8 @@ pub(super) fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
         let is_followed_by = |kind| {
             latest.get(&(&delta.login, &delta.key, identity(kind, delta))).is_some_and(|later| {
                 match delta.kind {
-                    // After a failed request, a review can be logged later than the merge that it led to.
+                    // After a failed request, a review can be logged later than the merge
+                    // that it led to.
                     Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
                         delta.occurred_at <= later.occurred_at
                     }

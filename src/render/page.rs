@@ -90,7 +90,8 @@ pub fn write(
     out.flush()
 }
 
-/// Returns one calendar for a period of about a year or less, and else one for each year, newest first.
+/// Returns one calendar for a period of about a year or less, and else one for each year,
+/// newest first.
 fn calendars(report: &Report) -> Vec<Calendar> {
     let (first, last) = report.days;
     let days = Chart::by(Unit::Day, 1, &report.merge_days, first, last).bars;

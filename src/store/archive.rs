@@ -32,13 +32,20 @@ impl Store {
                 Search::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
                 Search::Number(number) => conditions.add("number = ?", Some(number)),
                 Search::Branch(branch) => conditions.add("branch = ?", Some(branch.to_owned())),
-                Search::LackingDetails(since) => conditions.add("totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)", Some(since)),
+                Search::LackingDetails(since) => {
+                    let sql = "totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)";
+                    conditions.add(sql, Some(since));
+                }
             }
             // The plus keeps SQLite from preferring an index that begins with the account.
-            let by_account = if matches!(search, Search::Id(_)) { "account_id = ?" } else { "+account_id = ?" };
+            let by_account =
+                if matches!(search, Search::Id(_)) { "account_id = ?" } else { "+account_id = ?" };
             conditions.add(by_account, Some(accounts::row_id(db, account)?));
             let mut repositories = Repositories::new(db)?;
-            let sql = format!("SELECT *, totals IS NOT NULL AND ready_at IS NULL AS is_draft FROM archive WHERE {conditions}");
+            let sql = format!(
+                "SELECT *, totals IS NOT NULL AND ready_at IS NULL AS is_draft
+                 FROM archive WHERE {conditions}"
+            );
             db.prepare_cached(&sql)?
                 .query_map(conditions.values(), |row| {
                     Ok(Archived {

@@ -25,7 +25,8 @@ impl Store {
         Ok(self.backed_up_at()?.is_none_or(|at| (now - at).abs() >= INTERVAL))
     }
 
-    /// Replaces the backup. Call [`Store::verify`] first, so that damage never replaces a sound copy.
+    /// Replaces the backup. Call [`Store::verify`] first, so that damage never replaces a
+    /// sound copy.
     pub fn back_up(&mut self, now: Timestamp) -> Result<()> {
         write(&self.db, &self.path).map_err(|problem| self.failed(problem))?;
         self.write(|writer| {

@@ -16,7 +16,8 @@ impl Writer<'_> {
     ) -> rusqlite::Result<()> {
         let sql = "INSERT INTO checks (checked_at, warning_codes) VALUES (?, ?)";
         self.db.execute(sql, (checked_at, Json(warning_codes)))?;
-        let sql = "DELETE FROM checks WHERE id <= (SELECT id FROM checks ORDER BY id DESC LIMIT 1 OFFSET ?)";
+        let sql = "DELETE FROM checks
+                   WHERE id <= (SELECT id FROM checks ORDER BY id DESC LIMIT 1 OFFSET ?)";
         self.db.execute(sql, [KEPT_ROWS]).map(drop)
     }
 }

@@ -40,7 +40,8 @@ impl Store {
 
 /// Returns the events in the order in which they were archived, which settles ties.
 fn events(db: &Connection, row: i64) -> rusqlite::Result<Vec<Event>> {
-    let sql = "SELECT node_id, at, actor, actor_id, act, is_gone, is_judged FROM events WHERE pull_id = ? ORDER BY +rowid";
+    let sql = "SELECT node_id, at, actor, actor_id, act, is_gone, is_judged
+               FROM events WHERE pull_id = ? ORDER BY +rowid";
     let mut select = db.prepare_cached(sql)?;
     positions!(select => node_id, at, actor, actor_id, act, is_gone, is_judged);
     let event = |row: &rusqlite::Row| {

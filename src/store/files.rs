@@ -9,7 +9,8 @@ use super::Problem;
 /// What SQLite adds to the database's name for its own files.
 pub(super) const SIDE_FILES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
-/// Returns whether there is a file. A folder or a device is an error, which SQLite would not explain.
+/// Returns whether there is a file. A folder or a device is an error, which SQLite would
+/// not explain.
 pub(super) fn exists(database: &Path) -> Result<bool, Problem> {
     match database.try_exists().map_err(Problem::io)? {
         true if !database.is_file() => {

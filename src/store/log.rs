@@ -109,7 +109,8 @@ impl Store {
             positions!(select => updated_at, occurred_at, noticed_at, actor, detail, idle_since);
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
-                let login = logins.get(&row.get(account_id)?).ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+                let login = logins.get(&row.get(account_id)?);
+let login = login.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
                 let delta = Delta {
                     id: row.get(id)?,
                     kind: row.get(kind)?,
@@ -192,7 +193,8 @@ impl Writer<'_> {
         if let Some(state) = finding.kind.state() {
             let (outcome, at) =
                 (state != State::Open).then_some((state, finding.occurred_at)).unzip();
-            let sql = "UPDATE archive SET outcome = ?, outcome_at = ?, has_landed = 0 WHERE account_id = ? AND node_id = ?";
+            let sql = "UPDATE archive SET outcome = ?, outcome_at = ?, has_landed = 0
+                       WHERE account_id = ? AND node_id = ?";
             self.db.prepare_cached(sql)?.execute((outcome, at, account.0, &pull.id))?;
         } else if finding.kind == Kind::Landed {
             let sql = "UPDATE archive SET has_landed = 1 WHERE account_id = ? AND node_id = ?";

@@ -49,7 +49,8 @@ impl Writer<'_> {
     }
 
     pub fn save_reader(&self, reader: &Reader, state: &ReaderState) -> rusqlite::Result<()> {
-        let sql = "UPDATE readers SET place = max(place, ?), failing_since = ?, warning_codes = ? WHERE name = ?";
+        let sql = "UPDATE readers SET place = max(place, ?), failing_since = ?, warning_codes = ?
+                   WHERE name = ?";
         self.db
             .execute(
                 sql,

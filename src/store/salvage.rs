@@ -65,7 +65,8 @@ pub(super) fn copy(
     for (table, sql) in SECOND_COPIES.into_iter().filter(|(table, _)| broken.contains(table)) {
         copy_query(&db, sql, table, target)?;
     }
-    let sql = "SELECT id, host, node_id FROM accounts INDEXED BY sqlite_autoindex_accounts_1 ORDER BY host";
+    let sql = "SELECT id, host, node_id
+               FROM accounts INDEXED BY sqlite_autoindex_accounts_1 ORDER BY host";
     let accounts = db
         .prepare(sql)
         .and_then(|mut select| select.query_map([], |row| row.try_into())?.collect());

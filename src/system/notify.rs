@@ -13,15 +13,18 @@ use crate::render::notification::{Notice, Popup};
 /// Fails unless the notice was taken within `limit`.
 pub fn send(notice: Notice, command: &[String], limit: Duration) -> Result<()> {
     let Some((program, args)) = command.split_first() else {
-        return notice.popups.into_iter().try_for_each(|popup| pop_up(popup, limit)).map_err(|problem| Error::System {
+        let sent = notice.popups.into_iter().try_for_each(|popup| pop_up(popup, limit));
+        return sent.map_err(|problem| Error::System {
             cause: format!("the notification could not be sent to the desktop: {problem}"),
             hint: "The news stays unread. Without a desktop, set `notify_command` in the config.",
         });
     };
     // The arguments are not repeated, since an address among them may be a secret.
-    run(Command::new(expand_home(program.as_ref())).args(args), notice.text, limit).map_err(|problem| Error::System {
+    let sent = run(Command::new(expand_home(program.as_ref())).args(args), notice.text, limit);
+    sent.map_err(|problem| Error::System {
         cause: format!("the `notify_command` {program:.100} failed: {problem}"),
-        hint: "The news stays unread, and the next check sends it again. See that the command works by itself.",
+        hint: "The news stays unread, and the next check sends it again. \
+               See that the command works by itself.",
     })
 }
 

@@ -50,7 +50,8 @@ impl ReviewState {
 }
 
 impl WireRemark {
-    /// Returns the remark's event, and adds its edit to the details, and its text if that is wanted.
+    /// Returns the remark's event, and adds its edit to the details, and its text if that
+    /// is wanted.
     pub fn into_event(self, details: &mut Details, keeps_text: bool) -> Option<Event> {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
         let gist = self.body.as_deref().map(Gist::of);

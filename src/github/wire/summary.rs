@@ -31,7 +31,8 @@ pub struct WireSummary {
     review_count: Option<Count>,
     dismissal_count: Option<Count>,
     repository: WireRepository,
-    // The rest is the `Health` fragment, which is asked for only where the pull request may be open.
+    // The rest is the `Health` fragment, which is asked for only where the pull request
+    // may be open.
     #[serde(default)]
     mergeable: WireMergeable,
     review_decision: Option<WireDecision>,

@@ -9,7 +9,8 @@ fn hides(selector: &str, key: &Key) -> bool {
 
 #[test]
 fn a_selector_matches_on_one_host_only() {
-    let (home, work) = (key("github.com", "Octo/App", 12), key("ghe.example.com", "octo/app", 12));
+    let home = key("github.com", "Octo/App", 12);
+    let work = key("ghe.example.com", "octo/app", 12);
     for (selector, expected) in [
         ("octo/app", (true, false)),
         ("OCTO", (true, false)),

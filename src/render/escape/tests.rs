@@ -31,7 +31,8 @@ proptest! {
 
     #[test]
     fn markdown_reads_back_as_the_text_with_no_markup(text in HOSTILE) {
-        let (escaped, mut read_back) = (markdown(&text), String::new());
+        let escaped = markdown(&text);
+        let mut read_back = String::new();
         let mut chars = escaped.chars();
         while let Some(c) = chars.next() {
             prop_assert!(!"`*_[]<>|~&".contains(c));

@@ -101,7 +101,8 @@ impl Machine<'_> {
         Ok(self.installed()?.into_iter().find_map(schedule))
     }
 
-    /// Returns each entry of prwatch's. A scheduler that fails matters only if it is the one in use.
+    /// Returns each entry of prwatch's. A scheduler that fails matters only if it is the
+    /// one in use.
     fn installed(&self) -> Result<Vec<(Scheduler, String)>> {
         let mut entries = Vec::new();
         for scheduler in SCHEDULERS.iter().copied() {

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::process::ExitStatus;
 
-use insta::assert_snapshot;
 use proptest::prelude::*;
 
 use super::*;
@@ -73,7 +72,7 @@ fn each_scheduler_gets_one_entry_and_is_left_as_it_was() {
     for scheduler in
         [Scheduler::Systemd, Scheduler::Cron, Scheduler::Launchd, Scheduler::TaskScheduler]
     {
-        assert_snapshot!(format!("{scheduler:?}").to_lowercase(), lifecycle(scheduler));
+        insta::assert_snapshot!(format!("{scheduler:?}").to_lowercase(), lifecycle(scheduler));
     }
 }
 

@@ -53,7 +53,7 @@ fn damage_to_any_page_costs_at_most_that_page_and_repeats_nothing() {
     for page in 0..sound.len() / PAGE {
         let mut damaged = sound.clone();
         // The noise is seeded by the page's number.
-        let noise = (0..PAGE).map(|offset| ((offset + page) * 2_654_435_761 >> 7) as u8);
+        let noise = (0..PAGE).map(|offset| (((offset + page) * 2_654_435_761) >> 7) as u8);
         damaged.splice(page * PAGE..(page + 1) * PAGE, noise);
         fs::write(&rig.setup.database, damaged).unwrap();
         fs::write(beside(&rig, "backup"), &backup).unwrap();

@@ -95,7 +95,8 @@ fn ready_is_once_per_commit_and_only_where_nothing_else_says_so() {
 
 #[test]
 fn each_sign_of_a_landing() {
-    let signs: [(fn(&mut Case), &str); 9] = [
+    type Sign = fn(&mut Case);
+    let signs: [(Sign, _); _] = [
         (|case| case.close("carol").is_closed_by_commit = true, "closed landed"),
         (|case| _ = case.label("carol", "Merged").close("carol"), "closed landed"),
         (|case| case.close("bors").title = "[Merged by Bors] - A change".into(), "closed landed"),

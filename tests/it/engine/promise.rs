@@ -148,7 +148,8 @@ impl Life {
                 world.open("octo/app", "A quick one").merge("carol").sight = sight;
                 self.stories.push(Story::default());
             }
-            // A known limit: what is left out without a trace is found again only on the first page.
+            // A known limit: what is left out without a trace is found again only on the
+            // first page.
             Step::Act(_, Act::Show(Sight::Unlisted | Sight::Deleted))
                 if world.rows_per_page < 100 => {}
             Step::Act(age, act) => {

@@ -109,7 +109,8 @@ fn a_read_only_folder_can_be_read_and_loses_nothing() {
     };
 
     set_mode("data", 0o500).unwrap();
-    let (check, history) = (run(&["check"]), run(&["history"]));
+    let check = run(&["check"]);
+    let history = run(&["history"]);
     set_mode("data", 0o700).unwrap();
     assert!(check.code == Some(1) && check.stderr.contains("may write"), "{check}");
     assert_eq!(history.stdout.matches("newly noticed").count(), 2, "{history}");
