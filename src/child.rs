@@ -24,7 +24,7 @@ pub struct Limits {
     pub output_bytes: Option<u64>,
 }
 
-pub struct Finished {
+pub struct Exited {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: String,
@@ -49,7 +49,7 @@ pub fn run(
     input: Vec<u8>,
     limits: Limits,
     cancel: &Cancel,
-) -> Result<Finished, ChildError> {
+) -> Result<Exited, ChildError> {
     cancel.check().map_err(|_| ChildError::Cancelled)?;
     let stdout = if limits.output_bytes.is_some() { Stdio::piped() } else { Stdio::null() };
     let mut process =
@@ -91,7 +91,7 @@ pub fn run(
     };
     process.has_finished = true;
     let stderr = stderr.recv_timeout(POLL * 5).ok().and_then(Result::ok).unwrap_or_default();
-    Ok(Finished { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
+    Ok(Exited { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
 }
 
 /// Ends every child, and lets no other start or return while the guard lives.

@@ -26,7 +26,7 @@ pub fn run() -> ExitCode {
         if is_met { "met" } else { "MISSED" }
     };
 
-    println!("| Deltas | Command | prwatch | `sqlite3` | Ratio | Peak memory | Target |");
+    println!("| Size | Command | prwatch | `sqlite3` | Ratio | Peak memory | Target |");
     println!("| ---: | --- | ---: | ---: | ---: | ---: | --- |");
     for (label, log, whole_runs) in &logs {
         for (args, mode, filter, runs) in [

@@ -11,10 +11,9 @@ use crate::github::Gh;
 use crate::model::Timestamp;
 use crate::model::when::{self, When};
 use crate::render::backfill;
-use crate::system::output::{print, print_warnings, remark, screen};
+use crate::system::output::{print, print_note, print_warnings, screen};
 use crate::system::progress::ProgressLine;
 
-/// Add older pull requests to the log and the archive
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch backfill",
@@ -44,7 +43,7 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     print_warnings(&backfilled.warnings);
     print(backfill::text(&backfilled, flags.details, screen()))?;
     if !backfilled.warnings.is_empty() {
-        remark(backfill::INCOMPLETE);
+        print_note(backfill::INCOMPLETE);
     }
     Ok(Exit::after(&backfilled.warnings))
 }

@@ -19,7 +19,6 @@ use crate::system::notify;
 use crate::system::output::{print, print_error, print_json, screen};
 use crate::system::progress::ProgressLine;
 
-/// Fetch, record what changed, and show what you have not seen
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch check",

@@ -25,7 +25,7 @@ impl Hosts {
     }
 }
 
-/// Which part of the past a command covers.
+// Which part of the past a command covers. A doc comment would replace the command's own help.
 #[derive(Args)]
 pub struct Past {
     /// From the start of this time on

@@ -12,9 +12,8 @@ use crate::model::{Kind, Timestamp};
 use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
 use crate::system::git;
-use crate::system::output::{self, print_caveats, remark};
+use crate::system::output::{self, print_caveats, print_note};
 
-/// Query the log, newest first
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch history --since 30d",
@@ -78,7 +77,7 @@ pub(super) fn show(
             printer.print(&delta).map_err(Error::Output)
         });
         if result.is_ok() && is_empty && format == Format::Text {
-            remark(advice::NO_MATCH);
+            print_note(advice::NO_MATCH);
         }
         result = result.and_then(|()| printer.finish().map_err(Error::Output));
     }

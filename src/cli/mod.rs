@@ -79,17 +79,29 @@ struct Files {
     config: Option<PathBuf>,
 }
 
+// Deferring builds only the flags of the command that runs, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Fetch, record what changed, and show what you have not seen
     Check(check::Flags),
+    /// Show the open pull requests by whose move it is
     Status(status::Flags),
+    /// Show one pull request: what it needs, what was said, and its whole story
     Show(show::Flags),
+    /// Block until there is news, checks finish, or a pull request is ready or merged
     Wait(wait::Flags),
+    /// Take a pull request out of status until a date or its next news
     Snooze(snooze::Flags),
+    /// Check in the background, with notifications
     Schedule(schedule::Flags),
+    /// Query the log, newest first
     History(history::Flags),
+    /// Sum up what landed in a period, ready to paste or as a web page
     Report(report::Flags),
+    /// Show how long reviews and merges take, and which checks fail
     Stats(stats::Flags),
+    /// Add older pull requests to the log and the archive
     Backfill(backfill::Flags),
     /// Serve prwatch to an agent, over MCP
     #[command(after_help = examples!("prwatch mcp", "prwatch mcp --reader editor"))]

@@ -14,7 +14,6 @@ use crate::render::{page, report};
 use crate::stats::report::Report;
 use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
-/// Sum up what landed in a period, ready to paste or as a web page
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch report",

@@ -16,7 +16,6 @@ use crate::system::output::{error_screen, print, print_aside, screen};
 use crate::system::scheduler::{self, Entry, Machine};
 use crate::system::signals;
 
-/// Check in the background, with notifications
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch schedule on",

@@ -15,7 +15,6 @@ use crate::system::output::{print, print_json, print_warnings, screen};
 use crate::system::progress::ProgressLine;
 use crate::system::{browser, git};
 
-/// Show one pull request: what it needs, what was said, and its whole story
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch show",

@@ -12,7 +12,6 @@ use crate::render::{status, words};
 use crate::system::git;
 use crate::system::output::{print, screen};
 
-/// Take a pull request out of status until a date or its next news
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch snooze api#415",

@@ -15,7 +15,6 @@ use crate::render::stats;
 use crate::stats::table::{By, Table};
 use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
-/// Show how long reviews and merges take, and which checks fail
 #[derive(Args)]
 #[command(after_help = examples!(
     "prwatch stats",

@@ -14,7 +14,6 @@ use crate::render::json::StatusJson;
 use crate::store::Store;
 use crate::system::output::{print, print_caveats, print_json, screen};
 
-/// Show the open pull requests by whose move it is
 #[derive(Args, Default)]
 #[command(after_help = examples!(
     "prwatch status",

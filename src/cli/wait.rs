@@ -20,7 +20,6 @@ use crate::system::git;
 use crate::system::output::{print, print_json, print_warnings, screen};
 use crate::system::progress::{self, ProgressLine};
 
-/// Block until there is news, checks finish, or a pull request is ready or merged
 #[derive(Args)]
 #[command(after_help = examples!(
     "git push && prwatch wait . --for checks",

@@ -122,9 +122,10 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
             kinds: entries("ignore_kinds", &keys.ignore_kinds)?,
         },
         notify_command: match keys.notify_command {
-            Some(words) => file_name("notify_command", words.first().map_or("", String::as_str))
-                .map(drop)
-                .map(|()| words)?,
+            Some(words) => {
+                file_name("notify_command", words.first().map_or("", String::as_str))?;
+                words
+            }
             None => Vec::new(),
         },
     })

@@ -94,7 +94,7 @@ impl Setup {
     }
 }
 
-/// A blank variable counts as unset.
+/// Returns the environment variable, unless it is blank.
 pub fn variable(name: &str) -> Option<std::ffi::OsString> {
     env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())
 }
@@ -103,7 +103,7 @@ fn path_from_env(name: &str) -> Option<PathBuf> {
     Some(expand_home(variable(name)?.as_ref()))
 }
 
-/// No shell expands `~` in a config, an agent's settings or `--db=~/x`.
+/// Expands a leading `~`, which no shell does in a config, an agent's settings or `--db=~/x`.
 pub fn expand_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),

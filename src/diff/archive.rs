@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
+use super::milestones::milestones;
 use crate::model::{
     Act, Bots, Cast, Details, Event, Filed, List, Milestones, NodeId, PullRequest, Record, Remark,
     Role, State, Summary, Timeline, Totals, UnreadPush,
 };
-use crate::stats::milestones;
 
 /// GitHub adds a close to every merge, within this time.
 const CLOSE_LAG: TimeDelta = TimeDelta::minutes(1);

@@ -51,7 +51,7 @@ pub(super) fn detect(
             // The kinds that an earlier release lacked are all about open pull requests.
             let is_for_open = tracked.pull.is_open() && Some(event.at) > cx.account.upgraded_at;
             let on_open = || judge.on_open(event).filter(|_| is_for_open);
-            findings.extend(judge.remark(event).or_else(on_open));
+            findings.extend(judge.on_comment_or_review(event).or_else(on_open));
         }
     }
     findings
@@ -90,7 +90,7 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Finds `approved`, `changes_requested` and `commented`.
-    fn remark(&self, event: &Event) -> Option<Finding> {
+    fn on_comment_or_review(&self, event: &Event) -> Option<Finding> {
         let opinion = match &event.act {
             Act::Commented(_) => Opinion::Comment,
             Act::Reviewed(review) if !review.is_dismissed => review.opinion?,

@@ -18,6 +18,7 @@ pub mod goal;
 pub mod landing;
 pub mod lifecycle;
 pub mod lookups;
+mod milestones;
 mod ready;
 pub mod restore;
 mod runs;
@@ -86,7 +87,7 @@ impl<'a> Sighting<'a> {
         }
     }
 
-    /// Returns the details unless a long list was cut short. Cut ones still tell the outcome.
+    /// Returns the details unless a long list was cut short. Cut details still give the outcome.
     fn complete_details(self) -> Option<&'a Details> {
         self.details.filter(|details| details.is_complete)
     }

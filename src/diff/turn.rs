@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ci::Assessment;
 use super::conversation::{Conversation, Entry};
+use super::milestones::milestones;
 use super::{Context, Prior, events};
 use crate::model::{
     Act, Cast, Event, Facts, Feature, Fetched, Grounds, MergeBox, MergeState, NodeId, Permission,
     PullRequest, Reason, ReviewDecision, Role, Timeline, Timestamp, Tracked, Turn, Verdict,
     WaitingFor,
 };
-use crate::stats::milestones;
 
 /// The numbers of your open pull requests, by their repository and their branch in it.
 pub(super) struct Branches<'a>(BTreeMap<(&'a NodeId, &'a str), u32>);

@@ -10,7 +10,7 @@ use crate::model::{
     Account, Failure, Fetched, Fetcher, Host, HostFailure, Key, NodeId, Repository, Rules,
     Timestamp, Wanted, WantedRuns, Warning,
 };
-use crate::store::{Rows, Store, Writer, Written};
+use crate::store::{Selection, Store, Writer, Written};
 
 /// How often GitHub is asked again about `UNKNOWN`.
 const TIMES_TO_ASK_AGAIN: usize = 2;
@@ -46,7 +46,8 @@ pub(super) fn all(
     let is_listed = !warnings.note(Some(&account.host), holes.list);
     let is_searched = !warnings.note(Some(&account.host), holes.search);
 
-    let mut prior = Prior { snapshot: store.snapshot(account, Rows::All)?, ..Prior::default() };
+    let mut prior =
+        Prior { snapshot: store.snapshot(account, Selection::All)?, ..Prior::default() };
     let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
     let untracked: BTreeSet<_> = met.filter(|id| !prior.snapshot.contains_key(id)).collect();
     prior.log = store.logged(account, untracked)?;

@@ -6,7 +6,7 @@ use super::Engine;
 use crate::error::{Error, Result};
 use crate::model::naming::PullName;
 use crate::model::{Account, Archived, NodeId};
-use crate::store::{Search, Store};
+use crate::store::{ArchiveQuery, Store};
 
 /// One pull request of one account.
 #[derive(Clone, Debug)]
@@ -31,9 +31,9 @@ impl Target {
             name.destinations().iter().map(|it| it.branch.as_str()).collect();
         let searches: Vec<_> = name
             .number()
-            .map(Search::Number)
+            .map(ArchiveQuery::Number)
             .into_iter()
-            .chain(branches.into_iter().map(Search::Branch))
+            .chain(branches.into_iter().map(ArchiveQuery::Branch))
             .collect();
         let mut fits = Vec::new();
         for account in store.accounts()? {
@@ -62,7 +62,7 @@ impl Target {
     /// Reads the pull request again.
     pub(super) fn reload(&self, store: &Store) -> Result<Archived> {
         Ok(store
-            .archived(&self.account, Search::Id(self.id()))?
+            .archived(&self.account, ArchiveQuery::Id(self.id()))?
             .pop()
             .unwrap_or_else(|| self.archived.clone()))
     }

@@ -16,7 +16,7 @@ use crate::model::{
 };
 use crate::stats;
 use crate::stats::table::{self, By, Reviewers, Rows};
-use crate::store::{Search, Store};
+use crate::store::{ArchiveQuery, Store};
 
 /// The database, opened for a question about the past.
 pub struct Log {
@@ -206,7 +206,7 @@ pub(super) fn unseen(
     let keys: BTreeSet<_> = commented.map(|delta| &delta.key).collect();
     for account in store.accounts()? {
         for key in keys.iter().filter(|key| key.repository.host == account.host) {
-            let found = store.archived(&account, Search::Number(key.number))?;
+            let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
             let outcome = found.iter().find(|it| it.pull.key == **key).and_then(|it| it.outcome());
             unseen.outcomes.extend(outcome.map(|outcome| ((*key).clone(), outcome)));
         }

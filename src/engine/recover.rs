@@ -4,7 +4,7 @@ use super::Engine;
 use crate::diff::{coverage, restore};
 use crate::error::Result;
 use crate::model::{Account, Change, Record, Timestamp};
-use crate::store::{Lock, Rebuilt, Rows, Search};
+use crate::store::{ArchiveQuery, Lock, Rebuilt, Selection};
 
 impl Engine<'_> {
     pub(super) fn recover(&self, lock: &Lock) -> Result<()> {
@@ -19,14 +19,14 @@ impl Engine<'_> {
     fn reconcile(&self, rebuilt: &mut Rebuilt, mut account: Account) -> Result<()> {
         let has_lost_deltas = rebuilt.has_lost_deltas();
         let store = &mut rebuilt.store;
-        let snapshot = store.snapshot(&account, Rows::All)?;
+        let snapshot = store.snapshot(&account, Selection::All)?;
         let records: Vec<_> = snapshot.values().map(|tracked| Record::of(&tracked.pull)).collect();
         store.write(|writer| writer.archive(writer.save_account(&account)?, &records))?;
 
         let checked_at = account.checked_at;
         let mut changes = Vec::new();
         let mut rows = Vec::new();
-        for archived in store.archived(&account, Search::All)? {
+        for archived in store.archived(&account, ArchiveQuery::All)? {
             let id = &archived.pull.id;
             let tracked = snapshot.get(id);
             let pull = tracked.map_or(&archived.pull, |tracked| &tracked.pull);

@@ -6,7 +6,7 @@ use crate::diff::{Prior, archive};
 use crate::error::Result;
 use crate::github::Source;
 use crate::model::{Failure, Load, Scope, Texts, Timestamp, Wanted, Warning};
-use crate::store::{Rows, Store};
+use crate::store::{Selection, Store};
 
 pub(super) struct Round {
     /// When GitHub answered, if it did.
@@ -24,7 +24,7 @@ impl Engine<'_> {
             known.iter().find(|it| it.is_same(&target.account)).unwrap_or(&target.account);
         let id = target.id();
         let prior = Prior {
-            snapshot: store.snapshot(account, Rows::Around(id))?,
+            snapshot: store.snapshot(account, Selection::Around(id))?,
             log: store.logged(account, [id])?,
             timelines: store.timelines(account, [id])?,
         };

@@ -20,7 +20,7 @@ macro_rules! serde_as_text {
 mod account;
 mod actor;
 mod archive;
-mod checks;
+mod ci;
 mod delta;
 mod event;
 mod failure;
@@ -49,9 +49,7 @@ pub use archive::{
     Archived, CheckFailure, CheckResults, CheckTally, Filed, Life, Milestones, Profile, Record,
     ReviewStep,
 };
-pub use checks::{
-    Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, Runs, WantedRuns,
-};
+pub use ci::{Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, Runs, WantedRuns};
 pub use delta::{Change, Delta, DeltaId, Finding, Finished, Logged, LoggedDelta, Origin};
 pub use event::{Act, Event, EventType, Opinion, Remark, Review, Reviewer};
 pub use failure::{Failure, HostFailure, Recovery, Reset, Warning};
@@ -65,7 +63,7 @@ pub use gist::{Gist, title_says_merged};
 pub use goal::{Ending, Goal, WaitResult, Waited};
 pub use kind::Kind;
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_address};
-pub use overview::{Caveat, News, Open, Overview, Status, Story, Unseen};
+pub use overview::{Backfilled, Caveat, News, Open, Overview, Status, Story, Unseen};
 pub use reader::Reader;
 pub use rules::Rules;
 pub use time::{Period, Timestamp};

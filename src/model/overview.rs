@@ -67,6 +67,7 @@ impl Overview {
         open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
         Self { open, unresolved: unresolved.len() }
     }
+
     /// Returns the pull requests by whose move it is, and then the longest wait first.
     pub fn by_turn(&self) -> Vec<&Open> {
         let mut open: Vec<_> = self.open.iter().collect();
@@ -103,6 +104,19 @@ pub struct Story {
     pub texts: Option<Texts>,
     /// The end of the log when the story was read.
     pub cursor: DeltaId,
+}
+
+/// What a backfill added.
+#[derive(Debug, Default)]
+pub struct Backfilled {
+    pub merged: usize,
+    /// The closes, landed or not.
+    pub closed: usize,
+    pub landed: usize,
+    pub detailed: usize,
+    /// How many pull requests have no details because GitHub no longer shows them.
+    pub gone: usize,
+    pub warnings: Vec<Warning>,
 }
 
 /// Why an answer from the database may be short.

@@ -51,7 +51,8 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
         Ok(Diagnosis::UncheckedHost(host)) => (
             note,
             format!(
-                "gh is logged in to {host}, which prwatch does not check. To check it, list it under `hosts` in the config."
+                "gh is logged in to {host}, which prwatch does not check. \
+                 To check it, list it under `hosts` in the config."
             ),
         ),
         Ok(Diagnosis::LacksRepoScope(host)) => {

@@ -119,32 +119,45 @@ impl<W: Write> Csv<W> {
         out.write_all(Self::COLUMNS.as_bytes())?;
         Ok(Self { out: csv::Writer::from_writer(out), cell: String::new() })
     }
+
+    /// Writes a number, a time or a word of prwatch's own, none of which needs escaping.
+    fn value(&mut self, value: impl Display) -> io::Result<()> {
+        self.format(value)?;
+        self.out.write_field(&self.cell).map_err(csv_error)
+    }
+
+    fn name(&mut self, name: impl Display) -> io::Result<()> {
+        self.format(name)?;
+        self.out.write_field(&*escape::cell(&self.cell)).map_err(csv_error)
+    }
+
+    fn text(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_field(&*escape::cell(text)).map_err(csv_error)
+    }
+
+    fn format(&mut self, value: impl Display) -> io::Result<()> {
+        self.cell.clear();
+        write!(self.cell, "{value}").map_err(io::Error::other)
+    }
 }
 
 impl<W: Write> Printer for Csv<W> {
     fn print(&mut self, delta: &Delta) -> io::Result<()> {
         let Delta { key, actor, detail, .. } = delta;
-        let cells: [&dyn Display; 14] = [
-            &delta.id,
-            &delta.occurred_at,
-            &delta.noticed_at,
-            &delta.kind,
-            key,
-            &key.repository,
-            &key.number,
-            &delta.title,
-            &delta.url(),
-            &actor.as_deref().unwrap_or_default(),
-            &detail.as_deref().unwrap_or_default(),
-            &delta.origin,
-            &key.repository.host,
-            &delta.login,
-        ];
-        for cell in cells {
-            self.cell.clear();
-            write!(self.cell, "{cell}").map_err(io::Error::other)?;
-            self.out.write_field(&*escape::cell(&self.cell)).map_err(csv_error)?;
-        }
+        self.value(delta.id)?;
+        self.value(delta.occurred_at)?;
+        self.value(delta.noticed_at)?;
+        self.value(delta.kind)?;
+        self.name(key)?;
+        self.name(&key.repository)?;
+        self.value(key.number)?;
+        self.text(&delta.title)?;
+        self.text(&delta.url())?;
+        self.text(actor.as_deref().unwrap_or_default())?;
+        self.text(detail.as_deref().unwrap_or_default())?;
+        self.value(delta.origin)?;
+        self.text(key.repository.host.as_str())?;
+        self.text(&delta.login)?;
         self.out.write_record(None::<&str>).map_err(csv_error)
     }
 

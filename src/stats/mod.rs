@@ -1,15 +1,12 @@
 //! The figures of `report`, `stats` and `overdue`, as pure functions.
 
 pub mod chart;
-mod milestones;
 pub mod report;
 pub mod table;
 #[cfg(test)]
 mod tests;
 
 use chrono::TimeDelta;
-
-pub use milestones::milestones;
 
 /// With fewer first responses than this, a repository has no usual wait.
 const FEWEST_FOR_USUAL: u32 = 5;

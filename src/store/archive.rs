@@ -14,7 +14,7 @@ use crate::model::{
 
 /// Which pull requests of an account's archive to read.
 #[derive(Clone, Copy)]
-pub enum Search<'a> {
+pub enum ArchiveQuery<'a> {
     All,
     Id(&'a NodeId),
     Number(u32),
@@ -24,22 +24,27 @@ pub enum Search<'a> {
 }
 
 impl Store {
-    pub fn archived(&self, account: &Account, search: Search) -> Result<Vec<Archived>> {
+    pub fn archived(&self, account: &Account, search: ArchiveQuery) -> Result<Vec<Archived>> {
         self.read(|db| {
             let mut conditions = Conditions::default();
             match search {
-                Search::All => {}
-                Search::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
-                Search::Number(number) => conditions.add("number = ?", Some(number)),
-                Search::Branch(branch) => conditions.add("branch = ?", Some(branch.to_owned())),
-                Search::LackingDetails(since) => {
+                ArchiveQuery::All => {}
+                ArchiveQuery::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
+                ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
+                ArchiveQuery::Branch(branch) => {
+                    conditions.add("branch = ?", Some(branch.to_owned()))
+                }
+                ArchiveQuery::LackingDetails(since) => {
                     let sql = "totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)";
                     conditions.add(sql, Some(since));
                 }
             }
             // The plus keeps SQLite from preferring an index that begins with the account.
-            let by_account =
-                if matches!(search, Search::Id(_)) { "account_id = ?" } else { "+account_id = ?" };
+            let by_account = if matches!(search, ArchiveQuery::Id(_)) {
+                "account_id = ?"
+            } else {
+                "+account_id = ?"
+            };
             conditions.add(by_account, Some(accounts::row_id(db, account)?));
             let mut repositories = Repositories::new(db)?;
             let sql = format!(

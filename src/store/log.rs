@@ -110,7 +110,7 @@ impl Store {
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
                 let login = logins.get(&row.get(account_id)?);
-let login = login.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+                let login = login.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
                 let delta = Delta {
                     id: row.get(id)?,
                     kind: row.get(kind)?,

@@ -37,13 +37,13 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
 
 pub use accounts::AccountRow;
-pub use archive::Search;
+pub use archive::ArchiveQuery;
 pub use error::{Problem, StoreError};
 pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::Rebuilt;
-pub use snapshot::Rows;
+pub use snapshot::Selection;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 

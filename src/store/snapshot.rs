@@ -12,22 +12,26 @@ use crate::model::{Account, NodeId, Open, PullRequest, Tracked, Verdict};
 
 /// Which rows of an account's snapshot to read.
 #[derive(Clone, Copy)]
-pub enum Rows<'a> {
+pub enum Selection<'a> {
     All,
     /// This pull request, and the open ones that it could be stacked on.
     Around(&'a NodeId),
 }
 
 impl Store {
-    pub fn snapshot(&self, account: &Account, rows: Rows) -> Result<BTreeMap<NodeId, Tracked>> {
+    pub fn snapshot(
+        &self,
+        account: &Account,
+        rows: Selection,
+    ) -> Result<BTreeMap<NodeId, Tracked>> {
         let sql = "
             SELECT * FROM pull_requests
             WHERE account_id = ?1 AND (?2 IS NULL OR node_id = ?2 OR (state = 'open' AND repository_id = (
                 SELECT repository_id FROM archive WHERE account_id = ?1 AND node_id = ?2
             )))";
         let centre = match rows {
-            Rows::All => None,
-            Rows::Around(id) => Some(id),
+            Selection::All => None,
+            Selection::Around(id) => Some(id),
         };
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;

@@ -12,7 +12,7 @@ use crate::model::{
     Role, RuleState, State, Timestamp, Totals, Turn, WaitingFor,
 };
 
-/// Every check reads a file up to this size through. In a larger one that would slow it down.
+/// Each check scans a database up to this size. Scanning a larger file would slow the check.
 const MAX_SCANNED_BYTES: u64 = 2 << 20;
 
 /// Every table, each after those that it refers to.

@@ -83,11 +83,11 @@ fn remote(line: &str) -> Option<(&str, String)> {
 }
 
 fn git(args: &[&str]) -> Result<String, String> {
-    let finished = run_tool("git", args, Vec::new())
+    let exited = run_tool("git", args, Vec::new())
         .map_err(|error| format!("git could not be run: {error}"))?;
-    match finished.status.success() {
-        true => Ok(String::from_utf8_lossy(&finished.stdout).trim_end().into()),
-        false => Err(complaint(&finished)),
+    match exited.status.success() {
+        true => Ok(String::from_utf8_lossy(&exited.stdout).trim_end().into()),
+        false => Err(complaint(&exited)),
     }
 }
 

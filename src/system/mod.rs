@@ -12,11 +12,11 @@ use std::process::Command;
 use std::time::Duration;
 
 use crate::cancel::Cancel;
-use crate::child::{self, ChildError, Finished, Limits};
+use crate::child::{self, ChildError, Exited, Limits};
 use crate::render::words;
 
 /// Runs one of the system's own tools, which answer at once or not at all.
-fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Finished, ChildError> {
+fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Exited, ChildError> {
     let limits = Limits { time: Duration::from_secs(30), output_bytes: Some(16 << 20) };
     // prwatch reads a few of their messages, so those must not be translated.
     child::run(
@@ -28,9 +28,9 @@ fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Finished, Ch
 }
 
 /// Says why a program did not succeed, in its own words if it gave any.
-fn complaint(finished: &Finished) -> String {
-    match finished.stderr.lines().map(str::trim).find(|line| !line.is_empty()) {
+fn complaint(exited: &Exited) -> String {
+    match exited.stderr.lines().map(str::trim).find(|line| !line.is_empty()) {
         Some(line) => words::cut(line.trim_end_matches('.'), 200),
-        None => format!("it ended with {}", finished.status),
+        None => format!("it ended with {}", exited.status),
     }
 }

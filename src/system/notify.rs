@@ -30,9 +30,9 @@ pub fn send(notice: Notice, command: &[String], limit: Duration) -> Result<()> {
 
 fn run(command: &mut Command, input: String, limit: Duration) -> Result<(), String> {
     let limits = Limits { time: limit, output_bytes: None };
-    let finished = child::run(command, input.into(), limits, &Cancel::default())
+    let exited = child::run(command, input.into(), limits, &Cancel::default())
         .map_err(|error| error.to_string())?;
-    if finished.status.success() { Ok(()) } else { Err(complaint(&finished)) }
+    if exited.status.success() { Ok(()) } else { Err(complaint(&exited)) }
 }
 
 /// The texts are arguments of the script, and never part of it.

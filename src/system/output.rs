@@ -54,12 +54,12 @@ pub fn print_aside(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-pub fn remark(text: &str) {
+pub fn print_note(text: &str) {
     print_aside(&error_screen().prose(text));
 }
 
 pub fn print_caveats(caveats: &[Caveat]) {
-    caveats.iter().for_each(|caveat| remark(&advice::caveat(caveat)));
+    caveats.iter().for_each(|caveat| print_note(&advice::caveat(caveat)));
 }
 
 pub fn print_warnings(warnings: &[Warning]) {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::github::Source;
 use crate::model::progress::Stage;
 use crate::model::{Load, Lookup, Lookups, PullRequest, Scope, Timelines, Wanted};
-use crate::store::Search;
+use crate::store::ArchiveQuery;
 
 /// So many pull requests are fetched in one request, and saved in one transaction.
 const BATCH: usize = 25;
@@ -17,7 +17,7 @@ const BATCH: usize = 25;
 impl Backfill<'_, '_> {
     pub(super) fn fetch_details(&mut self) -> Result<()> {
         let lacking = self.locked(|store, account| {
-            Ok(store.archived(&account, Search::LackingDetails(self.since))?)
+            Ok(store.archived(&account, ArchiveQuery::LackingDetails(self.since))?)
         })?;
         let mut lacking: Vec<_> = lacking.into_iter().map(|archived| archived.pull).collect();
         lacking.sort_by_key(|pull| std::cmp::Reverse((pull.opened_at, pull.key.number)));

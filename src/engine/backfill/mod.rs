@@ -10,20 +10,8 @@ use super::{Engine, Warnings, targets};
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, Source};
 use crate::model::progress::{Progress, Stage};
-use crate::model::{Account, Horizon, HostFailure, Timestamp, Viewer, Warning};
+use crate::model::{Account, Backfilled, Horizon, HostFailure, Timestamp, Viewer, Warning};
 use crate::store::Store;
-
-#[derive(Debug, Default)]
-pub struct Backfilled {
-    pub merged: usize,
-    /// The closes, landed or not.
-    pub closed: usize,
-    pub landed: usize,
-    pub detailed: usize,
-    /// How many pull requests have no details because GitHub no longer shows them.
-    pub gone: usize,
-    pub warnings: Vec<Warning>,
-}
 
 /// The backfill of one account.
 struct Backfill<'a, 'client> {

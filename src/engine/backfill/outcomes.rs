@@ -17,7 +17,7 @@ use crate::model::{
     Account, Change, Details, Failure, Finding, Horizon, Key, Kind, Load, Logged, Lookup, NodeId,
     Paging, Record, Scope, State, Summary, Timeline, Timelines, Timestamp, Wanted,
 };
-use crate::store::{Rows, Store};
+use crate::store::{Selection, Store};
 
 /// Lookups wait until there are so many, so that few requests are made for them.
 const BATCH: usize = 25;
@@ -229,7 +229,7 @@ impl Backfill<'_, '_> {
             lifecycle::outcome(pull, summary.merged_by.as_ref(), &timeline).filter(|_| is_unlogged);
         let sign = landing::sign(pull, &details.labels, &timeline, bots);
         if sign.as_ref().is_some_and(|sign| sign.is_news(account))
-            && store.snapshot(account, Rows::Around(&pull.id))?.contains_key(&pull.id)
+            && store.snapshot(account, Selection::Around(&pull.id))?.contains_key(&pull.id)
         {
             return Ok(None);
         }

@@ -40,9 +40,9 @@ impl Backend for Cron {
 /// Taking any other failure for an empty table would wipe the user's own entries.
 fn crontab(machine: &Machine) -> Result<Vec<u8>> {
     match (machine.run)("crontab", &["-l"], Vec::new()) {
-        Ok(finished) if finished.status.success() => Ok(finished.stdout),
-        Ok(finished) if finished.stderr.contains("no crontab") => Ok(Vec::new()),
-        Ok(finished) => Err(tool_failed("crontab", &["-l"], &complaint(&finished))),
+        Ok(exited) if exited.status.success() => Ok(exited.stdout),
+        Ok(exited) if exited.stderr.contains("no crontab") => Ok(Vec::new()),
+        Ok(exited) => Err(tool_failed("crontab", &["-l"], &complaint(&exited))),
         Err(ChildError::NotFound) => Ok(Vec::new()),
         Err(error) => Err(tool_failed("crontab", &["-l"], &error.to_string())),
     }

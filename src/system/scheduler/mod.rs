@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 pub use entry::{Entry, READER};
 
 use super::{complaint, run_tool};
-use crate::child::{ChildError, Finished};
+use crate::child::{ChildError, Exited};
 use crate::error::{Error, Result};
 use crate::model::schedule::{Interval, Schedule, Scheduler};
 
@@ -43,7 +43,7 @@ trait Backend {
     fn remove(&self, machine: &Machine) -> Result<()>;
 }
 
-type Run<'a> = &'a dyn Fn(&str, &[&str], Vec<u8>) -> Result<Finished, ChildError>;
+type Run<'a> = &'a dyn Fn(&str, &[&str], Vec<u8>) -> Result<Exited, ChildError>;
 
 /// Where the entries go, and how the schedulers' tools are run.
 pub struct Machine<'a> {
@@ -118,14 +118,14 @@ impl Machine<'_> {
     }
 
     fn succeeds(&self, program: &str, args: &[&str]) -> bool {
-        (self.run)(program, args, Vec::new()).is_ok_and(|finished| finished.status.success())
+        (self.run)(program, args, Vec::new()).is_ok_and(|exited| exited.status.success())
     }
 
     /// Runs a tool that must succeed, and returns its output.
     fn call(&self, program: &str, args: &[&str], input: Vec<u8>) -> Result<Vec<u8>> {
         match (self.run)(program, args, input) {
-            Ok(finished) if finished.status.success() => Ok(finished.stdout),
-            Ok(finished) => Err(tool_failed(program, args, &complaint(&finished))),
+            Ok(exited) if exited.status.success() => Ok(exited.stdout),
+            Ok(exited) => Err(tool_failed(program, args, &complaint(&exited))),
             Err(error) => Err(tool_failed(program, args, &error.to_string())),
         }
     }

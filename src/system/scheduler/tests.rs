@@ -36,7 +36,7 @@ fn lifecycle(scheduler: Scheduler) -> String {
             }
             _ => b"501\n".into(),
         };
-        Ok(Finished { status: ExitStatus::default(), stdout, stderr: String::new() })
+        Ok(Exited { status: ExitStatus::default(), stdout, stderr: String::new() })
     };
     let machine =
         Machine { home: home.path().into(), config_folder: home.path().into(), run: &run };

@@ -29,6 +29,7 @@ impl CheckCounts {
     pub fn is_empty(&self) -> bool {
         self.checks() == 0 && self.suites == 0
     }
+
     pub fn checks(&self) -> u32 {
         self.runs.iter().chain(&self.statuses).map(|(_, count)| count).sum()
     }
