@@ -84,7 +84,7 @@ impl Error {
             Self::BadInput { .. } | Self::Config(_) | Self::NoMatch(_) | Self::Ambiguous { .. } => {
                 Exit::BadInput
             }
-            Self::GitHub(hosts) if hosts.iter().any(|it| it.failure.is_about_login()) => {
+            Self::GitHub(hosts) if hosts.iter().any(|host| host.failure.is_about_login()) => {
                 Exit::NotLoggedIn
             }
             Self::AfterWarning { error, .. } => error.exit(),

@@ -93,7 +93,7 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
             screen(),
         ))
     };
-    let recovery = news.warnings.iter().find(|it| matches!(it, Warning::Recovered(_)));
+    let recovery = news.warnings.iter().find(|warning| matches!(warning, Warning::Recovered(_)));
     printed.map_err(|error| error.after(recovery.cloned()))?;
     if flags.notify {
         notification::of_news(&news, &new_warnings).map(send).transpose()?;

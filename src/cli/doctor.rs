@@ -39,7 +39,8 @@ pub fn run(paths: &Paths) -> Result<Exit> {
     logins(&gh, &config.hosts).into_iter().try_for_each(&mut show)?;
 
     let setup = Setup::with(config, paths).map_err(Error::from);
-    let ran_at = setup.as_ref().ok().and_then(|it| super::schedule::last_run(&it.database).ok()?);
+    let ran_at =
+        setup.as_ref().ok().and_then(|setup| super::schedule::last_run(&setup.database).ok()?);
     match setup.and_then(|setup| database(&setup)) {
         Ok(findings) => findings.into_iter().map(Ok).try_for_each(&mut show)?,
         Err(error) => show(Err(error))?,
@@ -55,7 +56,7 @@ pub fn run(paths: &Paths) -> Result<Exit> {
 fn gh_version(gh: &Gh) -> Result<Diagnosis> {
     let version =
         gh.version().map_err(|failure| Error::GitHub(vec![HostFailure { host: None, failure }]))?;
-    let mut numbers = version.iter().flat_map(|it| it.split('.')).map(str::parse::<u32>);
+    let mut numbers = version.iter().flat_map(|version| version.split('.')).map(str::parse::<u32>);
     let hint = "Install 2.23 or later from https://cli.github.com";
     match (&version, numbers.next(), numbers.next()) {
         (Some(version), Some(Ok(major)), Some(Ok(minor))) if (major, minor) < OLDEST_GH => {

@@ -64,7 +64,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let status = store
         .as_ref()
         .filter(|_| flags.open)
-        .map(|it| read::status(it, &setup.config.ignore, &filter, &[], now));
+        .map(|store| read::status(store, &setup.config.ignore, &filter, &[], now));
     let status = status.transpose()?.unwrap_or_default();
     let open = status.overview.by_turn();
     let awake: Vec<_> = open.iter().copied().filter(|open| !open.is_snoozed).collect();

@@ -91,14 +91,17 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
         toml::Deserializer::parse(&text).map_err(|error| syntax_mistake(&text, &error))?;
     let keys: Keys =
         serde_path_to_error::deserialize(document).map_err(|error| key_mistake(&text, &error))?;
-    if keys.ignore.iter().chain(&keys.ignore_checks).filter(|it| is_glob(it)).count() > MAX_GLOBS {
+    if keys.ignore.iter().chain(&keys.ignore_checks).filter(|entry| is_glob(entry)).count()
+        > MAX_GLOBS
+    {
         return Err(Mistake::TooManyGlobs);
     }
 
     let defaults = Rules::default();
     let days = |days: NonZeroU32| TimeDelta::days(days.get().into());
-    let logins =
-        |key, list| entries(key, list).map(|it| it.into_iter().map(|Login(login)| login).collect());
+    let logins = |key, list| {
+        entries(key, list).map(|logins| logins.into_iter().map(|Login(login)| login).collect())
+    };
     let folder = path.parent().unwrap_or(path);
     Ok(Config {
         file: Some(path.into()),
@@ -114,7 +117,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
         },
         database: keys
             .database
-            .map(|it| file_name("database", &it).map(|it| folder.join(expand_home(it))))
+            .map(|text| file_name("database", &text).map(|file| folder.join(expand_home(file))))
             .transpose()?,
         hosts: entries("hosts", &keys.hosts)?,
         ignore: Ignore {

@@ -89,7 +89,7 @@ impl Setup {
             .or_else(|| Some(dirs::data_local_dir()?.join("prwatch").join("prwatch.db")));
         // SQLite never takes an absolute path for `:memory:` or a URI.
         let database =
-            database.and_then(|it| path::absolute(it).ok()).ok_or(ConfigError::NoDataFolder)?;
+            database.and_then(|file| path::absolute(file).ok()).ok_or(ConfigError::NoDataFolder)?;
         Ok(Self { config, database })
     }
 }

@@ -18,8 +18,8 @@ pub(super) fn update(tracked: &mut Tracked, timeline: &Timeline, was_fetched: bo
     let cast = cx.cast(timeline);
     let is_a_bots = |event: &&Event| cast.role(&event.by) == Role::Bot;
     let mut by_bots = timeline.events.iter().filter(is_a_bots);
-    let is_explained =
-        by_bots.any(|it| it.at <= first_update.next() && first_update - it.at <= UPDATE_LAG);
+    let is_explained = by_bots
+        .any(|event| event.at <= first_update.next() && first_update - event.at <= UPDATE_LAG);
     let floor =
         state.inherited.unwrap_or(if is_explained { tracked.pull.opened_at } else { first_update });
     let by_people = timeline.events.iter().rfind(|event| !is_a_bots(event));

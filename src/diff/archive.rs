@@ -28,7 +28,8 @@ pub fn merge(
         event.is_gone |= vanished.contains(&event.id);
     }
 
-    let mut positions: BTreeMap<_, _> = known.events.iter().map(|it| &it.id).zip(0..).collect();
+    let mut positions: BTreeMap<_, _> =
+        known.events.iter().map(|event| &event.id).zip(0..).collect();
     let close_of_merge = close_of_merge(pull, details);
     for fresh in details.events().filter(|event| Some(&event.id) != close_of_merge) {
         match positions.get(&fresh.id) {
@@ -61,7 +62,8 @@ pub fn record(
     bots: &Bots,
 ) -> Record {
     let merged = details.is_complete.then(|| merge(known, &summary.pull, details, None));
-    let filed = merged.and_then(|it| file(known, &it, details, &Cast::new(you, it.author(), bots)));
+    let filed = merged
+        .and_then(|merged| file(known, &merged, details, &Cast::new(you, merged.author(), bots)));
     Record { filed, ..Record::of(&summary.pull) }
 }
 
@@ -135,7 +137,7 @@ fn date_pushes(
     let commits = details.window(List::Commits).events.iter().map(|commit| &commit.id.0);
     let previous_head = push.and_then(|push| push.previous_head.as_ref());
     let newly_pushed: BTreeSet<_> =
-        commits.rev().take_while(|it| Some(*it) != previous_head).collect();
+        commits.rev().take_while(|commit| Some(*commit) != previous_head).collect();
     // The push came after everything that the last fetch saw, even within the same second.
     let after_known = known.events.last().map(|event| event.at.next());
     let not_before =

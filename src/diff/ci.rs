@@ -49,7 +49,8 @@ pub(super) fn assess(
     timeline: &Timeline,
     cx: &Context,
 ) -> Assessment {
-    let Some(kept) = tracked.facts.checks.as_ref().filter(|it| it.commit == summary.revision.head)
+    let Some(kept) =
+        tracked.facts.checks.as_ref().filter(|kept| kept.commit == summary.revision.head)
     else {
         let ci = Some(Ci::Pending);
         return Assessment { ci, is_pending: true, is_outdated: true, ..Assessment::default() };
@@ -76,13 +77,19 @@ fn assess_readable(
     cx: &Context,
 ) -> Assessment {
     let none = BTreeSet::new();
-    let required = tracked.facts.merge_box.as_ref().map_or(&none, |it| &it.rules.required_checks);
+    let required = tracked
+        .facts
+        .merge_box
+        .as_ref()
+        .map_or(&none, |merge_box| &merge_box.rules.required_checks);
     let is_optional = |name: &String| !required.is_empty() && !required.contains(name);
     let is_gate = |check: &Check| check.name == MERGE_GATE && check.result == CheckResult::Running;
-    let counted: Vec<_> =
-        latest.iter().filter(|it| !is_gate(it) && !cx.rules.ignores_check(&it.name)).collect();
+    let counted: Vec<_> = latest
+        .iter()
+        .filter(|check| !is_gate(check) && !cx.rules.ignores_check(&check.name))
+        .collect();
     let reported: BTreeSet<_> =
-        latest.iter().map(|it| &it.name).chain(&kept.superseded).cloned().collect();
+        latest.iter().map(|check| &check.name).chain(&kept.superseded).cloned().collect();
 
     let age = pushed_at(&tracked.state.ci, &kept.commit, timeline).map(|at| cx.now - at);
     let awaits_failed = age.is_some_and(|age| age < WAIT_FOR_FAILED)
@@ -102,7 +109,7 @@ fn assess_readable(
         url: check.and_then(|check| check.url.clone()),
     };
     let mut lines: Vec<_> =
-        (counted.iter().map(|it| line(&it.name, state_of(it, cx.now), Some(it))))
+        (counted.iter().map(|check| line(&check.name, state_of(check, cx.now), Some(check))))
             .filter(|line| line.state != Ci::Passing)
             .chain(absent.into_iter().map(|name| line(name, Ci::Pending, None)))
             .collect();
@@ -112,19 +119,22 @@ fn assess_readable(
         && age.is_some_and(|age| age < WAIT_FOR_ANY)
         && tracked.state.ci.head.as_ref().is_some_and(|head| head.previous_had_checks);
     let is_pending =
-        kept.awaits_approval || expects_any || lines.iter().any(|it| it.state == Ci::Pending);
+        kept.awaits_approval || expects_any || lines.iter().any(|line| line.state == Ci::Pending);
     let ci = (lines.first().map(|line| line.state))
         .or(is_pending.then_some(Ci::Pending))
         .or((!counted.is_empty()).then_some(Ci::Passing));
 
     let not_passing: BTreeSet<_> =
-        latest.iter().filter(|it| !it.result.is_pass()).map(|it| &it.name).collect();
-    let passed = counted.iter().filter(|it| it.result == CheckResult::Passed).map(|it| &it.name);
+        latest.iter().filter(|check| !check.result.is_pass()).map(|check| &check.name).collect();
+    let passed =
+        counted.iter().filter(|check| check.result == CheckResult::Passed).map(|check| &check.name);
     Assessment {
         ci,
         is_pending,
         awaits_approval: kept.awaits_approval,
-        blocks_merge: required.iter().any(|it| not_passing.contains(it) || !reported.contains(it)),
+        blocks_merge: required
+            .iter()
+            .any(|name| not_passing.contains(name) || !reported.contains(name)),
         is_outdated: false,
         passing: passed.filter(|name| !not_passing.contains(name)).cloned().collect(),
         latest_result_at: counted.iter().filter_map(|check| check.ended_at).max(),
@@ -147,7 +157,8 @@ fn state_of(check: &Check, now: Timestamp) -> Ci {
 /// An update that nothing else explains was the push, however old the commit is.
 fn pushed_at(state: &CiState, head: &str, timeline: &Timeline) -> Option<Timestamp> {
     let update = state.head.as_ref()?.pushed_by;
-    let mut others = timeline.events.iter().filter(|it| !matches!(it.act, Act::Pushed { .. }));
+    let mut others =
+        timeline.events.iter().filter(|event| !matches!(event.act, Act::Pushed { .. }));
     let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
     let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);
     Some(push.map_or(update, |push| push.at))
@@ -242,7 +253,7 @@ pub(super) fn results(
     // An attempt that a rerun replaced between two checks was still seen to fail.
     let attempts = (runs.iter().flat_map(|runs| runs.jobs.iter().flatten()))
         .map(|job| &job.check)
-        .filter(|it| it.result == CheckResult::Failed && !cx.rules.ignores_check(&it.name))
+        .filter(|check| check.result == CheckResult::Failed && !cx.rules.ignores_check(&check.name))
         .map(|check| failure(&check.name, &check.url, check.ended_at));
     let failing = checks.failing().map(|line| failure(&line.name, &line.url, line.at));
     Some(CheckResults {

@@ -34,7 +34,8 @@ impl Entry<'_> {
 
     /// Returns whether this is another person's comment or review, and not hidden.
     fn is_response(&self) -> bool {
-        self.role == Role::OtherPerson && self.event.remark().is_some_and(|it| !it.is_hidden)
+        self.role == Role::OtherPerson
+            && self.event.remark().is_some_and(|remark| !remark.is_hidden)
     }
 
     /// Returns the opinion of a comment or review that has not been dismissed.
@@ -58,13 +59,17 @@ impl<'a> Conversation<'a> {
         let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
             .map(|(position, event)| Entry { event, role: cast.role(&event.by), position })
             .collect();
-        let is_opinion =
-            |it: &&Entry| it.event.review().is_some_and(|it| it.opinion != Some(Opinion::Comment));
+        let is_opinion = |entry: &&Entry| {
+            entry.event.review().is_some_and(|review| review.opinion != Some(Opinion::Comment))
+        };
         let reviewer = |by: &'a Actor| by.id.as_ref().map_or(&by.login, |id| &id.0);
-        let latest: BTreeMap<_, _> =
-            entries.iter().filter(is_opinion).map(|it| (reviewer(&it.event.by), *it)).collect();
+        let latest: BTreeMap<_, _> = entries
+            .iter()
+            .filter(is_opinion)
+            .map(|entry| (reviewer(&entry.event.by), *entry))
+            .collect();
         let mut opinions: Vec<_> =
-            latest.into_values().filter(|it| it.opinion().is_some()).collect();
+            latest.into_values().filter(|entry| entry.opinion().is_some()).collect();
         opinions.sort_by_key(|entry| entry.position);
         Self { last_answer: entries.iter().rposition(Entry::is_answer), entries, opinions }
     }
@@ -84,29 +89,36 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn standing_requests(&self) -> impl Iterator<Item = Entry<'a>> {
-        self.opinions.iter().copied().filter(|it| it.opinion() == Some(Opinion::ChangeRequest))
+        self.opinions
+            .iter()
+            .copied()
+            .filter(|entry| entry.opinion() == Some(Opinion::ChangeRequest))
     }
 
     /// Returns the approvals that stand, less those of reviewers whom you have asked again.
     pub fn counting_approvals(&self) -> impl Iterator<Item = Entry<'a>> {
         let is_asked_again = |approval: &Entry| {
             self.entries[approval.position..].iter().any(|later| match &later.event.act {
-                Act::ReviewRequested(it) => {
-                    later.role == Role::You && it.as_actor().is(&approval.event.by)
+                Act::ReviewRequested(asked) => {
+                    later.role == Role::You && asked.as_actor().is(&approval.event.by)
                 }
                 _ => false,
             })
         };
-        let approvals =
-            self.opinions.iter().copied().filter(|it| it.opinion() == Some(Opinion::Approval));
+        let approvals = self
+            .opinions
+            .iter()
+            .copied()
+            .filter(|entry| entry.opinion() == Some(Opinion::Approval));
         approvals.filter(move |approval| !is_asked_again(approval))
     }
 
     /// Returns the comments that await your answer, oldest first.
     pub fn open_questions(&self, open_threads: &[Thread]) -> Vec<Entry<'a>> {
         let in_open_threads: BTreeSet<&NodeId> =
-            open_threads.iter().flat_map(|it| &it.reviews).collect();
-        let approvers: Vec<_> = self.counting_approvals().map(|it| &it.event.by).collect();
+            open_threads.iter().flat_map(|thread| &thread.reviews).collect();
+        let approvers: Vec<_> =
+            self.counting_approvals().map(|approval| &approval.event.by).collect();
         let needs_answer = |entry: &&Entry| {
             let event = entry.event;
             let has_line_comments = event.review().is_some_and(|review| review.line_comments > 0);
@@ -119,11 +131,11 @@ impl<'a> Conversation<'a> {
             in_open_threads.contains(&event.id) || (speaks_outside_threads && !is_by_approver)
         };
         let is_approval =
-            |it: &Entry| it.role != Role::Bot && it.opinion() == Some(Opinion::Approval);
+            |entry: &Entry| entry.role != Role::Bot && entry.opinion() == Some(Opinion::Approval);
         let since_approval = self.unanswered().rsplit(is_approval).next().unwrap_or_default();
         let comments = since_approval
             .iter()
-            .filter(|it| it.is_response() && it.opinion() == Some(Opinion::Comment));
+            .filter(|entry| entry.is_response() && entry.opinion() == Some(Opinion::Comment));
         comments.filter(needs_answer).copied().collect()
     }
 

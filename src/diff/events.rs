@@ -20,11 +20,14 @@ pub(super) fn detect(
     cx: &Context,
 ) -> Vec<Finding> {
     note_unwatched_spell(tracked, timeline, cx);
-    let is_approval =
-        |event: &&Event| event.review().is_some_and(|it| it.opinion == Some(Opinion::Approval));
-    let seen_approvals = known.events.iter().filter(|it| it.is_judged).filter(is_approval);
-    let lacked_queue =
-        known.totals.as_ref().is_some_and(|it| it.fetcher.lacks.contains(&Feature::QueueEvents));
+    let is_approval = |event: &&Event| {
+        event.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
+    };
+    let seen_approvals = known.events.iter().filter(|event| event.is_judged).filter(is_approval);
+    let lacked_queue = known
+        .totals
+        .as_ref()
+        .is_some_and(|totals| totals.fetcher.lacks.contains(&Feature::QueueEvents));
     let judge = Judge {
         cast: cx.cast(timeline),
         details,
@@ -34,7 +37,7 @@ pub(super) fn detect(
             .cloned()
             .collect(),
         stale_labels: stale_labels(timeline, &details.labels, &cx.cast(timeline))
-            .map(|it| it.id.clone())
+            .map(|event| event.id.clone())
             .collect(),
         queue_unseen_until: cx.account.checked_at.filter(|_| lacked_queue),
     };
@@ -152,7 +155,7 @@ fn finding(kind: Kind, event: &Event, detail: Option<String>) -> Finding {
 
 /// Returns whether the event is a pull request's leaving the merge queue in order to be merged.
 pub(super) fn leaves_to_be_merged(event: &Event) -> bool {
-    matches!(&event.act, Act::Dequeued { reason: Some(it) } if it.eq_ignore_ascii_case("merged"))
+    matches!(&event.act, Act::Dequeued { reason: Some(reason) } if reason.eq_ignore_ascii_case("merged"))
 }
 
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.
@@ -177,7 +180,7 @@ pub(super) fn stale_labels<'a>(
         let event = timeline
             .events
             .iter()
-            .rfind(|it| matches!(&it.act, Act::Labeled(name) if name == label))?;
+            .rfind(|event| matches!(&event.act, Act::Labeled(name) if name == label))?;
         let is_stale = event.by.name() == "stale[bot]" || names_staleness(label);
         (is_stale && cast.role(&event.by) == Role::Bot).then_some(event)
     })

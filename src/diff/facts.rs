@@ -9,7 +9,9 @@ use crate::model::{
 /// Notes a new head, which ends what was uncertain about the previous head.
 pub(super) fn note_push(tracked: &mut Tracked, summary: &Summary, cx: &Context) {
     let head = &summary.revision.head;
-    let Some(previous) = tracked.facts.head.replace(head.clone()).filter(|it| it != head) else {
+    let Some(previous) =
+        tracked.facts.head.replace(head.clone()).filter(|previous| previous != head)
+    else {
         return;
     };
     let fetched_at = tracked.facts.last_fetch.as_ref().map(|fetch| fetch.at);
@@ -62,10 +64,12 @@ pub(super) fn update(
         facts.merge_box.clone_from(&details.merge_box);
     }
     if answer.is_some() || details.is_some() {
-        let state = answer.and_then(|it| it.state).or(details.and_then(|it| it.merge_state));
+        let state = answer
+            .and_then(|answer| answer.state)
+            .or(details.and_then(|details| details.merge_state));
         facts.is_merge_state_old = state.is_none();
         if let Some(state) =
-            state.filter(|it| facts.merge_state.is_none_or(|(last, _)| last != *it))
+            state.filter(|state| facts.merge_state.is_none_or(|(last, _)| last != *state))
         {
             facts.merge_state = Some((state, cx.now));
         }

@@ -48,7 +48,7 @@ pub fn sign(
         _ if event.is_gone || (event.at - closed_at).abs() > COMMENT_REACH => false,
         _ => match event.remark().and_then(|remark| remark.gist) {
             Some(Gist::NamesLanding) => {
-                bots.includes(&event.by) || closer.is_some_and(|it| it.is(&event.by))
+                bots.includes(&event.by) || closer.is_some_and(|closer| closer.is(&event.by))
             }
             Some(Gist::SaysMerged) => bots.includes(&event.by),
             _ => false,

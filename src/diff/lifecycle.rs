@@ -88,7 +88,8 @@ pub(super) fn detect(
     let has_landed =
         transition.is_none() && prior.log.get(&pull.id).is_some_and(Logged::has_landed);
     let details = seen.details.filter(|_| !has_landed);
-    let sign = details.and_then(|it| landing::sign(pull, &it.labels, timeline, &cx.rules.bots));
+    let sign =
+        details.and_then(|details| landing::sign(pull, &details.labels, timeline, &cx.rules.bots));
     let landing = sign.map(|sign| {
         let origin = match &transition {
             Some(close) => close.origin,
@@ -124,7 +125,10 @@ fn transition(
     }
     let reopening = timeline.events.iter().rfind(|event| event.act == Act::Reopened);
     let actor = reopening.map(|event| event.by.name());
-    Some(Finding { actor, ..Finding::new(Kind::Reopened, reopening.map_or(cx.now, |it| it.at)) })
+    Some(Finding {
+        actor,
+        ..Finding::new(Kind::Reopened, reopening.map_or(cx.now, |event| event.at))
+    })
 }
 
 /// Returns whether `backfill` logs this outcome. What finished after the first check is news, and

@@ -61,7 +61,8 @@ pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
         if !lifecycle::is_watched(pull, prior, cx) {
             continue;
         }
-        let last_fetch = prior.snapshot.get(id).and_then(|it| it.facts.last_fetch.as_ref());
+        let last_fetch =
+            prior.snapshot.get(id).and_then(|tracked| tracked.facts.last_fetch.as_ref());
         let has_timeline = last_fetch.is_some_and(|fetch| fetch.fetcher.version > 0);
         let load =
             load(&summary.revision, summary.line_comments, last_fetch.filter(|_| has_timeline));
@@ -70,7 +71,7 @@ pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
             let is_outcome = !pull.is_open() && logged != Some(pull.state);
             want(id, Scope::for_rules(pull.state), load, is_outcome);
         } else if let Some(fetch) =
-            last_fetch.filter(|it| pull.is_open() && cx.now - it.at >= REFRESH_AFTER)
+            last_fetch.filter(|fetch| pull.is_open() && cx.now - fetch.at >= REFRESH_AFTER)
         {
             spare.push((
                 fetch.at,
@@ -87,10 +88,11 @@ pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
     for id in unlisted.filter(|id| !listing.summaries.contains_key(id)) {
         let tracked = prior.snapshot.get(id);
         let last_fetch = tracked.and_then(|tracked| tracked.facts.last_fetch.as_ref());
-        let load = last_fetch.map(|it| load(&it.revision, it.revision.comments, Some(it)));
+        let load =
+            last_fetch.map(|fetch| load(&fetch.revision, fetch.revision.comments, Some(fetch)));
         let may_be_outcome = match hits.get(id) {
             Some(hit) => hit.state != State::Open && prior.logged_state(id) != Some(hit.state),
-            None => tracked.is_some_and(|it| it.pull.is_open() && !it.is_unresolved),
+            None => tracked.is_some_and(|tracked| tracked.pull.is_open() && !tracked.is_unresolved),
         };
         want(id, Scope::for_rules(State::Open), load.unwrap_or_default(), may_be_outcome);
     }
@@ -108,7 +110,7 @@ pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
 
 fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> Load {
     let (comments, reviews) =
-        last_fetch.map_or((0, 0), |it| (it.revision.comments, it.revision.reviews));
+        last_fetch.map_or((0, 0), |fetch| (fetch.revision.comments, fetch.revision.reviews));
     let added =
         revision.comments.saturating_sub(comments).max(revision.reviews.saturating_sub(reviews));
     Load {
@@ -147,7 +149,8 @@ fn need_while_open(summary: &Summary, tracked: &Tracked, fetch: &LastFetch, cx: 
         verdict.grounds.is_approved && !cx.fetcher.lacks.contains(&Feature::MergeState);
     let is_allowed =
         matches!(facts.merge_state, Some((MergeState::Allowed, _))) && !facts.is_merge_state_old;
-    let has_open_threads = facts.merge_box.as_ref().is_some_and(|it| !it.open_threads.is_empty());
+    let has_open_threads =
+        facts.merge_box.as_ref().is_some_and(|merge_box| !merge_box.open_threads.is_empty());
 
     if facts.merge_box.is_none()
         || cx.fetcher.shows_more_than(&fetch.fetcher)
@@ -179,8 +182,8 @@ fn is_promising(hit: &Hit, prior: &Prior, cx: &Context) -> bool {
         return lifecycle::admits(&hit.id, hit.state, hit.finished_at, prior, cx);
     };
     let revision = tracked.facts.last_fetch.as_ref().map(|fetch| &fetch.revision);
-    revision.is_none_or(|it| {
-        (it.updated_at, it.state, it.comments) != (hit.updated_at, hit.state, hit.comments)
+    revision.is_none_or(|known| {
+        (known.updated_at, known.state, known.comments) != (hit.updated_at, hit.state, hit.comments)
     })
 }
 
@@ -191,8 +194,8 @@ fn have_checks_changed(summary: &Summary, tracked: Option<&Tracked>) -> bool {
         CheckSight::Unknown => true,
         CheckSight::Counted(counts) => {
             !counts.is_empty()
-                && kept.is_none_or(|it| {
-                    it.commit != summary.revision.head || it.counts.as_ref() != Some(counts)
+                && kept.is_none_or(|kept| {
+                    kept.commit != summary.revision.head || kept.counts.as_ref() != Some(counts)
                 })
         }
     }
@@ -214,27 +217,32 @@ pub fn runs(prior: &Prior, fetched: &Fetched, all: bool, cx: &Context) -> Vec<Wa
         let tracked = prior.snapshot.get(id);
         let is_due = tracked.is_some_and(|tracked| {
             let is_old =
-                tracked.facts.checks.as_ref().filter(|it| cx.now - it.read_at >= REFRESH_AFTER);
+                tracked.facts.checks.as_ref().filter(|kept| cx.now - kept.read_at >= REFRESH_AFTER);
             is_old.is_some_and(|kept| {
                 tracked.verdict.ci == Some(Ci::Failing) || kept.latest.is_none()
             })
         });
         let is_read =
-            fetched.runs.get(id).is_some_and(|it| it.commit == commit && it.counts == counts);
+            fetched.runs.get(id).is_some_and(|runs| runs.commit == commit && runs.counts == counts);
         let failures = leftovers.get(id).map_or(0, |leftover| leftover.failures);
         let is_wanted = !is_read && (all || is_due || have_checks_changed(summary, tracked));
         is_wanted.then(|| WantedRuns { id: id.clone(), commit, counts, failures })
     });
     let mut wanted: Vec<_> = wanted.collect();
-    wanted
-        .sort_by_key(|it| leftovers.get(&it.id).map_or(Timestamp::MAX, |leftover| leftover.since));
+    wanted.sort_by_key(|wanted| {
+        leftovers.get(&wanted.id).map_or(Timestamp::MAX, |leftover| leftover.since)
+    });
     wanted
 }
 
 /// Returns whether some checks have waited longer to be read than any details have.
 pub fn runs_go_first(cx: &Context) -> bool {
     let oldest = |leftovers: &LeftoverMap| {
-        leftovers.values().filter(|it| it.failures == 0).map(|it| it.since).min()
+        leftovers
+            .values()
+            .filter(|leftover| leftover.failures == 0)
+            .map(|leftover| leftover.since)
+            .min()
     };
     let details = oldest(&cx.account.leftovers.details).unwrap_or(Timestamp::MAX);
     oldest(&cx.account.leftovers.runs).is_some_and(|runs| runs < details)
@@ -249,12 +257,15 @@ pub fn unknown(prior: &Prior, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
             Some(answer) => (answer.mergeability, answer.state.is_none()),
             None => (
                 summary.health.mergeability,
-                fetched.details(id).is_some_and(|it| it.merge_state.is_none()),
+                fetched.details(id).is_some_and(|details| details.merge_state.is_none()),
             ),
         };
         !summary.is_archived && (mergeability.is_none() || (has_merge_state && lacks_state))
     };
-    watched_and_open(prior, fetched, cx).filter(is_unknown).map(|it| it.pull.id.clone()).collect()
+    watched_and_open(prior, fetched, cx)
+        .filter(is_unknown)
+        .map(|summary| summary.pull.id.clone())
+        .collect()
 }
 
 fn watched_and_open<'a>(
@@ -262,5 +273,7 @@ fn watched_and_open<'a>(
     fetched: &'a Fetched,
     cx: &'a Context,
 ) -> impl Iterator<Item = &'a Summary> {
-    fetched.summaries().filter(|it| it.pull.is_open() && lifecycle::is_watched(&it.pull, prior, cx))
+    fetched
+        .summaries()
+        .filter(|summary| summary.pull.is_open() && lifecycle::is_watched(&summary.pull, prior, cx))
 }

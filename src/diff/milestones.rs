@@ -6,7 +6,7 @@ use crate::model::{Act, Cast, Event, Milestones, Opinion, Role, Timeline};
 pub fn milestones(timeline: &Timeline, is_draft: bool, cast: &Cast) -> Milestones {
     let events = || timeline.events.iter();
     let first_switch =
-        events().find(|it| matches!(it.act, Act::ReadyForReview | Act::ConvertedToDraft));
+        events().find(|event| matches!(event.act, Act::ReadyForReview | Act::ConvertedToDraft));
     let ready_at = match first_switch {
         Some(switch) if switch.act == Act::ReadyForReview => Some(switch.at),
         None if is_draft => None,
@@ -15,8 +15,9 @@ pub fn milestones(timeline: &Timeline, is_draft: bool, cast: &Cast) -> Milestone
     let by_others = || events().filter(|event| cast.role(&event.by) == Role::OtherPerson);
     let is_response =
         |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
-    let is_approval =
-        |event: &&Event| event.review().is_some_and(|it| it.opinion == Some(Opinion::Approval));
+    let is_approval = |event: &&Event| {
+        event.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
+    };
     Milestones {
         ready_at,
         first_response_at: by_others().find(is_response).map(|event| event.at),

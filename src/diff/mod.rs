@@ -112,12 +112,14 @@ pub fn diff(prior: &Prior, fetched: &Fetched, cx: &Context) -> Diff {
         let before = prior.snapshot.get(id);
         let step = match (fetched.summary(id), fetched.lookups.get(id)) {
             (Some(summary), _) => advance(prior, Sighting::of(summary, fetched), &branches, cx),
-            (None, Some(Lookup::Absent(absence))) => before.map(|it| lose(it, *absence, cx)),
+            (None, Some(Lookup::Absent(absence))) => {
+                before.map(|before| lose(before, *absence, cx))
+            }
             (None, _) => None,
         };
         let Some(Step { tracked, findings, record, is_outdated }) = step else {
-            let is_due =
-                before.is_some_and(|it| cx.is_past_pruning(&it.pull)) && !cx.is_leftover(id);
+            let is_due = before.is_some_and(|before| cx.is_past_pruning(&before.pull))
+                && !cx.is_leftover(id);
             diff.pruned.extend(is_due.then(|| id.clone()));
             continue;
         };

@@ -18,7 +18,7 @@ pub(super) fn detect<'a>(
     let is_ready = tracked.verdict.turn == Turn::Merge;
     let state = &mut tracked.state.ready;
     let has_become_ready = state.was_ready.replace(is_ready) == Some(false) && is_ready;
-    let is_told = cx.is_first_check() || found.any(|it| TELLING_KINDS.contains(&it.kind));
+    let is_told = cx.is_first_check() || found.any(|finding| TELLING_KINDS.contains(&finding.kind));
     let head = tracked.facts.head.clone()?;
     let is_news = has_become_ready && !is_told && state.reported.insert(head.clone());
     is_news.then(|| Finding { cause: Some(head), ..Finding::new(Kind::Ready, cx.now) })

@@ -12,7 +12,7 @@ pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>, cx: &C
     let state = &mut tracked.state;
     let leftover = cx.account.leftovers.details.get(&pull.id);
     let is_of_first_check =
-        cx.is_first_check() || leftover.is_some_and(|it| it.since == cx.baseline());
+        cx.is_first_check() || leftover.is_some_and(|leftover| leftover.since == cx.baseline());
     if !cx.is_after_baseline(pull.opened_at, pull) {
         state.ci.blind_until = Some(cx.baseline());
     }
@@ -33,7 +33,7 @@ pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>, cx: &C
 pub fn rebuild(pull: &PullRequest, logged: &Logged, checked_at: Option<Timestamp>) -> Tracked {
     let mut tracked = from_log(pull, logged);
     tracked.is_unresolved =
-        pull.is_open() && logged.0.last().is_some_and(|it| it.kind == Kind::Unresolved);
+        pull.is_open() && logged.0.last().is_some_and(|delta| delta.kind == Kind::Unresolved);
     if pull.is_open() {
         tracked.verdict.turn = Turn::Them;
         tracked.verdict.waiting_for = Some(WaitingFor::Rule);
@@ -81,7 +81,9 @@ fn from_log(pull: &PullRequest, logged: &Logged) -> Tracked {
             | Kind::Dismissed
             | Kind::MarkedStale
             | Kind::NeedsYourReview => state.judged.extend(cause.map(NodeId)),
-            Kind::CiFailed => state.ci.logged.extend(cause.map(|it| (it, delta.detail.clone()))),
+            Kind::CiFailed => {
+                state.ci.logged.extend(cause.map(|commit| (commit, delta.detail.clone())))
+            }
             Kind::CiRecovered => state.ci.logged.clear(),
             Kind::Conflict => state.conflict.has_conflict = Some(true),
             Kind::ConflictResolved => state.conflict.has_conflict = Some(false),

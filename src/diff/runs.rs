@@ -12,7 +12,7 @@ const CANCELLATION_GRACE: TimeDelta = TimeDelta::minutes(10);
 pub(super) fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
     let jobs = runs.jobs.as_deref().unwrap_or_default();
     let mut by_run =
-        BTreeMap::<&Run, Vec<&Job>>::from_iter(runs.held.iter().map(|it| (it, Vec::new())));
+        BTreeMap::<&Run, Vec<&Job>>::from_iter(runs.held.iter().map(|run| (run, Vec::new())));
     let mut latest = Vec::new();
     for job in jobs {
         match &job.run {
@@ -57,7 +57,10 @@ fn standing(jobs: &[&Job], now: Timestamp) -> Vec<Check> {
         let is_queued = job.check.result == CheckResult::Running;
         let start = job.started_at.or(job.check.ended_at);
         let start = start.unwrap_or(if is_queued { Timestamp::MAX } else { Timestamp::MIN });
-        last_start.entry(&job.check.name).and_modify(|it| *it = start.max(*it)).or_insert(start);
+        last_start
+            .entry(&job.check.name)
+            .and_modify(|latest| *latest = start.max(*latest))
+            .or_insert(start);
     }
     let is_replaced = |job: &Job| {
         let end = job
@@ -65,7 +68,9 @@ fn standing(jobs: &[&Job], now: Timestamp) -> Vec<Check> {
             .ended_at
             .max(job.started_at)
             .filter(|_| job.check.result != CheckResult::Running);
-        end.is_some_and(|end| last_start.get(job.check.name.as_str()).is_some_and(|it| *it > end))
+        end.is_some_and(|end| {
+            last_start.get(job.check.name.as_str()).is_some_and(|start| *start > end)
+        })
     };
     let mut checks: Vec<_> =
         jobs.iter().filter(|job| !is_replaced(job)).map(|job| job.check.clone()).collect();
@@ -88,9 +93,9 @@ fn failure_skipped_by(check: &Check, earlier: &[Vec<Check>]) -> Option<Check> {
     if check.result != CheckResult::Skipped {
         return None;
     }
-    let ran = |it: &&Check| it.name == check.name && it.result != CheckResult::Skipped;
-    let last_run = earlier.iter().find(|run| run.iter().any(|it| ran(&it)))?;
-    last_run.iter().filter(ran).find(|it| it.result == CheckResult::Failed).cloned()
+    let ran = |other: &&Check| other.name == check.name && other.result != CheckResult::Skipped;
+    let last_run = earlier.iter().find(|run| run.iter().any(|other| ran(&other)))?;
+    last_run.iter().filter(ran).find(|other| other.result == CheckResult::Failed).cloned()
 }
 
 #[cfg(test)]

@@ -19,8 +19,9 @@ impl<'a> Branches<'a> {
     pub fn of(ids: &BTreeSet<&NodeId>, prior: &'a Prior, fetched: &'a Fetched) -> Self {
         let branch = |id: &&NodeId| {
             let tracked = prior.snapshot.get(id);
-            let unseen = || tracked.filter(|it| !it.is_unresolved).map(|it| &it.pull);
-            let pull = fetched.summary(id).map(|it| &it.pull).or_else(unseen)?;
+            let unseen =
+                || tracked.filter(|tracked| !tracked.is_unresolved).map(|tracked| &tracked.pull);
+            let pull = fetched.summary(id).map(|summary| &summary.pull).or_else(unseen)?;
             let fresh = fetched.details(id).and_then(|details| details.merge_box.as_ref());
             let merge_box = fresh.or_else(|| tracked?.facts.merge_box.as_ref())?;
             let place = (&pull.key.repository.id, merge_box.branch.as_str());
@@ -105,7 +106,7 @@ impl Case<'_> {
             (Reason::CiFailed, self.ci_failed()),
             (Reason::Dequeued, self.ejection().map(|(event, _)| event.at)),
             (Reason::ChangesRequested, self.changes_requested()),
-            (Reason::Unanswered, self.open_questions().first().map(|it| it.event.at)),
+            (Reason::Unanswered, self.open_questions().first().map(|question| question.event.at)),
             (Reason::Threads, self.bot_threads().into_iter().chain(self.blocking_threads()).min()),
             (Reason::Behind, self.behind()),
             (Reason::MarkedStale, self.stale_label().map(|event| event.at)),
@@ -140,13 +141,14 @@ impl Case<'_> {
 
     fn bot_threads(&self) -> Option<Timestamp> {
         let threads = &self.merge_box.open_threads;
-        let opened_one =
-            |it: &Entry| threads.iter().any(|thread| thread.opener.as_ref() == Some(&it.event.id));
+        let opened_one = |entry: &Entry| {
+            threads.iter().any(|thread| thread.opener.as_ref() == Some(&entry.event.id))
+        };
         self.talk
             .unanswered()
             .iter()
-            .find(|it| it.role == Role::Bot && opened_one(it))
-            .map(|it| it.event.at)
+            .find(|entry| entry.role == Role::Bot && opened_one(entry))
+            .map(|entry| entry.event.at)
     }
 
     fn blocking_threads(&self) -> Option<Timestamp> {
@@ -166,9 +168,14 @@ impl Case<'_> {
     }
 
     fn needs_your_review(&self) -> Option<Timestamp> {
-        let is_asked =
-            self.merge_box.reviewers.iter().any(|it| self.cast.is_viewer(&it.as_actor()));
-        is_asked.then(|| self.request_for_your_review().map_or(self.pull.opened_at, |it| it.at))
+        let is_asked = self
+            .merge_box
+            .reviewers
+            .iter()
+            .any(|reviewer| self.cast.is_viewer(&reviewer.as_actor()));
+        is_asked.then(|| {
+            self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at)
+        })
     }
 
     fn no_reviewer(&self) -> Option<Timestamp> {
@@ -276,7 +283,7 @@ impl Case<'_> {
     }
 
     fn last_or_opening(&self, act: &Act) -> Timestamp {
-        self.talk.last(|it| it == act).map_or(self.pull.opened_at, |entry| entry.event.at)
+        self.talk.last(|other| other == act).map_or(self.pull.opened_at, |entry| entry.event.at)
     }
 
     fn start_of_wait(&self) -> Timestamp {
@@ -289,7 +296,12 @@ impl Case<'_> {
             milestones(self.timeline, self.pull.is_draft, &self.cast).first_response_at.is_some();
         Grounds {
             is_approved: self.is_approved(),
-            reviewers: self.merge_box.reviewers.iter().map(|it| it.name.clone()).collect(),
+            reviewers: self
+                .merge_box
+                .reviewers
+                .iter()
+                .map(|reviewer| reviewer.name.clone())
+                .collect(),
             approvers: names(self.talk.counting_approvals()),
             objectors: names(self.talk.standing_requests()),
             responders: names(self.talk.responses()),
@@ -316,7 +328,7 @@ fn names<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Vec<String> {
     let mut met = BTreeSet::new();
     entries
         .into_iter()
-        .map(|it| it.event.by.name())
+        .map(|entry| entry.event.by.name())
         .filter(|name| met.insert(name.clone()))
         .collect()
 }

@@ -123,7 +123,9 @@ impl Engine<'_> {
         }
 
         let is_first = |update: &Update| {
-            !known.iter().any(|it| it.is_same(&update.account) && it.checked_at.is_some())
+            !known
+                .iter()
+                .any(|account| account.is_same(&update.account) && account.checked_at.is_some())
         };
         Ok(Recorded {
             checked_at: checked_at.ok_or(Error::GitHub(failures))?,
@@ -150,7 +152,7 @@ impl Engine<'_> {
             source.turn_to(host, known);
             match source.list(&horizon) {
                 // Two names can lead to one host.
-                Ok(listed) if updates.iter().any(|it| it.account.is(&listed.viewer)) => {}
+                Ok(listed) if updates.iter().any(|update| update.account.is(&listed.viewer)) => {}
                 Ok(listed) => {
                     let account = Account::of(&listed.viewer, known);
                     updates.push(fetch::all(

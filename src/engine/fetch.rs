@@ -57,7 +57,12 @@ pub(super) fn all(
     fetch.fetched.listing = listing;
     let plan = lookups::details(&fetch.prior, &fetch.fetched.listing, &fetch.context());
     let wanted = || plan.wanted.iter().map(|wanted| &wanted.id);
-    let open = fetch.prior.snapshot.values().filter(|it| it.pull.is_open()).map(|it| &it.pull.id);
+    let open = fetch
+        .prior
+        .snapshot
+        .values()
+        .filter(|tracked| tracked.pull.is_open())
+        .map(|tracked| &tracked.pull.id);
     fetch.prior.timelines = store.timelines(account, BTreeSet::from_iter(wanted().chain(open)))?;
     fetch.prior.log.extend(store.logged(account, wanted())?);
 
@@ -154,7 +159,7 @@ impl<'a> Fetch<'a> {
         warnings.note(Some(host), self.failures.clone());
         let key = |id: &NodeId| {
             let known = || self.prior.snapshot.get(id).map(|tracked| &tracked.pull);
-            Some(self.fetched.summary(id).map(|it| &it.pull).or_else(known)?.key.clone())
+            Some(self.fetched.summary(id).map(|summary| &summary.pull).or_else(known)?.key.clone())
         };
         warnings.note_unread(host, self.unread_details.iter().chain(&self.unread_runs), key);
     }
@@ -162,7 +167,7 @@ impl<'a> Fetch<'a> {
     /// Applies the rules. `after` is the account as it is to be saved.
     pub fn finish(&self, after: Account) -> Update {
         let repositories =
-            self.fetched.summaries().map(|it| Repository::clone(&it.pull.key.repository));
+            self.fetched.summaries().map(|summary| Repository::clone(&summary.pull.key.repository));
         Update {
             account: Account { gaps: self.source.gaps(), ..after },
             now: self.now,

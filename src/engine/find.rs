@@ -28,7 +28,7 @@ impl Target {
     fn best_fits(store: Option<&Store>, name: &PullName) -> Result<Vec<Self>> {
         let Some(store) = store else { return Ok(Vec::new()) };
         let branches: BTreeSet<_> =
-            name.destinations().iter().map(|it| it.branch.as_str()).collect();
+            name.destinations().iter().map(|destination| destination.branch.as_str()).collect();
         let searches: Vec<_> = name
             .number()
             .map(ArchiveQuery::Number)
@@ -81,7 +81,7 @@ impl Engine<'_> {
     /// since the pull request may be new and a branch's name may have been used before.
     pub fn find(&self, name: &PullName) -> Result<Target> {
         let fits = Target::best_fits(self.open_to_read()?.as_ref(), name)?;
-        if fits.first().is_some_and(|it| it.archived.pull.is_open() || name.key().is_some()) {
+        if fits.first().is_some_and(|best| best.archived.pull.is_open() || name.key().is_some()) {
             return Target::only(fits, name);
         }
         let warnings = self.refresh()?;

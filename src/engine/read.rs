@@ -35,7 +35,7 @@ impl Log {
         let earliest = filter.period.since.or(filter.period.until);
         let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
         let mut caveats: Vec<_> =
-            short.map(|it| Caveat::ShortCoverage(it.clone().into())).collect();
+            short.map(|account| Caveat::ShortCoverage(account.clone().into())).collect();
         caveats.extend(missing_hosts(&store, &filter.repositories)?);
         Ok(Self { store: Some(store), caveats })
     }
@@ -85,9 +85,11 @@ pub fn missing_hosts<'a>(
 ) -> Result<Vec<Caveat>> {
     let mut patterns = patterns.into_iter().peekable();
     let repositories = if patterns.peek().is_some() { store.repositories()? } else { Vec::new() };
-    let unmatched = patterns.filter(|pattern| !repositories.iter().any(|it| pattern.matches(it)));
-    let near =
-        unmatched.flat_map(|pattern| repositories.iter().filter(|it| pattern.lacks_host_of(it)));
+    let unmatched = patterns
+        .filter(|pattern| !repositories.iter().any(|repository| pattern.matches(repository)));
+    let near = unmatched.flat_map(|pattern| {
+        repositories.iter().filter(|repository| pattern.lacks_host_of(repository))
+    });
     let hosts: BTreeSet<_> = near.map(|repository| repository.host.clone()).collect();
     Ok(hosts.into_iter().map(Caveat::LacksHost).collect())
 }
@@ -108,8 +110,10 @@ pub fn status(
             usize::from(!ignore.hides_delta(&delta) && filter.includes(&delta.key.repository));
     })?;
     let mut open = open_of(store, &accounts, ignore, now)?;
-    open.retain(|it| !ignore.hides(&it.pull.key) && filter.includes(&it.pull.key.repository));
-    open.retain(|it| turns.is_empty() || (turns.contains(&it.verdict.turn) && !it.is_unresolved));
+    open.retain(|open| !ignore.hides(&open.pull.key) && filter.includes(&open.pull.key.repository));
+    open.retain(|open| {
+        turns.is_empty() || (turns.contains(&open.verdict.turn) && !open.is_unresolved)
+    });
     let is_narrowed = filter.is_about_repositories() || !turns.is_empty();
     Ok(Status { overview: Overview::of(open), accounts, is_narrowed, unseen })
 }
@@ -162,12 +166,12 @@ fn annotate(
 ) -> Result<()> {
     let snoozed =
         store.snoozed(account, now, |kind| kind != Kind::Stale && !ignore.kinds.contains(&kind))?;
-    let is_unanswered = |it: &Open| {
-        it.verdict.waiting_for == Some(WaitingFor::Review)
-            && it.verdict.grounds.awaits_first_response
+    let is_unanswered = |open: &Open| {
+        open.verdict.waiting_for == Some(WaitingFor::Review)
+            && open.verdict.grounds.awaits_first_response
     };
     let repositories =
-        open.iter().filter(|it| is_unanswered(it)).map(|it| &it.pull.key.repository.id);
+        open.iter().filter(|open| is_unanswered(open)).map(|open| &open.pull.key.repository.id);
     let usual = store.first_responses(account, repositories.collect(), stats::usual_rank)?;
     for open in open {
         open.is_snoozed = snoozed.contains(&open.pull.id);
@@ -187,7 +191,7 @@ pub(super) fn unseen(
     limit: usize,
 ) -> Result<Unseen> {
     let mut unseen = Unseen { end: store.end_of_log()?, ..Unseen::default() };
-    store.news_after(place, target.map(|it| (&it.account, it.id())), |delta| {
+    store.news_after(place, target.map(|target| (&target.account, target.id())), |delta| {
         // Naming a pull request overrides `ignore`, though not `ignore_kinds`.
         let is_hidden = if target.is_some() {
             ignore.kinds.contains(&delta.kind)
@@ -207,7 +211,10 @@ pub(super) fn unseen(
     for account in store.accounts()? {
         for key in keys.iter().filter(|key| key.repository.host == account.host) {
             let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
-            let outcome = found.iter().find(|it| it.pull.key == **key).and_then(|it| it.outcome());
+            let outcome = found
+                .iter()
+                .find(|archived| archived.pull.key == **key)
+                .and_then(|archived| archived.outcome());
             unseen.outcomes.extend(outcome.map(|outcome| ((*key).clone(), outcome)));
         }
     }

@@ -31,8 +31,11 @@ impl Engine<'_> {
             let tracked = snapshot.get(id);
             let pull = tracked.map_or(&archived.pull, |tracked| &tracked.pull);
             let logged = store.logged(&account, [id])?.remove(id).unwrap_or_default();
-            let timeline =
-                || store.timelines(&account, [id]).map(|mut it| it.remove(id).unwrap_or_default());
+            let timeline = || {
+                store
+                    .timelines(&account, [id])
+                    .map(|mut found| found.remove(id).unwrap_or_default())
+            };
             if has_lost_deltas && (logged.state() != Some(pull.state) || archived.has_landed) {
                 let lost = restore::lost_findings(pull, archived.has_landed, &logged, &timeline()?);
                 changes

@@ -20,8 +20,10 @@ impl Engine<'_> {
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
         let known = store.accounts()?;
-        let account =
-            known.iter().find(|it| it.is_same(&target.account)).unwrap_or(&target.account);
+        let account = known
+            .iter()
+            .find(|account| account.is_same(&target.account))
+            .unwrap_or(&target.account);
         let id = target.id();
         let prior = Prior {
             snapshot: store.snapshot(account, Selection::Around(id))?,
@@ -77,7 +79,7 @@ impl Engine<'_> {
         store.write(|writer| update.write(writer))?;
         Ok(Round {
             at: Some(viewer.now),
-            texts: details.map(|it| it.texts.clone()),
+            texts: details.map(|details| details.texts.clone()),
             warnings: warnings.list,
         })
     }

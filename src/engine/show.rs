@@ -13,7 +13,11 @@ pub struct Shown {
 
 impl Shown {
     pub fn exit(&self) -> Exit {
-        match self.warnings.iter().any(|it| it.failure().is_some_and(|it| it.is_about_login())) {
+        match self
+            .warnings
+            .iter()
+            .any(|warning| warning.failure().is_some_and(|failure| failure.is_about_login()))
+        {
             true => Exit::NotLoggedIn,
             false => Exit::after(&self.warnings),
         }

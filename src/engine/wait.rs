@@ -88,9 +88,10 @@ impl Waiting<'_> {
                     _ => None,
                 })
             };
-            let is_hopeless =
-                |it: &Failure| it.is_about_login() || matches!(it, Failure::GhMissing);
-            if answered_at.is_none() && failures().any(|it| is_hopeless(&it.failure)) {
+            let is_hopeless = |failure: &Failure| {
+                failure.is_about_login() || matches!(failure, Failure::GhMissing)
+            };
+            if answered_at.is_none() && failures().any(|cause| is_hopeless(&cause.failure)) {
                 return Err(Error::GitHub(failures().cloned().collect()));
             }
             warnings
@@ -99,7 +100,7 @@ impl Waiting<'_> {
                 .for_each(&mut *warn);
             warned = warnings.iter().map(Warning::code).collect();
 
-            let asked_for = failures().filter_map(|it| match it.failure {
+            let asked_for = failures().filter_map(|cause| match cause.failure {
                 Failure::Throttled(pause) => pause,
                 _ => None,
             });
@@ -159,12 +160,15 @@ impl Waiting<'_> {
 
     fn has_commit(&self, store: &Store, target: &Target) -> Result<bool> {
         let pushed = || self.wait.name.as_ref()?.pushed_commit(&target.archived);
-        let Some(prefix) = self.wait.commit.as_ref().map(|it| it.0.as_str()).or_else(pushed) else {
+        let Some(prefix) =
+            self.wait.commit.as_ref().map(|prefix| prefix.0.as_str()).or_else(pushed)
+        else {
             return Ok(true);
         };
         let timelines = store.timelines(&target.account, [target.id()])?;
         let mut events = timelines.values().flat_map(|timeline| timeline.shown());
-        Ok(events.any(|it| matches!(it.act, Act::Pushed { .. }) && it.id.0.starts_with(prefix)))
+        Ok(events
+            .any(|event| matches!(event.act, Act::Pushed { .. }) && event.id.0.starts_with(prefix)))
     }
 
     /// Ends a wait whose time has run out. Another process may have logged news meanwhile.
@@ -194,7 +198,7 @@ impl Waiting<'_> {
         let now = Timestamp::now();
         let open = match &self.target {
             Some(target) => Vec::from_iter(
-                read::open_one(store, target, ignore, now)?.filter(|it| !it.is_unresolved),
+                read::open_one(store, target, ignore, now)?.filter(|open| !open.is_unresolved),
             ),
             None if self.wait.name.is_some() => return Ok(self.nothing()),
             None => read::overview(store, &store.accounts()?, ignore, now)?.open,

@@ -196,8 +196,9 @@ impl Session {
             return false;
         };
         let own = Account::of(viewer, &self.known).gaps;
-        let guessed = self.known.iter().find(|it| (&it.host, &it.id) == (&guess.0, &guess.1));
-        let went_without = guessed.is_some_and(|it| !it.gaps.lacks.is_subset(&own.lacks));
+        let guessed =
+            self.known.iter().find(|account| (&account.host, &account.id) == (&guess.0, &guess.1));
+        let went_without = guessed.is_some_and(|guessed| !guessed.gaps.lacks.is_subset(&own.lacks));
         self.gaps =
             if went_without { own } else { Gaps { lacks: &own.lacks | &self.gaps.lacks, ..own } };
         went_without

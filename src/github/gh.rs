@@ -34,7 +34,8 @@ impl Gh {
     pub fn version(&self) -> Result<Option<String>, Failure> {
         let stdout = self.run(command(["--version"]), String::new())?.stdout;
         let text = String::from_utf8_lossy(&stdout);
-        let number = text.strip_prefix("gh version ").and_then(|it| it.split_whitespace().next());
+        let number =
+            text.strip_prefix("gh version ").and_then(|rest| rest.split_whitespace().next());
         Ok(number.map(Into::into))
     }
 

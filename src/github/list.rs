@@ -104,7 +104,9 @@ pub(super) fn all(
     loop {
         let page = client.page(&mut cursors, horizon)?;
         // A pull request that finished while paging is in both lists, and the later sighting wins.
-        listing.summaries.extend(page.summaries.into_iter().map(|it| (it.pull.id.clone(), it)));
+        listing
+            .summaries
+            .extend(page.summaries.into_iter().map(|summary| (summary.pull.id.clone(), summary)));
         listing.hits.extend(page.hits);
         holes.list.extend(page.holes.list);
         holes.search.extend(page.holes.search);

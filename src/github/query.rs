@@ -76,5 +76,5 @@ pub(super) fn blamed_by(message: &str) -> impl Iterator<Item = Feature> {
     Feature::VARIANTS
         .iter()
         .copied()
-        .filter(move |it| names(*it).iter().any(|name| message.contains(name)))
+        .filter(move |feature| names(*feature).iter().any(|name| message.contains(name)))
 }

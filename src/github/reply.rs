@@ -88,7 +88,7 @@ impl Reply {
         let errors = body.errors.unwrap_or_default();
         let unsupported = errors.iter().filter(|error| error.is_about_the_query());
         let unsupported: BTreeSet<_> =
-            unsupported.flat_map(|it| query::blamed_by(&it.message)).collect();
+            unsupported.flat_map(|error| query::blamed_by(&error.message)).collect();
         if !unsupported.is_empty() {
             return Err(Failure::Unsupported(unsupported));
         }
@@ -136,7 +136,7 @@ impl Reply {
         let errors = || self.errors.iter().filter(|error| error.path().starts_with(path));
         // A field that the token may not read stays null for good, and the rest is sound.
         if let Some(fault) =
-            errors().map(GraphqlError::hole).find(|it| matches!(it, Hole::Unloaded(_)))
+            errors().map(GraphqlError::hole).find(|hole| matches!(hole, Hole::Unloaded(_)))
         {
             return Err(fault);
         }

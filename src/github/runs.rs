@@ -44,7 +44,10 @@ impl Question for FirstPage {
 
     fn fits(batch: &[&WantedRuns]) -> bool {
         let items = |wanted: &WantedRuns| {
-            wanted.counts.as_ref().map_or(PAGE, |it| it.checks().min(PAGE) + it.suites.min(PAGE))
+            wanted
+                .counts
+                .as_ref()
+                .map_or(PAGE, |counts| counts.checks().min(PAGE) + counts.suites.min(PAGE))
         };
         batch.iter().map(|wanted| TIME_PER_COMMIT + TIME_PER_CHECK * items(wanted)).sum::<u32>()
             <= TIME_LIMIT

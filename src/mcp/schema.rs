@@ -37,7 +37,7 @@ fn simplify(schema: Value, side: Side) -> Value {
     let part = |(keyword, value): (String, Value)| {
         let value = match (keyword.as_str(), value) {
             ("properties", Value::Object(all)) => {
-                all.into_iter().map(|(name, it)| (name, simplify(it, side))).collect()
+                all.into_iter().map(|(name, property)| (name, simplify(property, side))).collect()
             }
             ("items", items) => simplify(items, side),
             ("description", Value::String(text)) => text.replace('\n', " ").into(),

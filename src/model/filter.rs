@@ -134,7 +134,10 @@ impl FromStr for KeyPattern {
         let address = text.split(['#', '?']).next().unwrap_or_default();
         let (repository, number) = match address.split('/').collect::<Vec<_>>()[..] {
             [host, owner, repo, "pull", number, ..] => (format!("{host}/{owner}/{repo}"), number),
-            _ => text.split_once('#').map(|(it, n)| (it.into(), n)).ok_or(BadPattern::NotAKey)?,
+            _ => text
+                .split_once('#')
+                .map(|(repository, n)| (repository.into(), n))
+                .ok_or(BadPattern::NotAKey)?,
         };
         let is_key = repository.contains('/') && number.bytes().all(|byte| byte.is_ascii_digit());
         match (repository.parse(), number.parse()) {

@@ -63,7 +63,7 @@ fn is_hash(word: &str) -> bool {
     let word = word.rsplit_once("/commit/").map_or(word, |(_, hash)| hash);
     let first = word.split(|c: char| !c.is_alphanumeric()).find(|part| !part.is_empty());
     let is_hex = |hash: &str| {
-        (7..=64).contains(&hash.len()) && hash.bytes().all(|it| it.is_ascii_hexdigit())
+        (7..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
     };
     !word.starts_with('#') && first.is_some_and(is_hex)
 }

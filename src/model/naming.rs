@@ -70,7 +70,8 @@ impl PullName {
             Form::Key(pattern) => pattern.matches(key).then_some(0)?,
             Form::Short { repository, number } => {
                 let name = key.repository.name.rsplit('/').next().unwrap_or_default();
-                let is_named = repository.as_ref().is_none_or(|it| it.eq_ignore_ascii_case(name));
+                let is_named =
+                    repository.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(name));
                 (is_named && key.number == *number).then_some(0)?
             }
             Form::Branch(_) => self.destination_of(candidate)?.0,
@@ -85,23 +86,25 @@ impl PullName {
 
     fn destination_of(&self, candidate: &Archived) -> Option<(usize, &Destination)> {
         let profile = candidate.profile.as_ref()?;
-        let destinations = || self.destinations().iter().filter(|it| it.branch == profile.branch);
-        let holds_branch = |it: &&Destination| {
+        let destinations = || {
+            self.destinations().iter().filter(|destination| destination.branch == profile.branch)
+        };
+        let holds_branch = |destination: &&Destination| {
             profile
                 .branch_repository
                 .as_ref()
-                .is_some_and(|name| name.eq_ignore_ascii_case(&it.repository))
+                .is_some_and(|name| name.eq_ignore_ascii_case(&destination.repository))
         };
         // A remote may have a repository's former name, or the checkout may lack the fork.
-        let is_related = |it: &&Destination| {
-            it.commit == profile.commit
-                || candidate.pull.key.repository.name.eq_ignore_ascii_case(&it.repository)
+        let is_related = |destination: &&Destination| {
+            destination.commit == profile.commit
+                || candidate.pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
         };
         let (is_distant, found) = destinations()
             .find(holds_branch)
-            .map(|it| (false, it))
+            .map(|destination| (false, destination))
             .or_else(|| Some((true, destinations().find(is_related)?)))?;
-        let position = self.destinations().iter().position(|it| std::ptr::eq(it, found))?;
+        let position = self.destinations().iter().position(|other| std::ptr::eq(other, found))?;
         Some((position + usize::from(is_distant) * self.destinations().len(), found))
     }
 }
@@ -141,7 +144,7 @@ impl FromStr for CommitPrefix {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim().to_ascii_lowercase();
         let is_valid =
-            (4..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_hexdigit());
+            (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         is_valid
             .then_some(Self(text))
             .ok_or("expected a commit's hash, or at least its first 4 digits")

@@ -63,7 +63,7 @@ pub struct Overview {
 impl Overview {
     pub fn of(all: Vec<Open>) -> Self {
         let (unresolved, mut open): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|it| it.is_unresolved);
+            all.into_iter().partition(|open| open.is_unresolved);
         open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
         Self { open, unresolved: unresolved.len() }
     }

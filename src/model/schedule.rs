@@ -36,9 +36,10 @@ impl FromStr for Interval {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let seconds = when::duration(text).ok().and_then(|it| u32::try_from(it.as_secs()).ok());
-        let interval =
-            seconds.filter(|it| it.is_multiple_of(60)).and_then(|it| Self::from_minutes(it / 60));
+        let seconds = when::duration(text).ok().and_then(|span| u32::try_from(span.as_secs()).ok());
+        let interval = seconds
+            .filter(|seconds| seconds.is_multiple_of(60))
+            .and_then(|seconds| Self::from_minutes(seconds / 60));
         interval.ok_or("expected minutes that divide an hour, such as 5m, 10m, 15m, 30m or 1h")
     }
 }

@@ -65,7 +65,8 @@ impl List {
 impl Timeline {
     /// Restores the order. On a tie the opening sorts first, and remarks sort after other events.
     pub fn sort(&mut self) {
-        self.events.sort_by_key(|it| (it.at, it.act != Act::Opened, it.remark().is_some()));
+        self.events
+            .sort_by_key(|event| (event.at, event.act != Act::Opened, event.remark().is_some()));
     }
 
     /// Returns the events that GitHub still shows.
@@ -83,8 +84,9 @@ impl Timeline {
         let is_within = |event: &Event| {
             !window.has_older || window.events.first().is_some_and(|oldest| event.at > oldest.at)
         };
-        let is_missing =
-            |it: &&Event| list.can_lose(it) && is_within(it) && !fetched.contains(&it.id);
+        let is_missing = |event: &&Event| {
+            list.can_lose(event) && is_within(event) && !fetched.contains(&event.id)
+        };
         self.shown().filter(is_missing).collect()
     }
 

@@ -37,7 +37,8 @@ pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
         Error::Config(error) => config_hint(error),
         Error::Store(error) => store_hint(&error.problem).into(),
         Error::GitHub(hosts) => {
-            let advise = |it| [Line::Cause(cause(it)), Line::Hint(github_hint(it, screen))];
+            let advise =
+                |failure| [Line::Cause(cause(failure)), Line::Hint(github_hint(failure, screen))];
             return hosts.iter().flat_map(advise).collect();
         }
         Error::NoMatch(_) => "`prwatch status` lists the open ones, `prwatch check` finds new \
@@ -45,7 +46,7 @@ pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
             .into(),
         Error::Ambiguous { matches, .. } => {
             let named = matches.iter().take(MAX_NAMED);
-            lines.extend(named.map(|it| Line::Item(format!("{} — {}", it.key, it.title))));
+            lines.extend(named.map(|pull| Line::Item(format!("{} — {}", pull.key, pull.title))));
             lines.extend(words::more(matches.len(), MAX_NAMED).map(Line::Item));
             "Name one of them by its key.".into()
         }
@@ -108,7 +109,7 @@ fn store_hint(problem: &Problem) -> &'static str {
 pub fn warnings(warnings: &[Warning], screen: Screen) -> String {
     warnings
         .iter()
-        .map(|it| screen.paragraph(("Warning: ", Tone::Caution), &warning(it, screen)))
+        .map(|item| screen.paragraph(("Warning: ", Tone::Caution), &warning(item, screen)))
         .collect()
 }
 
@@ -169,7 +170,8 @@ fn cause(HostFailure { host, failure }: &HostFailure) -> String {
             )
         }
         Failure::Throttled(pause) => {
-            let pause = pause.map_or("a minute or more".into(), |it| format!("{} s", it.as_secs()));
+            let pause =
+                pause.map_or("a minute or more".into(), |pause| format!("{} s", pause.as_secs()));
             format!("GitHub's secondary rate limit asks for a pause of {pause}")
         }
         Failure::TimedOut(limit) => format!("the request timed out after {} s", limit.as_secs()),
@@ -266,7 +268,7 @@ fn short_coverage(Account { login, host, covered_since, .. }: &Account) -> Strin
         _ => (format!("{login} on {host}"), format!(" --host {host}")),
     };
     let extent = covered_since
-        .map_or("only in part".into(), |it| format!("only back to {}", words::day(it)));
+        .map_or("only in part".into(), |since| format!("only back to {}", words::day(since)));
     format!(
         "For {whose}, merges and closes have been fetched {extent}. Run `prwatch backfill{flag}` for the rest."
     )

@@ -24,6 +24,7 @@ pub use screen::{Screen, Tone};
 
 /// Joins paragraphs, each of which ends in a line break, with a blank line between them.
 fn join_paragraphs(paragraphs: impl IntoIterator<Item = String>) -> String {
-    let paragraphs: Vec<_> = paragraphs.into_iter().filter(|it| !it.is_empty()).collect();
+    let paragraphs: Vec<_> =
+        paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty()).collect();
     paragraphs.join("\n")
 }

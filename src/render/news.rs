@@ -26,7 +26,7 @@ pub fn text(news: &News, list: OpenList, screen: Screen) -> String {
         paragraphs.push(screen.prose(&format!("No changes since the last check. {open} tracked.")));
     }
     paragraphs.push(changes(&news.unseen, |_| true, news.checked_at, screen));
-    paragraphs.extend(remaining(&news.unseen).map(|it| screen.prose(&it)));
+    paragraphs.extend(remaining(&news.unseen).map(|line| screen.prose(&line)));
     paragraphs.push(open_list(news, list, screen));
     paragraphs.push(footer(news).iter().map(|line| screen.prose(line)).collect());
     join_paragraphs(paragraphs)
@@ -70,8 +70,10 @@ pub(super) fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
     let identity =
         |kind, delta: &Delta| (kind, (kind == Kind::Approved).then(|| delta.actor.clone()));
     // The deltas are in order, so the map keeps the latest of each kind.
-    let latest: BTreeMap<_, _> =
-        deltas.iter().map(|it| ((&it.login, &it.key, identity(it.kind, it)), it)).collect();
+    let latest: BTreeMap<_, _> = deltas
+        .iter()
+        .map(|delta| ((&delta.login, &delta.key, identity(delta.kind, delta)), delta))
+        .collect();
     deltas.iter().filter(move |delta| {
         let is_followed_by = |kind| {
             latest.get(&(&delta.login, &delta.key, identity(kind, delta))).is_some_and(|later| {

@@ -38,8 +38,9 @@ impl Popup {
 pub fn of_news(news: &News, new_warnings: &[Warning]) -> Option<Notice> {
     let pipe = Screen::default();
     let deltas: Vec<_> =
-        news::not_overtaken(&news.unseen.deltas).filter(|it| is_worth_sending(it)).collect();
-    let warnings: Vec<_> = new_warnings.iter().map(|it| advice::warning(it, pipe)).collect();
+        news::not_overtaken(&news.unseen.deltas).filter(|delta| is_worth_sending(delta)).collect();
+    let warnings: Vec<_> =
+        new_warnings.iter().map(|warning| advice::warning(warning, pipe)).collect();
     let mut popups =
         Vec::from_iter((!warnings.is_empty()).then(|| Popup::new("prwatch: warning", &warnings)));
     popups.extend(news_popups(&deltas));
@@ -84,7 +85,7 @@ fn news_popups(deltas: &[&Delta]) -> Vec<Popup> {
         deltas.sort_by_key(|delta| delta.kind);
         let mut lines: Vec<_> = deltas
             .iter()
-            .map(|it| format!("{} {}", wording(it.kind).icon, words::event(it)))
+            .map(|delta| format!("{} {}", wording(delta.kind).icon, words::event(delta)))
             .collect();
         lines.dedup();
         Popup::new(&summary, &lines)

@@ -214,9 +214,16 @@ impl Page<'_> {
     /// A page can have tens of thousands of dates, which is too many for a format string.
     fn date(&self, date: &NaiveDate) -> impl Display + use<> {
         let date = *date;
-        let month = u8::try_from(date.month()).ok().and_then(|it| chrono::Month::try_from(it).ok());
+        let month =
+            u8::try_from(date.month()).ok().and_then(|number| chrono::Month::try_from(number).ok());
         fmt::from_fn(move |f| {
-            write!(f, "{} {:.3} {}", date.day(), month.map_or("", |it| it.name()), date.year())
+            write!(
+                f,
+                "{} {:.3} {}",
+                date.day(),
+                month.map_or("", |month| month.name()),
+                date.year()
+            )
         })
     }
 }

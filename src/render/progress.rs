@@ -24,7 +24,8 @@ pub fn text(stage: &Stage) -> String {
             )
         }
         Stage::Detailed { done, total, time_left } => {
-            let left = time_left.and_then(|it| TimeDelta::from_std(it).ok()).map(words::duration);
+            let left =
+                time_left.and_then(|left| TimeDelta::from_std(left).ok()).map(words::duration);
             let left = left.map(|left| format!(", {left} to go")).unwrap_or_default();
             format!("Fetching details: {done} of {total}{left}")
         }

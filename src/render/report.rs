@@ -55,10 +55,10 @@ fn sections(
             note: &outcome(pull, report),
         })
     };
-    let repository = |it: &RepositoryReport| {
+    let repository = |group: &RepositoryReport| {
         section(
-            &format!("{} ({})", it.name, tally(it.tally)),
-            it.pulls.iter().map(finished).collect(),
+            &format!("{} ({})", group.name, tally(group.tally)),
+            group.pulls.iter().map(finished).collect(),
         )
     };
     let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
@@ -94,7 +94,8 @@ fn totals(report: &Report) -> String {
         return NOTHING.into();
     }
     let median = report.total.time_to_merge.map(words::duration);
-    let median = median.map(|it| format!(" Median time to merge: {it}.")).unwrap_or_default();
+    let median =
+        median.map(|median| format!(" Median time to merge: {median}.")).unwrap_or_default();
     format!("{}.{median}", tally(report.total))
 }
 

@@ -160,7 +160,7 @@ impl Screen {
         };
         let note = if note.is_empty() { String::new() } else { format!("({note})") };
         let beside_note =
-            room.checked_sub(note.width() + 1).filter(|it| !note.is_empty() && *it >= least);
+            room.checked_sub(note.width() + 1).filter(|left| !note.is_empty() && *left >= least);
         if !title.is_empty() {
             text += &(joint + &clip(&title, beside_note.unwrap_or(room)));
         }

@@ -55,7 +55,7 @@ fn head(story: &Story, screen: Screen) -> String {
     let state = story
         .archived
         .outcome()
-        .map_or(if is_draft { "draft" } else { "open" }, |it| words::wording(it).event);
+        .map_or(if is_draft { "draft" } else { "open" }, |kind| words::wording(kind).event);
     let mut facts = vec![pull.key.to_string(), state.into()];
     if let Some(profile) = &story.archived.profile {
         facts.push(format!("{} → {}", profile.branch, profile.base));

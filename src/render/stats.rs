@@ -47,8 +47,8 @@ impl Grid {
                 },
                 names: 1,
                 rows: Vec::from_iter(rows.iter().map(|row| {
-                    let counts =
-                        [row.opened, row.merged, row.closed, row.open].map(|it| it.to_string());
+                    let counts = [row.opened, row.merged, row.closed, row.open]
+                        .map(|count| count.to_string());
                     let times = [row.to_first_response.median, row.to_merge.median].map(time);
                     (
                         [row.name.clone()].into_iter().chain(counts).chain(times).collect(),
@@ -126,7 +126,7 @@ impl Grid {
         };
         cells
             .iter()
-            .map(|it| it as &dyn AsRef<str>)
+            .map(|cell| cell as &dyn AsRef<str>)
             .zip(widths)
             .enumerate()
             .map(cell)
@@ -195,7 +195,7 @@ pub fn markdown(table: &Table) -> String {
     lines.extend(
         grid.rows
             .iter()
-            .map(|(cells, _)| line(cells.iter().map(|it| escape::markdown(it)).collect())),
+            .map(|(cells, _)| line(cells.iter().map(|cell| escape::markdown(cell)).collect())),
     );
     join_paragraphs([title, lines, format!("{}\n", grid.legend)])
 }
@@ -203,17 +203,18 @@ pub fn markdown(table: &Table) -> String {
 /// Writes the fields of the JSON, with each time as three columns.
 pub fn csv(table: &Table, out: impl Write) -> io::Result<()> {
     let hours = |span: Option<TimeDelta>| {
-        span.map(|it| format!("{:.2}", words::hours(it))).unwrap_or_default()
+        span.map(|span| format!("{:.2}", words::hours(span))).unwrap_or_default()
     };
-    let spread = |it: Spread| [hours(it.median), hours(it.p90), it.count.to_string()];
+    let spread =
+        |spread: Spread| [hours(spread.median), hours(spread.p90), spread.count.to_string()];
     let (fields, times, rows): (&[&str], &[&str], Vec<Vec<String>>) = match &table.rows {
         Rows::Groups(rows) => (
             &["name", "opened", "merged", "closed", "open", "additions", "deletions"],
             &["hours_to_first_response", "hours_to_merge"],
             Vec::from_iter(rows.iter().map(|row| {
                 let counts =
-                    [row.opened, row.merged, row.closed, row.open].map(|it| it.to_string());
-                let sizes = [row.additions, row.deletions].map(|it| it.to_string());
+                    [row.opened, row.merged, row.closed, row.open].map(|count| count.to_string());
+                let sizes = [row.additions, row.deletions].map(|size| size.to_string());
                 [
                     &[row.name.clone()][..],
                     &counts,

@@ -9,7 +9,7 @@ use crate::model::{
 /// Lists up to `limit` pull requests, and counts any more.
 pub fn text(status: &Status, limit: usize, now: Timestamp, screen: Screen) -> String {
     let (snoozed, awake): (Vec<_>, Vec<_>) =
-        status.overview.by_turn().into_iter().partition(|it| it.is_snoozed);
+        status.overview.by_turn().into_iter().partition(|open| open.is_snoozed);
     let mut paragraphs = Vec::new();
     let mut room = limit;
     for group in awake.chunk_by(|a, b| a.verdict.turn == b.verdict.turn) {
@@ -127,7 +127,7 @@ pub(super) fn wait(open: &Open, now: Timestamp) -> String {
 pub(super) fn points(verdict: &Verdict) -> Vec<String> {
     let grounds = &verdict.grounds;
     match (verdict.turn, verdict.waiting_for) {
-        (Turn::You, _) => verdict.reasons.iter().map(|it| reason(*it, grounds)).collect(),
+        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, grounds)).collect(),
         (Turn::Nobody, _) => vec!["its repository is archived".into()],
         (_, Some(awaited)) => {
             [waiting_for(awaited, grounds)].into_iter().chain(failures(grounds)).collect()
@@ -159,7 +159,7 @@ fn reason(reason: Reason, grounds: &Grounds) -> String {
         Reason::MarkedStale => with(
             "a bot marked it stale",
             " with the label ",
-            &grounds.stale_label.clone().filter(|it| !it.eq_ignore_ascii_case("stale")),
+            &grounds.stale_label.clone().filter(|label| !label.eq_ignore_ascii_case("stale")),
         ),
         Reason::NeedsYourReview => "needs your review".into(),
         Reason::NoReviewer => "ask for a review".into(),
@@ -177,9 +177,9 @@ fn waiting_for(awaited: WaitingFor, grounds: &Grounds) -> String {
             Some(names) => format!("checks pending: {names}"),
             None => "checks pending".into(),
         },
-        WaitingFor::Parent => {
-            grounds.parent.map_or("stacked on another".into(), |it| format!("stacked on #{it}"))
-        }
+        WaitingFor::Parent => grounds
+            .parent
+            .map_or("stacked on another".into(), |number| format!("stacked on #{number}")),
         WaitingFor::Rule if grounds.is_unconfirmed => {
             "GitHub has yet to say whether it can be merged".into()
         }
@@ -211,10 +211,12 @@ fn approval(grounds: &Grounds) -> String {
 
 pub(super) fn failures(grounds: &Grounds) -> Option<String> {
     let failing = |is_cancelled| {
-        check_names(grounds, |it| it.state == Ci::Failing && it.is_cancelled == is_cancelled)
+        check_names(grounds, |line| line.state == Ci::Failing && line.is_cancelled == is_cancelled)
     };
-    let parts =
-        [failing(false).map(|it| it + " failed"), failing(true).map(|it| it + " cancelled")];
+    let parts = [
+        failing(false).map(|names| names + " failed"),
+        failing(true).map(|names| names + " cancelled"),
+    ];
     parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
 }
 

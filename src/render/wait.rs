@@ -5,7 +5,7 @@ use crate::model::{Ending, Timestamp, Waited};
 
 pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
     let changes = news::changes(&waited.unseen, |_| true, now, screen);
-    let remaining = news::remaining(&waited.unseen).map(|it| screen.prose(&it));
+    let remaining = news::remaining(&waited.unseen).map(|line| screen.prose(&line));
     join_paragraphs([changes, remaining.unwrap_or_default() + &screen.prose(&ending(waited))])
 }
 
@@ -28,7 +28,7 @@ pub fn ending(waited: &Waited) -> String {
         Ending::Archived => format!("The repository of {name} is archived"),
         Ending::ChecksFail => format!(
             "The checks of {name} fail{}",
-            failures.map(|it| format!(": {it}")).unwrap_or_default()
+            failures.map(|failures| format!(": {failures}")).unwrap_or_default()
         ),
         Ending::NoChecks => format!("{name} has had no checks for two minutes"),
         Ending::YourMove => format!("{name} is your move{why}"),

@@ -79,8 +79,8 @@ impl Report {
         // A clock that is behind hides no merge, and decades before the first merge are left out.
         let last = merge_days.last().map_or(day(end), |latest| day(end).max(*latest));
         let a_year_back = Unit::Month.shift(last, -12);
-        let first =
-            day(since).max(merge_days.first().map_or(a_year_back, |it| a_year_back.min(*it)));
+        let first = day(since)
+            .max(merge_days.first().map_or(a_year_back, |earliest| a_year_back.min(*earliest)));
         let has_chart = !merge_days.is_empty() && end - since >= SHORTEST_WEEK;
 
         let total = Tally::of(&pulls);
@@ -93,8 +93,11 @@ impl Report {
             RepositoryReport { name, tally: Tally::of(&pulls), pulls }
         };
         let mut repositories: Vec<_> = by_repository.into_iter().map(report).collect();
-        repositories.sort_by_cached_key(|it| {
-            (Reverse((it.pulls.len(), it.tally.merged)), it.name.to_lowercase())
+        repositories.sort_by_cached_key(|repository| {
+            (
+                Reverse((repository.pulls.len(), repository.tally.merged)),
+                repository.name.to_lowercase(),
+            )
         });
         let chart = has_chart.then(|| Chart::fitting(&merge_days, first, last));
         Self { since, until, total, days: (first, last), merge_days, chart, repositories }

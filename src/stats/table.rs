@@ -155,8 +155,8 @@ impl Reviewers {
 }
 
 pub fn by_check(mut tallies: Vec<CheckTally>) -> Vec<CheckTally> {
-    tallies.sort_by_cached_key(|it| {
-        (Reverse(it.failures), it.repository.to_string(), it.name.clone())
+    tallies.sort_by_cached_key(|tally| {
+        (Reverse(tally.failures), tally.repository.to_string(), tally.name.clone())
     });
     tallies
 }

@@ -13,7 +13,11 @@ use crate::testing::{key, seeded, time};
 const NOW: &str = "2026-09-10T12:00:00Z";
 
 fn hours(spread: Spread) -> (Option<i64>, Option<i64>, usize) {
-    (spread.median.map(|it| it.num_hours()), spread.p90.map(|it| it.num_hours()), spread.count)
+    (
+        spread.median.map(|span| span.num_hours()),
+        spread.p90.map(|span| span.num_hours()),
+        spread.count,
+    )
 }
 
 fn hour(number: i64) -> Timestamp {
@@ -85,7 +89,7 @@ fn each_request_is_timed_to_that_persons_next_review() {
     let rows: Vec<_> = reviewers
         .into_rows()
         .into_iter()
-        .map(|it| (it.name, it.pull_requests, hours(it.to_review)))
+        .map(|row| (row.name, row.pull_requests, hours(row.to_review)))
         .collect();
     assert_eq!(
         rows,
@@ -145,7 +149,8 @@ fn the_unit_suits_the_period() {
 #[test]
 fn the_busiest_repository_comes_first() {
     let pulls = ["b/b", "c/c", "a/a", "c/c"].map(|name| finished(name, State::Merged, 1, 1));
-    let names: Vec<_> = report(&pulls, 7).repositories.into_iter().map(|it| it.name).collect();
+    let names: Vec<_> =
+        report(&pulls, 7).repositories.into_iter().map(|repository| repository.name).collect();
     assert_eq!(names, ["c/c", "a/a", "b/b"]);
 }
 
@@ -157,7 +162,7 @@ proptest! {
         days in prop_oneof![7..600i64, 600..40_000i64],
         shares in prop::collection::vec(0..=100i64, 1..5),
     ) {
-        let pulls: Vec<_> = shares.iter().map(|it| finished("a/b", State::Merged, days * it / 100, 1)).collect();
+        let pulls: Vec<_> = shares.iter().map(|share| finished("a/b", State::Merged, days * share / 100, 1)).collect();
         let bars = report(&pulls, days).chart.unwrap().bars;
         prop_assert!((2..=16).contains(&bars.len()), "{} bars", bars.len());
         prop_assert_eq!(bars.iter().map(|(_, merges)| merges).sum::<usize>(), pulls.len());

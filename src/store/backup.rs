@@ -17,7 +17,7 @@ impl Store {
     pub fn backed_up_at(&self) -> Result<Option<Timestamp>> {
         let sql = "SELECT backed_up_at FROM housekeeping";
         let at: Option<_> = self.read(|db| db.query_one(sql, [], |row| row.get("backed_up_at")))?;
-        Ok(at.filter(|_| files::resolve(&self.path).is_ok_and(|it| path(&it).exists())))
+        Ok(at.filter(|_| files::resolve(&self.path).is_ok_and(|database| path(&database).exists())))
     }
 
     pub fn is_backup_due(&self, now: Timestamp) -> Result<bool> {

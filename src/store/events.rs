@@ -27,8 +27,10 @@ impl Store {
                     Ok((row.get("id")?, row.get::<_, Option<Json<Totals>>>("totals")?))
                 });
                 if let Some((row, totals)) = found.optional()? {
-                    let mut timeline =
-                        Timeline { events: events(db, row)?, totals: totals.map(|Json(it)| it) };
+                    let mut timeline = Timeline {
+                        events: events(db, row)?,
+                        totals: totals.map(|Json(totals)| totals),
+                    };
                     timeline.sort();
                     timelines.insert(id.clone(), timeline);
                 }

@@ -112,7 +112,7 @@ pub(super) fn is_read_only(path: &Path) -> bool {
 
 #[cfg(not(unix))]
 pub(super) fn is_read_only(path: &Path) -> bool {
-    path.metadata().is_ok_and(|it| it.is_file() && it.permissions().readonly())
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().readonly())
 }
 
 /// Returns whether nobody but its owner can read the file.

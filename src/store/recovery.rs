@@ -102,7 +102,9 @@ impl Rebuilt {
         drop(store);
         let database = lock.database();
         let exchange = || {
-            for suffix in ["-wal", ""].into_iter().filter(|it| sibling(database, it).exists()) {
+            for suffix in
+                ["-wal", ""].into_iter().filter(|suffix| sibling(database, suffix).exists())
+            {
                 let kept = sibling(&recovery.damaged_file, suffix);
                 files::remove(&kept, &[""])?;
                 // Some file systems have no links.
@@ -156,7 +158,7 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
         whole.contains("deltas") || db.prepare("SELECT 1 FROM housekeeping")?.exists([])?;
     if backup::path(database).exists() {
         let tables: Vec<_> =
-            TABLES.into_iter().filter(|it| !NEVER_FROM_BACKUP.contains(it)).collect();
+            TABLES.into_iter().filter(|table| !NEVER_FROM_BACKUP.contains(table)).collect();
         salvage::copy(&backup::path(database), &tables, &db)?;
     }
     for account in accounts {

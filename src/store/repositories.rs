@@ -77,9 +77,12 @@ impl Writer<'_> {
             "UPDATE repositories SET name = ?3, url = ?4, is_private = ?5
              WHERE host = ?1 AND node_id = ?2 AND (name, url, is_private) <> (?3, ?4, ?5)",
         )?;
-        let latest: BTreeMap<_, _> = seen.into_iter().map(|it| ((&it.host, &it.id), it)).collect();
-        for it in latest.values() {
-            update.execute((&it.host, &it.id, &it.name, &it.url, it.is_private))?;
+        let latest: BTreeMap<_, _> = seen
+            .into_iter()
+            .map(|repository| ((&repository.host, &repository.id), repository))
+            .collect();
+        for Repository { id, host, name, url, is_private } in latest.values() {
+            update.execute((host, id, name, url, is_private))?;
         }
         Ok(())
     }

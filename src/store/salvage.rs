@@ -47,7 +47,7 @@ pub(super) fn copy(
     target: &Connection,
 ) -> Result<Salvaged, Problem> {
     let scratch = Scratch::new(sibling(source, ".salvage"))?;
-    for suffix in ["", "-wal"].into_iter().filter(|it| sibling(source, it).exists()) {
+    for suffix in ["", "-wal"].into_iter().filter(|suffix| sibling(source, suffix).exists()) {
         let mut from = File::open(sibling(source, suffix)).map_err(Problem::io)?;
         io::copy(&mut from, &mut files::create_private(&sibling(&scratch.0, suffix))?)
             .map_err(Problem::io)?;
@@ -154,7 +154,7 @@ fn copy_leaves(path: &Path, tables: &[&str], target: &Connection) -> Result<(), 
         while let Some(row) = rows.next().or_else(|error| is_damage(error).map(|()| None))? {
             // The defaults of the columns that a row lacks are its only blobs.
             let width = (0..WIDEST_ROW)
-                .take_while(|it| !matches!(row.get_ref(*it), Ok(ValueRef::Blob(_))))
+                .take_while(|index| !matches!(row.get_ref(*index), Ok(ValueRef::Blob(_))))
                 .count();
             for sink in sinks.iter_mut().filter(|sink| sink.tests.len() == width) {
                 sink.add(row, Some(row.get("rowid")?))?;

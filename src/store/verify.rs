@@ -77,7 +77,7 @@ pub(super) type Test = fn(ValueRef) -> bool;
 /// Returns whether the row's first columns pass their tests. The schema decides about nulls.
 pub(super) fn is_readable(row: &Row, tests: &[Test]) -> bool {
     let passes = |(index, test): (usize, &Test)| {
-        row.get_ref(index).is_ok_and(|it| it == ValueRef::Null || test(it))
+        row.get_ref(index).is_ok_and(|value| value == ValueRef::Null || test(value))
     };
     tests.iter().enumerate().all(passes)
 }
@@ -108,7 +108,11 @@ pub(super) fn test_for(column: &str) -> Test {
         "act" => reads::<Json<Act>>,
         "recovery" => reads::<Json<Recovery>>,
         "warning_codes" => reads::<Json<BTreeSet<String>>>,
-        _ if column.rsplit('_').next().is_some_and(|it| ["at", "since", "until"].contains(&it)) => {
+        _ if column
+            .rsplit('_')
+            .next()
+            .is_some_and(|ending| ["at", "since", "until"].contains(&ending)) =>
+        {
             reads::<Timestamp>
         }
         _ => |value| matches!(value, ValueRef::Integer(_)) || value.as_str().is_ok(),

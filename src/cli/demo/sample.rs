@@ -217,10 +217,11 @@ impl Source for Sample {
     }
 
     fn details(&mut self, wanted: &[Wanted], _: &Timelines) -> Partial<Lookup> {
-        let told =
-            self.current().filter(|told| wanted.iter().any(|it| it.id == told.summary.pull.id));
-        let found = told.map(|it| {
-            (it.summary.pull.id.clone(), Lookup::Found(it.summary.into(), it.details.into()))
+        let told = self
+            .current()
+            .filter(|told| wanted.iter().any(|wanted| wanted.id == told.summary.pull.id));
+        let found = told.map(|told| {
+            (told.summary.pull.id.clone(), Lookup::Found(told.summary.into(), told.details.into()))
         });
         Partial { found: found.collect(), ..Partial::default() }
     }
@@ -228,7 +229,7 @@ impl Source for Sample {
     fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs> {
         let found = self.current().filter_map(|told| {
             let WantedRuns { id, commit, counts, .. } =
-                wanted.iter().find(|it| it.id == told.summary.pull.id)?.clone();
+                wanted.iter().find(|wanted| wanted.id == told.summary.pull.id)?.clone();
             Some((id, Runs { commit, counts, jobs: Some(told.jobs), held: Vec::new() }))
         });
         Partial { found: found.collect(), ..Partial::default() }

@@ -35,7 +35,7 @@ fn which_jobs_count() {
         ([job(FIRST, 0, Cancelled), job(FIRST, 1, Running)], &[Running, Running]),
     ] {
         let latest = reduced(&jobs, &[]).latest.unwrap();
-        assert_eq!(Vec::from_iter(latest.iter().map(|it| it.result)), expected, "{jobs:?}");
+        assert_eq!(Vec::from_iter(latest.iter().map(|check| check.result)), expected, "{jobs:?}");
     }
 }
 

@@ -38,7 +38,7 @@ impl Backfill<'_, '_> {
             self.warnings.note(Some(&self.viewer.host), partial.failures);
             unread.extend(partial.unread);
             self.total.gone +=
-                partial.found.values().filter(|it| matches!(it, Lookup::Absent(_))).count();
+                partial.found.values().filter(|lookup| matches!(lookup, Lookup::Absent(_))).count();
             self.total.detailed += self.archive(&partial.found)?;
             self.engine.cancel.check()?;
         }

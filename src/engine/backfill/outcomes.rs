@@ -103,13 +103,16 @@ impl Backfill<'_, '_> {
         let host = self.viewer.host.clone();
         sweep.has_holes |=
             self.warnings.note(Some(&host), page.holes.list.into_iter().chain(page.holes.search));
-        let merges = page.summaries.iter().filter(|it| it.pull.state == State::Merged);
+        let merges = page.summaries.iter().filter(|summary| summary.pull.state == State::Merged);
         let logged = self.locked(|store, mut account| {
-            let own =
-                page.summaries.iter().map(|it| &it.pull).filter(|pull| pull.state == State::Closed);
+            let own = page
+                .summaries
+                .iter()
+                .map(|summary| &summary.pull)
+                .filter(|pull| pull.state == State::Closed);
             let by_agents = page.hits.iter().filter(|hit| !hit.is_own);
-            let candidates = (own.map(|it| (&it.id, it.state, it.finished_at)))
-                .chain(by_agents.map(|it| (&it.id, it.state, it.finished_at)));
+            let candidates = (own.map(|pull| (&pull.id, pull.state, pull.finished_at)))
+                .chain(by_agents.map(|hit| (&hit.id, hit.state, hit.finished_at)));
             for (id, state, finished_at) in candidates {
                 if finished_at >= Some(self.since)
                     && needs_lookup(store, &account, id, state, finished_at)?
@@ -124,7 +127,7 @@ impl Backfill<'_, '_> {
                     sweep.keys.insert(summary.pull.id.clone(), summary.pull.key.clone());
                 }
             }
-            self.save(store, account, merges.map(|it| (it, None)), &page.summaries, sweep)
+            self.save(store, account, merges.map(|merge| (merge, None)), &page.summaries, sweep)
         })?;
         self.count(&logged, page.summaries.last());
 
@@ -169,7 +172,8 @@ impl Backfill<'_, '_> {
     ) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
         let mut records = Vec::new();
-        for (summary, details) in finished.filter(|(it, _)| it.pull.finished_at >= Some(self.since))
+        for (summary, details) in
+            finished.filter(|(summary, _)| summary.pull.finished_at >= Some(self.since))
         {
             if let Some((record, findings)) = self.examine(store, &account, summary, details)? {
                 records.push(record);
@@ -192,7 +196,8 @@ impl Backfill<'_, '_> {
             let row = writer.save_account(&account)?;
             writer.archive(row, &records)?;
             writer.append(row, &changes, self.viewer.now)?;
-            writer.refresh_repositories(seen.iter().map(|it| &*it.pull.key.repository))?;
+            writer
+                .refresh_repositories(seen.iter().map(|summary| &*summary.pull.key.repository))?;
             if sweep.has_holes {
                 Ok(())
             } else {

@@ -100,7 +100,9 @@ impl Pages {
             }),
             profile: Profile {
                 branch: wire.head_ref_name,
-                branch_repository: wire.head_repository.map(|it| it.name_with_owner),
+                branch_repository: wire
+                    .head_repository
+                    .map(|repository| repository.name_with_owner),
                 base: wire.base_ref_name,
                 commit: summary.revision.head.clone(),
                 additions: wire.additions,
@@ -139,16 +141,16 @@ impl Pages {
     fn add(&mut self, lists: Lists) {
         let keeps_texts = self.keeps_texts;
         let author = self.author.clone();
-        self.prepend(List::Comments, lists.comments, |it, details| {
-            it.into_event(details, keeps_texts)
+        self.prepend(List::Comments, lists.comments, |comment, details| {
+            comment.into_event(details, keeps_texts)
         });
-        self.prepend(List::Reviews, lists.reviews, |it, details| {
-            it.into_event(details, keeps_texts)
+        self.prepend(List::Reviews, lists.reviews, |review, details| {
+            review.into_event(details, keeps_texts)
         });
-        self.prepend(List::Commits, lists.commits, |it, details| {
-            Some(it.commit.into_event(&details.profile.base, &author))
+        self.prepend(List::Commits, lists.commits, |node, details| {
+            Some(node.commit.into_event(&details.profile.base, &author))
         });
-        self.prepend(List::Events, lists.events, |it, _| Some(it.into()));
+        self.prepend(List::Events, lists.events, |event, _| Some(event.into()));
         if let Some(page) = lists.review_threads {
             self.before_threads = page.page_info;
             self.threads.splice(..0, page.nodes.into_iter().flatten());
@@ -166,7 +168,7 @@ impl Pages {
             .nodes
             .into_iter()
             .flatten()
-            .filter_map(|it| convert(it, &mut self.details))
+            .filter_map(|node| convert(node, &mut self.details))
             .collect();
         let window = &mut self.details.windows[list as usize];
         // The total is that of the first page, since later additions are in no window.
@@ -184,7 +186,7 @@ impl Pages {
         let head = NodeId(summary.revision.head.clone());
         // After a change of base, the list of commits can lack the head.
         if summary.pull.is_open()
-            && !details.window(List::Commits).events.iter().any(|it| it.id == head)
+            && !details.window(List::Commits).events.iter().any(|push| push.id == head)
         {
             let push = Event::new(
                 head,

@@ -100,7 +100,7 @@ struct GitActor {
 impl WireCommit {
     /// A commit counts as pushed by the pull request's author unless it is visibly another's.
     pub fn into_event(self, base: &str, owner: &Actor) -> Event {
-        let users = [self.author, self.committer].into_iter().filter_map(|it| it?.user);
+        let users = [self.author, self.committer].into_iter().filter_map(|actor| actor?.user);
         let users: Vec<_> = users.map(Actor::from).collect();
         let by =
             users.first().filter(|_| !users.iter().any(|user| user.is(owner))).unwrap_or(owner);
@@ -176,11 +176,11 @@ impl From<WireEvent> for Event {
         let act = match wire.act {
             WireAct::AddedToMergeQueueEvent => Act::Queued,
             WireAct::ClosedEvent { closer } => {
-                Act::Closed { by_commit: closer.and_then(|it| it.oid) }
+                Act::Closed { by_commit: closer.and_then(|closer| closer.oid) }
             }
             WireAct::ConvertToDraftEvent => Act::ConvertedToDraft,
             WireAct::HeadRefForcePushedEvent { after_commit } => {
-                Act::ForcePushed { commit: after_commit.and_then(|it| it.oid) }
+                Act::ForcePushed { commit: after_commit.and_then(|commit| commit.oid) }
             }
             WireAct::LabeledEvent { label } => Act::Labeled(label.name),
             WireAct::ReadyForReviewEvent => Act::ReadyForReview,
@@ -190,7 +190,7 @@ impl From<WireEvent> for Event {
             }
             WireAct::ReopenedEvent => Act::Reopened,
             WireAct::ReviewDismissedEvent { previous_review_state, review } => {
-                let (review, author) = review.map(|it| (it.id, it.author)).unzip();
+                let (review, author) = review.map(|review| (review.id, review.author)).unzip();
                 let reviewer = actor_or_ghost(author.flatten()).name();
                 Act::Dismissed { review, reviewer, was: previous_review_state.opinion() }
             }

@@ -109,7 +109,7 @@ impl From<WireMergeBox> for MergeBox {
     fn from(wire: WireMergeBox) -> Self {
         Self {
             reviewers: items(wire.review_requests)
-                .map(|it| reviewer(it.requested_reviewer))
+                .map(|request| reviewer(request.requested_reviewer))
                 .collect(),
             rules: wire.base_ref.map(Into::into).unwrap_or_default(),
             permission: match wire.access.and_then(|access| access.viewer_permission) {
@@ -135,7 +135,7 @@ impl From<Base> for BaseRules {
         for parameters in items(base.rules).filter_map(|rule| rule.parameters) {
             rules
                 .required_checks
-                .extend(parameters.required_status_checks.into_iter().map(|it| it.context));
+                .extend(parameters.required_status_checks.into_iter().map(|check| check.context));
             rules.requires_resolved_threads |= parameters.required_review_thread_resolution;
         }
         rules

@@ -114,8 +114,8 @@ impl RunPages {
 
     pub fn add(&mut self, page: Loaded<WireRuns>) -> Result<(), Failure> {
         let commit = page.value.repository.object;
-        let is_held = |it: &Suite| {
-            it.conclusion == Some(Conclusion::ActionRequired) && it.workflow_run.is_some()
+        let is_held = |suite: &Suite| {
+            suite.conclusion == Some(Conclusion::ActionRequired) && suite.workflow_run.is_some()
         };
         self.runs.held.extend(items(commit.check_suites).filter(is_held).map(Run::from));
 

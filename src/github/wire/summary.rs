@@ -101,8 +101,8 @@ impl Counts {
             counts
                 .into_iter()
                 .flatten()
-                .filter(|it| it.count > 0)
-                .map(|it| (it.state, it.count))
+                .filter(|tally| tally.count > 0)
+                .map(|tally| (tally.state, tally.count))
                 .collect()
         };
         CheckSight::Counted(CheckCounts {
@@ -124,7 +124,7 @@ impl WireSummary {
             url: wire.url,
             is_private: wire.is_private,
         });
-        let commits = self.head_ref.and_then(|it| it.target).into_iter();
+        let commits = self.head_ref.and_then(|branch| branch.target).into_iter();
         let mut commits = commits.chain(items(self.last_commit).map(|node| node.commit));
         let head = commits.find(|commit| commit.oid.as_ref() == Some(&self.head_ref_oid));
         let comments = self.total_comments_count.unwrap_or(self.comment_count.total_count);

@@ -49,7 +49,9 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
         // The head and the tail of a short thread overlap.
         let mut met = BTreeSet::new();
         let comments = items(Some(wire.head)).chain(items(Some(wire.tail)));
-        for (index, comment) in comments.filter(|it| met.insert(it.id.clone())).enumerate() {
+        for (index, comment) in
+            comments.filter(|comment| met.insert(comment.id.clone())).enumerate()
+        {
             let review = comment.pull_request_review.map(|review| review.id);
             if index == 0 {
                 thread.opener.clone_from(&review);
@@ -78,7 +80,10 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
                 .texts
                 .open_threads
                 .extend((!discussion.comments.is_empty()).then_some(discussion));
-            details.merge_box.iter_mut().for_each(|it| it.open_threads.push(thread.clone()));
+            details
+                .merge_box
+                .iter_mut()
+                .for_each(|merge_box| merge_box.open_threads.push(thread.clone()));
         }
     }
     // A review without a text of its own says what its line comments say.

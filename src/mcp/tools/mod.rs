@@ -189,7 +189,7 @@ fn lines(notes: &[String]) -> String {
 fn warning_notes(warnings: &[Warning]) -> Vec<String> {
     warnings
         .iter()
-        .map(|it| format!("Warning: {}", advice::warning(it, Screen::default())))
+        .map(|warning| format!("Warning: {}", advice::warning(warning, Screen::default())))
         .collect()
 }
 

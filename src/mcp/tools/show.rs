@@ -64,7 +64,7 @@ fn left_out(story: &Story) -> Vec<String> {
     let threads = story.texts.as_ref().map_or(&[][..], |texts| &texts.open_threads);
     let checks = story.open.as_ref().map_or(0, |open| open.verdict.grounds.checks.len());
     let comments: usize =
-        threads.iter().map(|it| it.comments.len().saturating_sub(WIDEST.comments)).sum();
+        threads.iter().map(|thread| thread.comments.len().saturating_sub(WIDEST.comments)).sum();
     let counts = [
         (story.timeline.len().saturating_sub(WIDEST.entries), "entries of the timeline are older"),
         (threads.len().saturating_sub(WIDEST.items), "threads are open"),

@@ -74,7 +74,7 @@ impl Tool for Wait {
         let mut warnings = Vec::new();
         let timed = Context { cancel: &context.cancel.within(Some(within)), ..*context };
         let mut waited = timed.online(&context.setup()?, |engine| {
-            engine.wait(&wait, |it| warnings = vec![it.clone()])
+            engine.wait(&wait, |warning| warnings = vec![warning.clone()])
         })?;
         let mut notes = warning_notes(&warnings);
         let now = Timestamp::now();

@@ -54,10 +54,10 @@ struct FinishedJson<'a> {
 
 impl<'a> ReportJson<'a> {
     pub fn new(report: &'a Report, open: Option<&[&'a Open]>) -> Self {
-        let tally = |it: Tally| TallyJson {
-            merged: it.merged,
-            closed: it.refused + it.landed,
-            landed: it.landed,
+        let tally = |tally: Tally| TallyJson {
+            merged: tally.merged,
+            closed: tally.refused + tally.landed,
+            landed: tally.landed,
         };
         let finished = |pull: &'a Finished| FinishedJson {
             key: Text(&pull.key),
@@ -68,10 +68,10 @@ impl<'a> ReportJson<'a> {
             opened_at: pull.opened_at,
             finished_at: pull.finished_at,
         };
-        let repository = |it: &'a RepositoryReport| RepositoryJson {
-            repo: &it.name,
-            tally: tally(it.tally),
-            pull_requests: it.pulls.iter().map(finished).collect(),
+        let repository = |group: &'a RepositoryReport| RepositoryJson {
+            repo: &group.name,
+            tally: tally(group.tally),
+            pull_requests: group.pulls.iter().map(finished).collect(),
         };
         Self {
             since: report.since,

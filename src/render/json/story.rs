@@ -80,10 +80,10 @@ impl<'a> StoryJson<'a> {
             optional: line.is_optional,
             url: line.url.as_deref(),
         };
-        let comment = |it: &LineComment| CommentJson {
-            actor: it.by.name(),
-            at: Text(it.at),
-            text: words::cut(&it.text, extent.chars),
+        let comment = |comment: &LineComment| CommentJson {
+            actor: comment.by.name(),
+            at: Text(comment.at),
+            text: words::cut(&comment.text, extent.chars),
         };
         let thread = |thread: &'a Discussion| ThreadJson {
             path: &thread.path,
@@ -107,28 +107,33 @@ impl<'a> StoryJson<'a> {
             title: &pull.title,
             url: pull.key.url(),
             state: story.archived.outcome().map_or("open", Kind::name),
-            branch: profile.map(|it| it.branch.as_str()),
-            base: profile.map(|it| it.base.as_str()),
-            commit: profile.map(|it| it.commit.as_str()),
-            additions: profile.map(|it| it.additions),
-            deletions: profile.map(|it| it.deletions),
-            turn: verdict.map(|it| Text(it.turn)),
-            reasons: verdict.iter().flat_map(|it| &it.reasons).copied().map(Text).collect(),
-            waiting_for: verdict.and_then(|it| it.waiting_for).map(Text),
-            reviewers: verdict.map_or(&[], |it| &it.grounds.reviewers),
-            since: verdict.map(|it| Text(it.since)),
-            ci: verdict.and_then(|it| it.ci).map(Text),
+            branch: profile.map(|profile| profile.branch.as_str()),
+            base: profile.map(|profile| profile.base.as_str()),
+            commit: profile.map(|profile| profile.commit.as_str()),
+            additions: profile.map(|profile| profile.additions),
+            deletions: profile.map(|profile| profile.deletions),
+            turn: verdict.map(|verdict| Text(verdict.turn)),
+            reasons: verdict
+                .iter()
+                .flat_map(|verdict| &verdict.reasons)
+                .copied()
+                .map(Text)
+                .collect(),
+            waiting_for: verdict.and_then(|verdict| verdict.waiting_for).map(Text),
+            reviewers: verdict.map_or(&[], |verdict| &verdict.grounds.reviewers),
+            since: verdict.map(|verdict| Text(verdict.since)),
+            ci: verdict.and_then(|verdict| verdict.ci).map(Text),
             cursor: story.cursor,
             checks: verdict
                 .iter()
-                .flat_map(|it| &it.grounds.checks)
+                .flat_map(|verdict| &verdict.grounds.checks)
                 .take(extent.items)
                 .map(check)
                 .collect(),
             threads: story
                 .texts
                 .iter()
-                .flat_map(|it| &it.open_threads)
+                .flat_map(|texts| &texts.open_threads)
                 .take(extent.items)
                 .map(thread)
                 .collect(),

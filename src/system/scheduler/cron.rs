@@ -70,7 +70,8 @@ fn split(table: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
 
 fn region(entry: &Entry) -> Result<String> {
     let variables = entry.environment.iter().map(|(name, value)| format!("{name}={}", word(value)));
-    let command: Vec<_> = variables.chain(entry.command.iter().map(|it| word(it))).collect();
+    let command: Vec<_> =
+        variables.chain(entry.command.iter().map(|argument| word(argument))).collect();
     // Cron would mail the output, and the notification has already told it.
     let command = command.join(" ") + " >/dev/null 2>&1";
     if command.len() > MAX_COMMAND_BYTES {

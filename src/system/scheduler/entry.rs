@@ -36,7 +36,7 @@ impl Entry {
         for folder in [&gh]
             .into_iter()
             .chain(&notifier)
-            .filter_map(|it| it.parent())
+            .filter_map(|program| program.parent())
             .chain(usual.iter().map(Path::new))
         {
             if !folders.contains(&folder) {
@@ -54,7 +54,7 @@ impl Entry {
         command
             .extend(["check", "--quiet", "--notify", "--reader", READER, "--db"].map(String::from));
         command.push(text(setup.database.as_os_str())?);
-        if let Some(config) = paths.named_config().and_then(|it| path::absolute(it).ok()) {
+        if let Some(config) = paths.named_config().and_then(|config| path::absolute(config).ok()) {
             command.extend(["--config".into(), text(config.as_os_str())?]);
         }
         let random = RandomState::new().hash_one(()) % u64::from(every.minutes());
@@ -73,7 +73,7 @@ fn own_path() -> Result<PathBuf> {
         hint: "Run it by its full path.",
     })?;
     let is_same = |found: &PathBuf| {
-        found.canonicalize().is_ok_and(|it| own.canonicalize().is_ok_and(|own| it == own))
+        found.canonicalize().is_ok_and(|found| own.canonicalize().is_ok_and(|own| found == own))
     };
     Ok(on_path("prwatch").filter(is_same).unwrap_or(own))
 }
@@ -82,7 +82,7 @@ fn on_path(program: &str) -> Option<PathBuf> {
     let file = format!("{program}{}", env::consts::EXE_SUFFIX);
     let found = env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(&file))
-        .find(|it| it.is_file())?;
+        .find(|file| file.is_file())?;
     path::absolute(found).ok()
 }
 

@@ -56,7 +56,7 @@ fn property_list(entry: &Entry) -> String {
         .collect();
     let minutes: String = entry
         .minutes()
-        .map(|it| format!("<dict><key>Minute</key><integer>{it}</integer></dict>\n"))
+        .map(|minute| format!("<dict><key>Minute</key><integer>{minute}</integer></dict>\n"))
         .collect();
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- {} -->\n<plist version=\"1.0\">\n<dict>\n\

@@ -75,13 +75,15 @@ impl Machine<'_> {
         let scheduler = SCHEDULERS
             .iter()
             .copied()
-            .find(|it| backend(*it).is_available(self))
+            .find(|scheduler| backend(*scheduler).is_available(self))
             .ok_or(Error::System {
                 cause: "no scheduler was found".into(),
                 hint: "On Linux, prwatch needs a systemd user session or the `crontab` command.",
             })?;
         backend(scheduler).install(entry, self)?;
-        for other in SCHEDULERS.iter().filter(|it| **it != scheduler).map(|it| backend(*it)) {
+        for other in
+            SCHEDULERS.iter().filter(|other| **other != scheduler).map(|other| backend(*other))
+        {
             // A scheduler that cannot be read was never written to either.
             if other.read(self).is_ok_and(|entry| entry.is_some()) {
                 other.remove(self)?;
@@ -109,7 +111,9 @@ impl Machine<'_> {
             match backend(scheduler).read(self) {
                 Ok(entry) => entries.extend(entry.map(|entry| (scheduler, entry))),
                 Err(_)
-                    if SCHEDULERS.iter().find(|it| backend(**it).is_available(self))
+                    if SCHEDULERS
+                        .iter()
+                        .find(|preferred| backend(**preferred).is_available(self))
                         != Some(&scheduler) => {}
                 Err(error) => return Err(error),
             }
