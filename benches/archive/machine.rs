@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
+use prwatch::store::Store;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
@@ -13,58 +14,6 @@ use crate::fake::{DAY, Server, World};
 use crate::meter::{self, Usage};
 
 const PRWATCH: &str = env!("CARGO_BIN_EXE_prwatch");
-
-/// Ten years of deltas, five to a pull request, over 200 repositories. Each happened up to three
-/// days before it was noticed, so the order of time is not that of the ids.
-const GENERATE: &str = "
-    WITH RECURSIVE
-    counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < ?1),
-    timed(n, noticed, occurred) AS (
-        SELECT n, strftime('%FT%TZ', ?2 - (?1 - n) * 315360000 / ?1, 'unixepoch'),
-                  strftime('%FT%TZ', ?2 - (?1 - n) * 315360000 / ?1 - n * 7919 % 259200, 'unixepoch')
-        FROM counter
-    )
-    INSERT INTO deltas (account_id, node_id, repository_id, number, title, opened_at, updated_at,
-                        kind, source, occurred_at, noticed_at, actor, detail, cause_id, anchor)
-    SELECT 1, printf('PR_kwDO%010d', n / 5), n / 5 % 200 + 1, n / 5 + 1000,
-           'Retry uploads after a connection reset, part ' || (n / 5), occurred, occurred,
-           '[\"new\", \"commented\", \"ci_failed\", \"approved\", \"merged\"]' ->> (n % 5),
-           'check', occurred, noticed, iif(n % 5 IN (0, 2), NULL, 'carol'),
-           iif(n % 5 = 2, 'lint, test', NULL), iif(n % 5 IN (1, 3), 'IC_kwDO' || n, NULL),
-           iif(n % 5 IN (1, 3), '#issuecomment-' || n, NULL)
-    FROM timed";
-
-/// Ten years of merged pull requests over 200 repositories, each with 50 events. A tenth have a
-/// check that failed.
-const GENERATE_ARCHIVE: &str = "
-    WITH RECURSIVE
-    counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n + 1 < :count),
-    timed(n, opened, answered, merged) AS (
-        SELECT n, strftime('%FT%TZ', 'now', -((:count - n) * 315360000 / :count + 999999) || ' seconds'),
-                  strftime('%FT%TZ', 'now', -((:count - n) * 315360000 / :count + 899999) || ' seconds'),
-                  strftime('%FT%TZ', 'now', -((:count - n) * 315360000 / :count + n * 7919 % 800000) || ' seconds')
-        FROM counter
-    )
-    INSERT INTO archive (account_id, node_id, repository_id, number, title, state, opened_at,
-                         updated_at, finished_at, outcome, outcome_at, ready_at, first_response_at,
-                         response_seconds, additions, deletions, totals)
-    SELECT 1, printf('PR_kwDO%010d', n), n % 200 + 1, n + 1000,
-           'Retry uploads after a connection reset, part ' || n, 'merged', opened, merged, merged,
-           'merged', merged, opened, answered, 100000, n % 300, n % 70,
-           (SELECT totals FROM archive WHERE totals IS NOT NULL)
-    FROM timed;
-
-    WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n < 49)
-    INSERT INTO events (pull_id, node_id, at, type, actor, role, detail, is_review, is_gone,
-                        is_judged, act)
-    SELECT id, printf('IC_kwDO%08d%02d', id, n), iif(n = 0, opened_at, first_response_at),
-           iif(n = 0, 'review_requested', 'commented'), iif(n = 0, 'mona', 'reviewer-' || (id % 40)),
-           iif(n = 0, 'you', 'person'), iif(n = 0, 'reviewer-' || (id % 40), NULL), n % 10 = 1, 0, 1,
-           (SELECT act FROM events WHERE type = 'commented')
-    FROM archive CROSS JOIN counter WHERE number >= 1000;
-
-    INSERT INTO failed_checks (pull_id, commit_oid, name, failed_at, passed_on_rerun)
-    SELECT id, printf('%040x', id), 'test', opened_at, id % 20 = 0 FROM archive WHERE id % 10 = 0";
 
 pub struct Machine {
     server: Server,
@@ -99,13 +48,15 @@ impl Machine {
         let db = Connection::open(machine.database()).unwrap();
         let logged: i64 =
             db.query_one("SELECT count(*) FROM deltas", [], |row| row.get(0)).unwrap();
-        db.execute(GENERATE, (deltas - logged, machine.server.world("github.com").now())).unwrap();
-        db.execute_batch(&GENERATE_ARCHIVE.replace(":count", &(deltas / 50).to_string())).unwrap();
-        db.execute_batch(
-            "UPDATE readers SET place = (SELECT max(id) FROM deltas);
-             UPDATE accounts SET covered_since = '2000-01-01T00:00:00Z'",
-        )
-        .unwrap();
+        let now = machine.server.world("github.com").now().to_string();
+        let generate = |sql: &str, count: i64| {
+            db.execute_batch(&sql.replace(":count", &count.to_string()).replace(":now", &now))
+        };
+        generate(include_str!("log.sql"), deltas - logged).unwrap();
+        generate(include_str!("archive.sql"), deltas / 50).unwrap();
+        drop(db);
+        // A value that prwatch would not have written could make a command skip its work.
+        Store::open_to_read(&machine.database()).unwrap().unwrap().verify().unwrap();
         machine
     }
 

@@ -92,7 +92,8 @@ fn logins(gh: &Gh, hosts: &[Host]) -> Vec<Result<Diagnosis>> {
                 results.push(Err(Error::System { cause, hint: "Install `gh` first." }));
             }
             Err(failure) => {
-                results.push(Err(Error::GitHub(vec![HostFailure { host: host.cloned(), failure }])))
+                results
+                    .push(Err(Error::GitHub(vec![HostFailure { host: host.cloned(), failure }])));
             }
         }
     }

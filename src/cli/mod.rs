@@ -157,7 +157,7 @@ fn run(Cli { command, files }: Cli) -> Result<Exit> {
         Command::Mcp { reader } => mcp::serve(paths, reader)?,
         Command::Demo => demo::run()?,
         Command::DbPath => {
-            print([setup()?.database.as_os_str().as_encoded_bytes(), b"\n"].concat())?
+            print([setup()?.database.as_os_str().as_encoded_bytes(), b"\n"].concat())?;
         }
         Command::Completions { shell } => {
             // The generator panics on a closed pipe, so it writes to memory.

@@ -49,22 +49,23 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     }
 
     let screen = screen();
-    let (extent, paging) = match screen.is_terminal() && !flags.json {
-        true => (Extent::TERMINAL, Paging::UntilKnown),
-        false => (Extent::ALL, Paging::ToTheStart),
+    let (extent, paging) = if screen.is_terminal() && !flags.json {
+        (Extent::TERMINAL, Paging::UntilKnown)
+    } else {
+        (Extent::ALL, Paging::ToTheStart)
     };
-    let shown = match flags.offline {
-        true => Shown {
+    let shown = if flags.offline {
+        Shown {
             story: super::offline(setup, |engine| engine.show_offline(&name))?,
             warnings: Vec::new(),
-        },
-        false => super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
-            engine.show(&name, paging)
-        })?,
+        }
+    } else {
+        super::online(setup, &gh, ProgressLine::on_terminal(), |engine| engine.show(&name, paging))?
     };
-    match flags.json {
-        true => print_json(&StoryJson::new(&shown.story, extent))?,
-        false => print(show::text(&shown.story, extent, Timestamp::now(), screen))?,
+    if flags.json {
+        print_json(&StoryJson::new(&shown.story, extent))?
+    } else {
+        print(show::text(&shown.story, extent, Timestamp::now(), screen))?
     }
     // The warnings come last, where a long story does not scroll them away.
     print_warnings(&shown.warnings);

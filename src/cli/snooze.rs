@@ -42,9 +42,12 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         });
     }
     let name = git::locate(flags.pr)?;
-    let text = super::offline(setup, |engine| match flags.off {
-        true => engine.wake(&name).map(|key| status::woken(&key)),
-        false => engine.snooze(&name, until).map(|key| status::snoozed(&key, until)),
+    let text = super::offline(setup, |engine| {
+        if flags.off {
+            engine.wake(&name).map(|key| status::woken(&key))
+        } else {
+            engine.snooze(&name, until).map(|key| status::snoozed(&key, until))
+        }
     })?;
     print(screen().prose(&text))
 }

@@ -20,7 +20,10 @@ use crate::system::output::{print, print_caveats, print_json, print_with, screen
     "prwatch stats",
     "prwatch stats --by reviewer --repo acme/api",
     "prwatch stats --by month --since 3y --format csv";
-    concat!("It covers the pull requests opened in a year, unless --since is given. ", about_when!())
+    concat!(
+        "It covers the pull requests opened in a year, unless --since is given. ",
+        about_when!()
+    )
 ))]
 pub struct Flags {
     /// What each row is about

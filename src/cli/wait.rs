@@ -25,7 +25,10 @@ use crate::system::progress::{self, ProgressLine};
     "git push && prwatch wait . --for checks",
     "prwatch wait api#415 --for merged --within 2h",
     "prwatch wait --after 41 --json";
-    concat!(about_pr!(), "\n\nExit codes: 0 it happened, 5 it went the other way, 6 the time ran out.")
+    concat!(
+        about_pr!(),
+        "\n\nExit codes: 0 it happened, 5 it went the other way, 6 the time ran out."
+    )
 ))]
 pub struct Flags {
     /// The pull request [default: any, for news]
@@ -69,9 +72,10 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
             print_warnings(slice::from_ref(warning));
         })
     })?;
-    let printed = match json {
-        true => print_json(&WaitJson::from(&waited)),
-        false => print(render::wait::text(&waited, Timestamp::now(), screen())),
+    let printed = if json {
+        print_json(&WaitJson::from(&waited))
+    } else {
+        print(render::wait::text(&waited, Timestamp::now(), screen()))
     };
     // A script goes by the exit code, so a closed pipe must not turn a failure into success.
     printed.or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })?;

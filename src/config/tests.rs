@@ -88,7 +88,9 @@ proptest! {
     #[test]
     fn no_message_repeats_a_secret_or_a_huge_line(
         key in prop::sample::select(&KEYS[..]),
-        shape in prop::sample::select(&["K = S", "K = 'S'", "K = ['S #']", "S", "S = 1", "[S]", "K.S = 1"][..]),
+        shape in prop::sample::select(
+            &["K = S", "K = 'S'", "K = ['S #']", "S", "S = 1", "[S]", "K.S = 1"][..]
+        ),
         copies in prop::sample::select(&[1, 2000][..]),
     ) {
         let secret = "ghp_a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p6q7r8".repeat(copies);

@@ -32,12 +32,11 @@ pub fn merge(
         known.events.iter().map(|event| &event.id).zip(0..).collect();
     let close_of_merge = close_of_merge(pull, details);
     for fresh in details.events().filter(|event| Some(&event.id) != close_of_merge) {
-        match positions.get(&fresh.id) {
-            Some(&position) => refresh(&mut timeline.events[position], fresh),
-            None => {
-                positions.insert(&fresh.id, timeline.events.len());
-                timeline.events.push(fresh.clone());
-            }
+        if let Some(&position) = positions.get(&fresh.id) {
+            refresh(&mut timeline.events[position], fresh)
+        } else {
+            positions.insert(&fresh.id, timeline.events.len());
+            timeline.events.push(fresh.clone());
         }
     }
     date_pushes(&mut timeline.events[known.events.len()..], known, pull, details, push);

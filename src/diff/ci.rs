@@ -1,171 +1,15 @@
-//! What the head commit's checks come to, and the kinds `ci_failed` and `ci_recovered`.
+//! `ci_failed` and `ci_recovered`, and the failing checks that the archive keeps.
 
 use std::collections::BTreeSet;
 
-use chrono::TimeDelta;
-
 use super::Context;
-use super::activity::UPDATE_LAG;
+use super::assessment::Assessment;
 use crate::model::{
-    Act, Check, CheckFailure, CheckLine, CheckResult, CheckResults, CheckSight, Ci, CiState,
-    Finding, HeadChecks, Kind, Runs, Summary, Timeline, Timestamp, Tracked,
+    CheckFailure, CheckResult, CheckResults, Ci, CiState, Finding, Kind, Runs, Timestamp, Tracked,
 };
 
-/// A status of this name stays pending until the merge, so it is a gate and no test.
-const MERGE_GATE: &str = "tide";
-/// After a push, a check that last failed is awaited for this long.
-const WAIT_FOR_FAILED: TimeDelta = TimeDelta::hours(1);
-/// After a push, the first check is awaited for this long.
-const WAIT_FOR_ANY: TimeDelta = TimeDelta::minutes(10);
-
-#[derive(Default)]
-pub(super) struct Assessment {
-    pub ci: Option<Ci>,
-    /// The checks that do not pass, the failing ones first.
-    pub lines: Vec<CheckLine>,
-    /// The checks are pending, or would be but for a failure.
-    pub is_pending: bool,
-    pub awaits_approval: bool,
-    /// A required check has not passed, even if it is one that does not count.
-    pub blocks_merge: bool,
-    /// The checks changed and could not be read.
-    pub is_outdated: bool,
-    /// Every name that has reported on the commit.
-    reported: BTreeSet<String>,
-    /// The names whose every run passed.
-    passing: BTreeSet<String>,
-    latest_result_at: Option<Timestamp>,
-}
-
-impl Assessment {
-    pub fn failing(&self) -> impl Iterator<Item = &CheckLine> + Clone {
-        self.lines.iter().filter(|line| line.state == Ci::Failing)
-    }
-}
-
-pub(super) fn assess(
-    tracked: &Tracked,
-    summary: &Summary,
-    timeline: &Timeline,
-    cx: &Context,
-) -> Assessment {
-    let Some(kept) =
-        tracked.facts.checks.as_ref().filter(|kept| kept.commit == summary.revision.head)
-    else {
-        let ci = Some(Ci::Pending);
-        return Assessment { ci, is_pending: true, is_outdated: true, ..Assessment::default() };
-    };
-    let is_outdated = kept.read_at < cx.now
-        && match &summary.checks {
-            CheckSight::Counted(counts) => kept.counts.as_ref() != Some(counts),
-            CheckSight::Unknown => true,
-            CheckSight::Forbidden => false,
-        };
-    match &kept.latest {
-        Some(latest) => {
-            Assessment { is_outdated, ..assess_readable(tracked, kept, latest, timeline, cx) }
-        }
-        None => Assessment { is_outdated, ..Assessment::default() },
-    }
-}
-
-fn assess_readable(
-    tracked: &Tracked,
-    kept: &HeadChecks,
-    latest: &[Check],
-    timeline: &Timeline,
-    cx: &Context,
-) -> Assessment {
-    let none = BTreeSet::new();
-    let required = tracked
-        .facts
-        .merge_box
-        .as_ref()
-        .map_or(&none, |merge_box| &merge_box.rules.required_checks);
-    let is_optional = |name: &String| !required.is_empty() && !required.contains(name);
-    let is_gate = |check: &Check| check.name == MERGE_GATE && check.result == CheckResult::Running;
-    let counted: Vec<_> = latest
-        .iter()
-        .filter(|check| !is_gate(check) && !cx.rules.ignores_check(&check.name))
-        .collect();
-    let reported: BTreeSet<_> =
-        latest.iter().map(|check| &check.name).chain(&kept.superseded).cloned().collect();
-
-    let age = pushed_at(&tracked.state.ci, &kept.commit, timeline).map(|at| cx.now - at);
-    let awaits_failed = age.is_some_and(|age| age < WAIT_FOR_FAILED)
-        || tracked.state.conflict.has_conflict == Some(true);
-    let last_failed = last_failed(&tracked.state.ci);
-    let awaited = last_failed.iter().filter(|(_, commit)| awaits_failed && *commit != kept.commit);
-    let absent: BTreeSet<_> = (required.iter().chain(awaited.map(|(name, _)| name)))
-        .filter(|name| !reported.contains(*name) && !cx.rules.ignores_check(name))
-        .collect();
-
-    let line = |name: &String, state, check: Option<&Check>| CheckLine {
-        name: name.clone(),
-        state,
-        is_optional: is_optional(name),
-        is_cancelled: check.is_some_and(|check| check.result == CheckResult::Cancelled),
-        at: check.and_then(|check| check.ended_at),
-        url: check.and_then(|check| check.url.clone()),
-    };
-    let mut lines: Vec<_> =
-        (counted.iter().map(|check| line(&check.name, state_of(check, cx.now), Some(check))))
-            .filter(|line| line.state != Ci::Passing)
-            .chain(absent.into_iter().map(|name| line(name, Ci::Pending, None)))
-            .collect();
-    lines.sort_by(|a, b| (a.state, a.is_optional, &a.name).cmp(&(b.state, b.is_optional, &b.name)));
-
-    let expects_any = counted.is_empty()
-        && age.is_some_and(|age| age < WAIT_FOR_ANY)
-        && tracked.state.ci.head.as_ref().is_some_and(|head| head.previous_had_checks);
-    let is_pending =
-        kept.awaits_approval || expects_any || lines.iter().any(|line| line.state == Ci::Pending);
-    let ci = (lines.first().map(|line| line.state))
-        .or(is_pending.then_some(Ci::Pending))
-        .or((!counted.is_empty()).then_some(Ci::Passing));
-
-    let not_passing: BTreeSet<_> =
-        latest.iter().filter(|check| !check.result.is_pass()).map(|check| &check.name).collect();
-    let passed =
-        counted.iter().filter(|check| check.result == CheckResult::Passed).map(|check| &check.name);
-    Assessment {
-        ci,
-        is_pending,
-        awaits_approval: kept.awaits_approval,
-        blocks_merge: required
-            .iter()
-            .any(|name| not_passing.contains(name) || !reported.contains(name)),
-        is_outdated: false,
-        passing: passed.filter(|name| !not_passing.contains(name)).cloned().collect(),
-        latest_result_at: counted.iter().filter_map(|check| check.ended_at).max(),
-        lines,
-        reported,
-    }
-}
-
-fn state_of(check: &Check, now: Timestamp) -> Ci {
-    match check.result {
-        CheckResult::Passed | CheckResult::Skipped => Ci::Passing,
-        CheckResult::Failed => Ci::Failing,
-        CheckResult::Cancelled if check.ended_at <= Some(now) => Ci::Failing,
-        CheckResult::Cancelled | CheckResult::Running => Ci::Pending,
-    }
-}
-
-/// Returns when the head was pushed, if a check saw it change.
-///
-/// An update that nothing else explains was the push, however old the commit is.
-fn pushed_at(state: &CiState, head: &str, timeline: &Timeline) -> Option<Timestamp> {
-    let update = state.head.as_ref()?.pushed_by;
-    let mut others =
-        timeline.events.iter().filter(|event| !matches!(event.act, Act::Pushed { .. }));
-    let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
-    let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);
-    Some(push.map_or(update, |push| push.at))
-}
-
 /// Returns each check that last failed, with the last commit that it reported on.
-fn last_failed(state: &CiState) -> Vec<(String, String)> {
+pub(super) fn last_failed(state: &CiState) -> Vec<(String, String)> {
     let logged = state.logged.last().into_iter().flat_map(|(commit, detail)| {
         names_in(detail.as_deref()).into_iter().map(|name| (name, commit.clone()))
     });
@@ -230,8 +74,11 @@ fn remember(state: &mut CiState, checks: &Assessment, head: &str) {
     state.reported.extend(logged.map(|(commit, detail)| (commit, names_in(detail.as_deref()))));
 
     state.last_failed.retain(|name, _| !checks.passing.contains(name));
-    let reported = state.last_failed.iter_mut().filter(|(name, _)| checks.reported.contains(*name));
-    reported.for_each(|(_, commit)| head.clone_into(commit));
+    for (name, commit) in &mut state.last_failed {
+        if checks.reported.contains(name) {
+            head.clone_into(commit);
+        }
+    }
     state.last_failed.extend(checks.failing().map(|line| (line.name.clone(), head.into())));
 }
 

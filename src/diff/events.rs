@@ -155,7 +155,8 @@ fn finding(kind: Kind, event: &Event, detail: Option<String>) -> Finding {
 
 /// Returns whether the event is a pull request's leaving the merge queue in order to be merged.
 pub(super) fn leaves_to_be_merged(event: &Event) -> bool {
-    matches!(&event.act, Act::Dequeued { reason: Some(reason) } if reason.eq_ignore_ascii_case("merged"))
+    let Act::Dequeued { reason: Some(reason) } = &event.act else { return false };
+    reason.eq_ignore_ascii_case("merged")
 }
 
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.

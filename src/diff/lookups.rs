@@ -1,30 +1,16 @@
 //! What a check must fetch besides the lists, and in which order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::TimeDelta;
-
-use super::activity::UPDATE_LAG;
+use super::need::{Need, REFRESH_AFTER, have_checks_changed, need};
 use super::{Context, Prior, lifecycle};
 use crate::model::{
-    CheckSight, Ci, Feature, Fetched, Hit, LastFetch, LeftoverMap, Listing, Load, MergeState,
-    NodeId, Revision, Scope, State, Summary, Timestamp, Tracked, Turn, Wanted, WantedRuns,
+    CheckSight, Ci, Feature, Fetched, Hit, LastFetch, LeftoverMap, Listing, Load, NodeId, Revision,
+    Scope, State, Summary, Timestamp, Wanted, WantedRuns,
 };
-
-/// A change that leaves no trace in the lists is seen within this time.
-const REFRESH_AFTER: TimeDelta = TimeDelta::days(1);
 
 /// So many pull requests fit in a request for details.
 const BATCH: usize = 25;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Need {
-    /// The stored facts are out of date.
-    Changed,
-    /// The stored facts may have changed without a trace.
-    Refresh,
-    Nothing,
-}
 
 /// The order of fetching, when not everything can be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,71 +27,104 @@ pub struct Plan {
     pub outcomes: usize,
 }
 
+/// A pull request whose details are wanted, before it has its place in the plan.
+struct Candidate<'a> {
+    id: &'a NodeId,
+    state: State,
+    load: Load,
+    may_be_outcome: bool,
+}
+
 pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
-    let mut plan = BTreeMap::new();
-    let leftovers = &cx.account.leftovers.details;
-    let mut want = |id: &NodeId, scope, load, may_be_outcome| {
-        let leftover = leftovers.get(id);
-        let urgency = match leftover {
-            _ if may_be_outcome => Urgency::Outcome,
+    let (changed, unchanged): (Vec<_>, Vec<_>) = listing
+        .summaries
+        .values()
+        .filter(|summary| lifecycle::is_watched(&summary.pull, prior, cx))
+        .partition(|summary| need(summary, prior, cx) != Need::Nothing);
+
+    let mut candidates: Vec<_> =
+        changed.into_iter().map(|summary| listed(summary, prior)).collect();
+    candidates.extend(unlisted(prior, listing, cx));
+    candidates.sort_by_key(|candidate| (candidate.urgency(cx), candidate.id));
+    let outcomes = candidates.partition_point(|candidate| candidate.may_be_outcome);
+
+    // Room that is left in the last request goes to the pull requests that were read longest ago.
+    let room = candidates.len().next_multiple_of(BATCH) - candidates.len();
+    candidates.extend(read_long_ago(unchanged, prior, cx).take(room));
+    Plan { wanted: candidates.iter().map(|candidate| candidate.wanted(cx)).collect(), outcomes }
+}
+
+impl Candidate<'_> {
+    fn urgency(&self, cx: &Context) -> Urgency {
+        match cx.account.leftovers.details.get(self.id) {
+            _ if self.may_be_outcome => Urgency::Outcome,
             Some(leftover) => Urgency::LeftoverSince(leftover.since),
             None => Urgency::Other,
-        };
-        let failures = leftover.map_or(0, |leftover| leftover.failures);
-        plan.insert(id.clone(), (urgency, Wanted { id: id.clone(), scope, load, failures }));
-    };
-
-    let mut spare = Vec::new();
-    for (id, summary) in &listing.summaries {
-        let pull = &summary.pull;
-        if !lifecycle::is_watched(pull, prior, cx) {
-            continue;
-        }
-        let last_fetch =
-            prior.snapshot.get(id).and_then(|tracked| tracked.facts.last_fetch.as_ref());
-        let has_timeline = last_fetch.is_some_and(|fetch| fetch.fetcher.version > 0);
-        let load =
-            load(&summary.revision, summary.line_comments, last_fetch.filter(|_| has_timeline));
-        if need(summary, prior, cx) != Need::Nothing {
-            let logged = prior.logged_state(id);
-            let is_outcome = !pull.is_open() && logged != Some(pull.state);
-            want(id, Scope::for_rules(pull.state), load, is_outcome);
-        } else if let Some(fetch) =
-            last_fetch.filter(|fetch| pull.is_open() && cx.now - fetch.at >= REFRESH_AFTER)
-        {
-            spare.push((
-                fetch.at,
-                Wanted { id: id.clone(), scope: Scope::for_rules(pull.state), load, failures: 0 },
-            ));
         }
     }
 
+    fn wanted(&self, cx: &Context) -> Wanted {
+        let leftover = cx.account.leftovers.details.get(self.id);
+        Wanted {
+            id: self.id.clone(),
+            scope: Scope::for_rules(self.state),
+            load: self.load,
+            failures: leftover.map_or(0, |leftover| leftover.failures),
+        }
+    }
+}
+
+fn listed<'a>(summary: &'a Summary, prior: &Prior) -> Candidate<'a> {
+    let pull = &summary.pull;
+    // A release without an archive fetched the pull request, and kept nothing of its timeline.
+    let archived = prior.last_fetch(&pull.id).filter(|fetch| fetch.fetcher.version > 0);
+    Candidate {
+        id: &pull.id,
+        state: pull.state,
+        load: load(&summary.revision, summary.line_comments, archived),
+        may_be_outcome: !pull.is_open() && prior.logged_state(&pull.id) != Some(pull.state),
+    }
+}
+
+/// Returns the hits of a search, the open pull requests and the leftovers that no list has.
+fn unlisted<'a>(prior: &'a Prior, listing: &'a Listing, cx: &'a Context) -> Vec<Candidate<'a>> {
     let hits: BTreeMap<_, _> = listing.hits.iter().map(|hit| (&hit.id, hit)).collect();
     let promising = hits.values().filter(|hit| is_promising(hit, prior, cx)).map(|hit| &hit.id);
-    let open =
-        prior.snapshot.iter().filter(|(_, tracked)| tracked.pull.is_open()).map(|(id, _)| id);
-    let unlisted = promising.chain(open).chain(leftovers.keys());
-    for id in unlisted.filter(|id| !listing.summaries.contains_key(id)) {
-        let tracked = prior.snapshot.get(id);
-        let last_fetch = tracked.and_then(|tracked| tracked.facts.last_fetch.as_ref());
-        let load =
-            last_fetch.map(|fetch| load(&fetch.revision, fetch.revision.comments, Some(fetch)));
-        let may_be_outcome = match hits.get(id) {
-            Some(hit) => hit.state != State::Open && prior.logged_state(id) != Some(hit.state),
-            None => tracked.is_some_and(|tracked| tracked.pull.is_open() && !tracked.is_unresolved),
-        };
-        want(id, Scope::for_rules(State::Open), load.unwrap_or_default(), may_be_outcome);
-    }
+    let open = prior.snapshot.values().map(|tracked| &tracked.pull).filter(|pull| pull.is_open());
+    let leftovers = cx.account.leftovers.details.keys();
+    let mut ids: BTreeSet<_> =
+        promising.chain(open.map(|pull| &pull.id)).chain(leftovers).collect();
+    ids.retain(|id| !listing.summaries.contains_key(id));
 
-    let mut plan = Vec::from_iter(plan.into_values());
-    plan.sort_by_key(|(urgency, _)| *urgency);
-    let outcomes = plan.partition_point(|(urgency, _)| *urgency == Urgency::Outcome);
-    // Room that is left in the last request goes to the pull requests that were read longest ago.
-    let room = plan.len().next_multiple_of(BATCH) - plan.len();
-    spare.retain(|(_, wanted)| wanted.load.comments + wanted.load.reviews <= Load::WINDOW);
-    spare.sort_by_key(|(at, _)| *at);
-    let spare = spare.into_iter().take(room).map(|(_, wanted)| wanted);
-    Plan { wanted: plan.into_iter().map(|(_, wanted)| wanted).chain(spare).collect(), outcomes }
+    let candidate = |id: &'a NodeId| {
+        let may_be_outcome = match (hits.get(id), prior.snapshot.get(id)) {
+            (Some(hit), _) => hit.state != State::Open && prior.logged_state(id) != Some(hit.state),
+            (None, Some(tracked)) => tracked.pull.is_open() && !tracked.is_unresolved,
+            (None, None) => false,
+        };
+        // Without a summary, the pull request may be open and all its comments may be in threads.
+        let heaviest =
+            |fetch: &LastFetch| load(&fetch.revision, fetch.revision.comments, Some(fetch));
+        let load = prior.last_fetch(id).map(heaviest).unwrap_or_default();
+        Candidate { id, state: State::Open, load, may_be_outcome }
+    };
+    ids.into_iter().map(candidate).collect()
+}
+
+/// Returns the open pull requests that are light and were last read a day ago, the oldest first.
+fn read_long_ago<'a>(
+    mut summaries: Vec<&'a Summary>,
+    prior: &Prior,
+    cx: &Context,
+) -> impl Iterator<Item = Candidate<'a>> {
+    let read_at = |summary: &Summary| prior.last_fetch(&summary.pull.id).map(|fetch| fetch.at);
+    summaries.retain(|summary| {
+        summary.pull.is_open() && read_at(summary).is_some_and(|at| cx.now - at >= REFRESH_AFTER)
+    });
+    summaries.sort_by_key(|summary| read_at(summary));
+    let is_light =
+        |Candidate { load, .. }: &Candidate| load.comments + load.reviews <= Load::WINDOW;
+    summaries.into_iter().map(|summary| listed(summary, prior)).filter(is_light)
 }
 
 fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> Load {
@@ -122,61 +141,6 @@ fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>)
     }
 }
 
-pub(super) fn need(summary: &Summary, prior: &Prior, cx: &Context) -> Need {
-    let pull = &summary.pull;
-    let Some(tracked) = prior.snapshot.get(&pull.id) else {
-        let has_unlogged_close =
-            lifecycle::needs_actor(pull.state, prior.logged_state(&pull.id), cx);
-        let may_have_news = pull.updated_at >= cx.baseline() - UPDATE_LAG;
-        return if pull.is_open() || has_unlogged_close || may_have_news {
-            Need::Changed
-        } else {
-            Need::Nothing
-        };
-    };
-    match &tracked.facts.last_fetch {
-        Some(fetch) if fetch.revision != summary.revision => Need::Changed,
-        Some(fetch) if pull.is_open() => need_while_open(summary, tracked, fetch, cx),
-        Some(_) => Need::Nothing,
-        None => Need::Changed,
-    }
-}
-
-fn need_while_open(summary: &Summary, tracked: &Tracked, fetch: &LastFetch, cx: &Context) -> Need {
-    let Tracked { facts, verdict, .. } = tracked;
-    let health = &summary.health;
-    let asks_github =
-        verdict.grounds.is_approved && !cx.fetcher.lacks.contains(&Feature::MergeState);
-    let is_allowed =
-        matches!(facts.merge_state, Some((MergeState::Allowed, _))) && !facts.is_merge_state_old;
-    let has_open_threads =
-        facts.merge_box.as_ref().is_some_and(|merge_box| !merge_box.open_threads.is_empty());
-
-    if facts.merge_box.is_none()
-        || cx.fetcher.shows_more_than(&fetch.fetcher)
-        || (health.decision, health.is_queued) != (fetch.health.decision, fetch.health.is_queued)
-        || (asks_github && health.base_tip != fetch.health.base_tip)
-    {
-        Need::Changed
-    } else if summary.is_archived {
-        Need::Nothing
-    } else if has_open_threads
-        || (asks_github && !is_allowed)
-        || (may_be_ready(summary, tracked) && cx.now - fetch.at >= REFRESH_AFTER)
-        || cx.is_leftover(&summary.pull.id)
-    {
-        Need::Refresh
-    } else {
-        Need::Nothing
-    }
-}
-
-/// Returns whether the pull request is ready, or may become so through its checks.
-fn may_be_ready(summary: &Summary, tracked: &Tracked) -> bool {
-    tracked.verdict.turn == Turn::Merge
-        || (tracked.verdict.grounds.is_approved && have_checks_changed(summary, Some(tracked)))
-}
-
 fn is_promising(hit: &Hit, prior: &Prior, cx: &Context) -> bool {
     let Some(tracked) = prior.snapshot.get(&hit.id) else {
         return lifecycle::admits(&hit.id, hit.state, hit.finished_at, prior, cx);
@@ -185,20 +149,6 @@ fn is_promising(hit: &Hit, prior: &Prior, cx: &Context) -> bool {
     revision.is_none_or(|known| {
         (known.updated_at, known.state, known.comments) != (hit.updated_at, hit.state, hit.comments)
     })
-}
-
-fn have_checks_changed(summary: &Summary, tracked: Option<&Tracked>) -> bool {
-    let kept = tracked.and_then(|tracked| tracked.facts.checks.as_ref());
-    match &summary.checks {
-        CheckSight::Forbidden => false,
-        CheckSight::Unknown => true,
-        CheckSight::Counted(counts) => {
-            !counts.is_empty()
-                && kept.is_none_or(|kept| {
-                    kept.commit != summary.revision.head || kept.counts.as_ref() != Some(counts)
-                })
-        }
-    }
 }
 
 /// Returns the commits whose checks are to be read, the oldest leftovers first.

@@ -7,6 +7,7 @@
 mod activity;
 pub mod archive;
 mod archived;
+mod assessment;
 mod ci;
 mod conflict;
 mod context;
@@ -19,6 +20,7 @@ pub mod landing;
 pub mod lifecycle;
 pub mod lookups;
 mod milestones;
+mod need;
 mod ready;
 pub mod restore;
 mod runs;
@@ -30,10 +32,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use context::Context;
 
-use self::lookups::Need;
+use self::need::{Need, need};
 use crate::model::{
-    Absence, Change, Details, Fetched, Finding, Kind, Logged, Lookup, MergeAnswer, NodeId, Record,
-    Runs, State, Summary, Timeline, Timelines, Tracked, Verdict,
+    Absence, Change, Details, Fetched, Finding, Kind, LastFetch, Logged, Lookup, MergeAnswer,
+    NodeId, Record, Runs, State, Summary, Timeline, Timelines, Tracked, Verdict,
 };
 
 /// What was known of an account before this check.
@@ -52,6 +54,10 @@ impl Prior {
             Some(tracked) => Some(tracked.pull.state),
             None => self.log.get(id)?.state(),
         }
+    }
+
+    fn last_fetch(&self, id: &NodeId) -> Option<&LastFetch> {
+        self.snapshot.get(id)?.facts.last_fetch.as_ref()
     }
 }
 
@@ -148,7 +154,7 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
         return None;
     }
     let details = seen.complete_details();
-    let is_outdated = details.is_none() && lookups::need(seen.summary, prior, cx) == Need::Changed;
+    let is_outdated = details.is_none() && need(seen.summary, prior, cx) == Need::Changed;
     // The log cannot be amended, so a close or reopening waits for the details that name its actor.
     if seen.details.is_none() && lifecycle::needs_actor(pull.state, logged_state, cx) {
         return None;
@@ -184,7 +190,7 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
     if pull.is_open() {
         activity::update(&mut tracked, &timeline, details.is_some(), cx);
         findings.extend(conflict::detect(&mut tracked, cx));
-        let checks = ci::assess(&tracked, seen.summary, &timeline, cx);
+        let checks = assessment::assess(&tracked, seen.summary, &timeline, cx);
         record.checks = ci::results(&tracked, &checks, seen.runs, cx);
         findings.extend(ci::detect(&mut tracked, &checks, cx));
         findings.extend(archived::detect(&tracked, before, cx));

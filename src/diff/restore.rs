@@ -82,7 +82,7 @@ fn from_log(pull: &PullRequest, logged: &Logged) -> Tracked {
             | Kind::MarkedStale
             | Kind::NeedsYourReview => state.judged.extend(cause.map(NodeId)),
             Kind::CiFailed => {
-                state.ci.logged.extend(cause.map(|commit| (commit, delta.detail.clone())))
+                state.ci.logged.extend(cause.map(|commit| (commit, delta.detail.clone())));
             }
             Kind::CiRecovered => state.ci.logged.clear(),
             Kind::Conflict => state.conflict.has_conflict = Some(true),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ci::Assessment;
+use super::assessment::Assessment;
 use super::conversation::{Conversation, Entry};
 use super::milestones::milestones;
 use super::{Context, Prior, events};

@@ -3,8 +3,8 @@
 use super::Engine;
 use crate::diff::{coverage, restore};
 use crate::error::Result;
-use crate::model::{Account, Change, Record, Timestamp};
-use crate::store::{ArchiveQuery, Lock, Rebuilt, Selection};
+use crate::model::{Account, Archived, Change, PullRequest, Record, Timestamp, Tracked};
+use crate::store::{ArchiveQuery, Lock, Rebuilt, Selection, Store};
 
 impl Engine<'_> {
     pub(super) fn recover(&self, lock: &Lock) -> Result<()> {
@@ -18,6 +18,7 @@ impl Engine<'_> {
     /// Makes the account's log, snapshot and archive agree again, each from what the others have.
     fn reconcile(&self, rebuilt: &mut Rebuilt, mut account: Account) -> Result<()> {
         let has_lost_deltas = rebuilt.has_lost_deltas();
+        let has_lost_facts = rebuilt.has_lost_facts;
         let store = &mut rebuilt.store;
         let snapshot = store.snapshot(&account, Selection::All)?;
         let records: Vec<_> = snapshot.values().map(|tracked| Record::of(&tracked.pull)).collect();
@@ -26,44 +27,28 @@ impl Engine<'_> {
         let checked_at = account.checked_at;
         let mut changes = Vec::new();
         let mut rows = Vec::new();
-        for archived in store.archived(&account, ArchiveQuery::All)? {
-            let id = &archived.pull.id;
-            let tracked = snapshot.get(id);
-            let pull = tracked.map_or(&archived.pull, |tracked| &tracked.pull);
-            let logged = store.logged(&account, [id])?.remove(id).unwrap_or_default();
-            let timeline = || {
-                store
-                    .timelines(&account, [id])
-                    .map(|mut found| found.remove(id).unwrap_or_default())
-            };
-            if has_lost_deltas && (logged.state() != Some(pull.state) || archived.has_landed) {
-                let lost = restore::lost_findings(pull, archived.has_landed, &logged, &timeline()?);
-                changes
-                    .extend(lost.into_iter().map(|finding| Change { pull: pull.clone(), finding }));
-            }
-            let was_pruned =
-                |at| checked_at.is_none_or(|now| now - at > self.setup.config.rules.prune_after);
-            match tracked {
-                // Without its last fetch, the pull request's timeline is fetched again.
-                Some(tracked)
-                    if rebuilt.has_lost_facts && pull.is_open() && timeline()?.totals.is_none() =>
-                {
-                    let mut tracked = tracked.clone();
-                    tracked.facts.last_fetch = None;
-                    rows.push(tracked);
+        for Archived { pull, has_landed, .. } in store.archived(&account, ArchiveQuery::All)? {
+            let tracked = snapshot.get(&pull.id);
+            let pull = tracked.map_or(&pull, |tracked| &tracked.pull);
+            let logged = store.log_of(&account, &pull.id)?;
+            if has_lost_deltas && (logged.state() != Some(pull.state) || has_landed) {
+                let timeline = store.timeline(&account, &pull.id)?;
+                for finding in restore::lost_findings(pull, has_landed, &logged, &timeline) {
+                    changes.push(Change { pull: pull.clone(), finding });
                 }
-                None if rebuilt.has_lost_facts
-                    && checked_at.is_some()
-                    && !pull.finished_at.is_some_and(was_pruned) =>
-                {
+            }
+            match tracked {
+                _ if !has_lost_facts => {}
+                Some(tracked) => rows.extend(to_fetch_again(store, &account, tracked)?),
+                None if self.was_watched(pull, checked_at) => {
                     rows.push(restore::rebuild(pull, &logged, checked_at));
                 }
-                _ => {}
+                None => {}
             }
         }
 
-        if has_lost_deltas || rebuilt.has_lost_facts {
-            account = coverage::after_damage(&account, has_lost_deltas && rebuilt.has_lost_facts);
+        if has_lost_deltas || has_lost_facts {
+            account = coverage::after_damage(&account, has_lost_deltas && has_lost_facts);
         }
         Ok(store.write(|writer| {
             let row = writer.save_account(&account)?;
@@ -71,4 +56,20 @@ impl Engine<'_> {
             writer.append(row, &changes, checked_at.unwrap_or_else(Timestamp::now))
         })?)
     }
+
+    /// Returns whether the last check left the pull request in the snapshot.
+    fn was_watched(&self, pull: &PullRequest, checked_at: Option<Timestamp>) -> bool {
+        let prune_after = self.setup.config.rules.prune_after;
+        checked_at.is_some_and(|now| pull.finished_at.is_none_or(|at| now - at <= prune_after))
+    }
+}
+
+/// Returns the row without its last fetch, if the timeline of an open pull request was lost.
+fn to_fetch_again(store: &Store, account: &Account, tracked: &Tracked) -> Result<Option<Tracked>> {
+    if !tracked.pull.is_open() || store.timeline(account, &tracked.pull.id)?.totals.is_some() {
+        return Ok(None);
+    }
+    let mut tracked = tracked.clone();
+    tracked.facts.last_fetch = None;
+    Ok(Some(tracked))
 }

@@ -2,10 +2,10 @@
 
 use super::fetch::Fetch;
 use super::{Engine, Target};
-use crate::diff::{Prior, archive};
+use crate::diff::{Diff, Prior, archive};
 use crate::error::Result;
 use crate::github::Source;
-use crate::model::{Failure, Load, Scope, Texts, Timestamp, Wanted, Warning};
+use crate::model::{Failure, Load, Record, Scope, Texts, Timestamp, Wanted, Warning};
 use crate::store::{Selection, Store};
 
 pub(super) struct Round {
@@ -60,27 +60,22 @@ impl Engine<'_> {
 
         let mut update = fetch.finish(account.clone());
         if !is_watched {
-            update.diff = Default::default();
+            update.diff = Diff::default();
         }
-        let details = fetch.fetched.details(id);
-        if let Some((summary, details)) =
-            fetch.fetched.summary(id).zip(details).filter(|_| update.diff.records.is_empty())
-        {
-            // The rules no longer watch the pull request, and the archive still takes its facts.
-            let known = fetch.prior.timelines.get(id).cloned().unwrap_or_default();
-            update.diff.records.push(archive::record(
-                &known,
-                summary,
-                details,
-                &account.id,
-                &self.setup.config.rules.bots,
-            ));
+        if update.diff.records.is_empty() {
+            update.diff.records.extend(self.unjudged_record(&fetch, target));
         }
         store.write(|writer| update.write(writer))?;
-        Ok(Round {
-            at: Some(viewer.now),
-            texts: details.map(|details| details.texts.clone()),
-            warnings: warnings.list,
-        })
+        let texts = fetch.fetched.details(id).map(|details| details.texts.clone());
+        Ok(Round { at: Some(viewer.now), texts, warnings: warnings.list })
+    }
+
+    /// The archive takes the facts even of a pull request that the rules do not watch.
+    fn unjudged_record(&self, fetch: &Fetch, target: &Target) -> Option<Record> {
+        let summary = fetch.fetched.summary(target.id())?;
+        let details = fetch.fetched.details(target.id())?;
+        let known = fetch.prior.timelines.get(target.id()).cloned().unwrap_or_default();
+        let bots = &self.setup.config.rules.bots;
+        Some(archive::record(&known, summary, details, &target.account.id, bots))
     }
 }

@@ -3,7 +3,7 @@
 use super::{Engine, Target, read};
 use crate::error::{Error, Exit, Result};
 use crate::model::naming::PullName;
-use crate::model::{Paging, Scope, Story, Texts, Timestamp, Warning};
+use crate::model::{Failure, Paging, Scope, Story, Texts, Timestamp, Warning};
 use crate::store::Store;
 
 pub struct Shown {
@@ -13,13 +13,10 @@ pub struct Shown {
 
 impl Shown {
     pub fn exit(&self) -> Exit {
-        match self
-            .warnings
-            .iter()
-            .any(|warning| warning.failure().is_some_and(|failure| failure.is_about_login()))
-        {
-            true => Exit::NotLoggedIn,
-            false => Exit::after(&self.warnings),
+        if self.warnings.iter().filter_map(Warning::failure).any(Failure::is_about_login) {
+            Exit::NotLoggedIn
+        } else {
+            Exit::after(&self.warnings)
         }
     }
 }
@@ -63,8 +60,7 @@ impl Engine<'_> {
         texts: Option<Texts>,
     ) -> Result<Story> {
         let store = store.ok_or_else(|| Error::NoMatch(target.archived.pull.key.to_string()))?;
-        let timeline = store.timelines(&target.account, [target.id()])?.remove(target.id());
-        let events = timeline.into_iter().flat_map(|timeline| timeline.events);
+        let events = store.timeline(&target.account, target.id())?.events.into_iter();
         Ok(Story {
             archived: target.reload(&store)?,
             open: read::open_one(&store, target, &self.setup.config.ignore, Timestamp::now())?,

@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::model::naming::{CommitPrefix, PullName};
 use crate::model::progress::Stage;
 use crate::model::{
-    Act, DeltaId, Ending, Failure, Goal, Scope, State, Timestamp, Turn, Unseen, Waited, Warning,
+    Act, DeltaId, Ending, Failure, Goal, HostFailure, Scope, State, Timestamp, Turn, Unseen,
+    Waited, Warning,
 };
 use crate::store::Store;
 
@@ -82,29 +83,15 @@ impl Waiting<'_> {
             if let Some(waited) = self.judge(answered_at.filter(|_| !holds_back(&warnings)))? {
                 return Ok(waited);
             }
-            let failures = || {
-                warnings.iter().filter_map(|warning| match warning {
-                    Warning::Failed(failure) => Some(failure),
-                    _ => None,
-                })
-            };
-            let is_hopeless = |failure: &Failure| {
-                failure.is_about_login() || matches!(failure, Failure::GhMissing)
-            };
-            if answered_at.is_none() && failures().any(|cause| is_hopeless(&cause.failure)) {
-                return Err(Error::GitHub(failures().cloned().collect()));
+            if answered_at.is_none() && failures(&warnings).any(is_hopeless) {
+                return Err(Error::GitHub(failures(&warnings).cloned().collect()));
             }
-            warnings
-                .iter()
-                .filter(|warning| !warned.contains(&warning.code()))
-                .for_each(&mut *warn);
+            for warning in warnings.iter().filter(|warning| !warned.contains(&warning.code())) {
+                warn(warning);
+            }
             warned = warnings.iter().map(Warning::code).collect();
 
-            let asked_for = failures().filter_map(|cause| match cause.failure {
-                Failure::Throttled(pause) => pause,
-                _ => None,
-            });
-            let pause = asked_for.fold(every.saturating_sub(start.elapsed()), Duration::max);
+            let pause = every.saturating_sub(start.elapsed()).max(pause_asked_for(&warnings));
             self.engine.progress.report(Stage::Waiting(self.wait.goal));
             self.engine.cancel.sleep(pause)?;
         }
@@ -165,9 +152,9 @@ impl Waiting<'_> {
         else {
             return Ok(true);
         };
-        let timelines = store.timelines(&target.account, [target.id()])?;
-        let mut events = timelines.values().flat_map(|timeline| timeline.shown());
-        Ok(events
+        let timeline = store.timeline(&target.account, target.id())?;
+        Ok(timeline
+            .shown()
             .any(|event| matches!(event.act, Act::Pushed { .. }) && event.id.0.starts_with(prefix)))
     }
 
@@ -210,6 +197,27 @@ impl Waiting<'_> {
             ..self.nothing()
         })
     }
+}
+
+fn failures(warnings: &[Warning]) -> impl Iterator<Item = &HostFailure> {
+    warnings.iter().filter_map(|warning| match warning {
+        Warning::Failed(cause) => Some(cause),
+        _ => None,
+    })
+}
+
+/// Returns whether only the user can end the failure, so that waiting it out is pointless.
+fn is_hopeless(cause: &HostFailure) -> bool {
+    cause.failure.is_about_login() || cause.failure == Failure::GhMissing
+}
+
+/// Returns the longest pause that a secondary rate limit asks for.
+fn pause_asked_for(warnings: &[Warning]) -> Duration {
+    let pauses = failures(warnings).filter_map(|cause| match cause.failure {
+        Failure::Throttled(pause) => pause,
+        _ => None,
+    });
+    pauses.max().unwrap_or_default()
 }
 
 /// Returns whether a round left something unread. Being refused the pull request is an answer.

@@ -15,6 +15,9 @@ const MAX_BATCH: usize = 25;
 /// After so many failures, a pull request has a request to itself.
 const ALONE: u32 = MAX_BATCH.ilog2() + 1;
 
+/// Smaller pages than this would make a long list cost too many requests.
+const MOST_HALVINGS_ALONE: u32 = 3;
+
 /// How often one check asks for a single pull request that meets an outage.
 const ATTEMPTS_ALONE: u32 = 4;
 
@@ -51,44 +54,48 @@ struct Batch<'a, Item> {
     attempts: u32,
 }
 
+impl<Item> Batch<'_, Item> {
+    /// Once a pull request has a request to itself, each further failure halves its pages.
+    fn scale(&self) -> Scale {
+        Scale::halved((self.unread.failures + 1).saturating_sub(ALONE).min(MOST_HALVINGS_ALONE))
+    }
+
+    /// Returns whether this check gives up on the batch, now that it has met the failure.
+    fn is_hopeless(&self, failure: &Failure) -> bool {
+        let may_pass = matches!(failure, Failure::Unavailable(_));
+        self.items.len() == 1 && (!may_pass || self.attempts + 1 >= ATTEMPTS_ALONE)
+    }
+}
+
 pub(super) fn ask<Q: Question>(client: &mut Client, items: &[Q::Item]) -> Partial<Q::Answer> {
     let mut queue = pack::<Q>(items);
     let mut partial = Partial::default();
     let mut in_a_row = 0;
-    while let Some(batch) = queue.pop_front_if(|_| client.session.halted_by.is_none()) {
+    while let Some(batch) = queue.pop_front_if(|_| !client.is_halted()) {
         client.progress.report(Q::stage(partial.found.len(), items.len()));
-        let scale = Scale::halved((batch.unread.failures + 1).saturating_sub(ALONE).min(3));
-        match Q::ask(client, &batch.items, scale) {
+        match Q::ask(client, &batch.items, batch.scale()) {
             Ok(answers) => {
                 in_a_row = 0;
                 for (item, answer) in batch.items.into_iter().zip(answers) {
-                    let id = Q::id(item).clone();
-                    match answer {
-                        Ok(answer) => _ = partial.found.insert(id, answer),
-                        Err(cause) => {
-                            _ = partial
-                                .unread
-                                .insert(id, Unread { failures: 0, cause: Some(cause) })
-                        }
-                    }
+                    partial.add(Q::id(item).clone(), answer);
                 }
             }
             Err(failure) if failure.may_be_local() => {
                 in_a_row += 1;
-                let is_given_up = batch.items.len() == 1
-                    && (batch.attempts + 1 >= ATTEMPTS_ALONE
-                        || !matches!(failure, Failure::Unavailable(_)));
-                let parts = split(batch, failure.clone());
-                match is_given_up {
-                    true => parts.for_each(|part| leave_unread::<Q>(part, &mut partial)),
-                    false => queue.extend(parts),
+                let is_hopeless = batch.is_hopeless(&failure);
+                for part in split(batch, failure.clone()) {
+                    if is_hopeless {
+                        leave_unread::<Q>(&part, &mut partial);
+                    } else {
+                        queue.push_back(part);
+                    }
                 }
                 if !queue.is_empty() {
                     client.session.halted_by = prepare_retry(client, in_a_row, failure).err();
                 }
             }
             Err(failure) => {
-                client.session.halted_by = Some(failure);
+                client.halt(failure);
                 queue.push_front(batch);
             }
         }
@@ -96,7 +103,9 @@ pub(super) fn ask<Q: Question>(client: &mut Client, items: &[Q::Item]) -> Partia
     if !queue.is_empty() {
         partial.failures.extend(client.session.halted_by.clone());
     }
-    queue.into_iter().for_each(|batch| leave_unread::<Q>(batch, &mut partial));
+    for batch in &queue {
+        leave_unread::<Q>(batch, &mut partial);
+    }
     partial
 }
 
@@ -154,7 +163,7 @@ pub(super) fn prepare_retry(
     Ok(())
 }
 
-fn leave_unread<Q: Question>(batch: Batch<Q::Item>, partial: &mut Partial<Q::Answer>) {
+fn leave_unread<Q: Question>(batch: &Batch<Q::Item>, partial: &mut Partial<Q::Answer>) {
     partial
         .unread
         .extend(batch.items.iter().map(|item| (Q::id(item).clone(), batch.unread.clone())));

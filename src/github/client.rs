@@ -57,9 +57,10 @@ impl Scale {
     }
 
     fn after_success(self) -> Self {
-        match self.has_just_worked {
-            true => Self::halved(self.halvings.saturating_sub(1)),
-            false => Self { has_just_worked: true, ..self },
+        if self.has_just_worked {
+            Self::halved(self.halvings.saturating_sub(1))
+        } else {
+            Self { has_just_worked: true, ..self }
         }
     }
 }
@@ -141,7 +142,7 @@ impl<'a> Client<'a> {
                     }
                 }
                 Err(Failure::Unsupported(features)) if !features.is_subset(lacks) => {
-                    lacks.extend(features)
+                    lacks.extend(features);
                 }
                 Err(Failure::Throttled(Some(pause)))
                     if pause <= MAX_RETRY_AFTER && throttled < MAX_THROTTLED_RETRIES =>

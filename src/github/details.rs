@@ -170,7 +170,27 @@ fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
         "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },
         THREADS: scope.merge_box || scope.texts,
     });
-    LISTS.iter().for_each(|(_, name)| variables[name] = true.into());
+    for (_, name) in LISTS {
+        variables[name] = true.into();
+    }
+    variables
+}
+
+/// Asks for nothing but the page before each of the cursors.
+fn variables_for_older(
+    id: &NodeId,
+    scope: Scope,
+    window: usize,
+    cursors: &[(&str, Option<String>)],
+) -> Value {
+    let mut variables = variables(&[id], Scope { merge_box: false, ..scope }, window);
+    for name in LISTS.map(|(_, name)| name).into_iter().chain([THREADS]) {
+        variables[name] = false.into();
+    }
+    for (name, cursor) in cursors {
+        variables[name] = true.into();
+        variables[format!("{name}Before")] = json!(cursor);
+    }
     variables
 }
 
@@ -193,9 +213,9 @@ fn read_older(
             }
         };
         let lists = LISTS.into_iter().filter(|(list, _)| needs_older(*list));
-        let threads = pages.older_threads().filter(|_| scope.merge_box || scope.texts);
+        let wants_threads = (scope.merge_box || scope.texts) && pages.has_older_threads();
         let cursors: Vec<_> = (lists.map(|(list, name)| (name, pages.cursor(list))))
-            .chain(threads.map(|cursor| (THREADS, cursor)))
+            .chain(wants_threads.then(|| (THREADS, pages.threads_cursor())))
             .collect();
         pages.details.is_complete = cursors.is_empty();
         if cursors.is_empty() || scope.paging == Paging::Never {
@@ -209,18 +229,8 @@ fn read_older(
         }
 
         let (reply, _) = client.retrying(&mut scale, |scale, _| {
-            let scope = Scope { merge_box: false, ..scope };
-            let mut variables = variables(&[&wanted.id], scope, scale.of(LONG_WINDOW as usize));
-            LISTS
-                .iter()
-                .map(|(_, name)| *name)
-                .chain([THREADS])
-                .for_each(|name| variables[name] = false.into());
-            for (name, cursor) in &cursors {
-                variables[name] = true.into();
-                variables[format!("{name}Before")] = json!(cursor);
-            }
-            (Query::Details, variables)
+            let window = scale.of(LONG_WINDOW as usize);
+            (Query::Details, variables_for_older(&wanted.id, scope, window, &cursors))
         })?;
         for slot in reply.slots_for::<WireDetails>(&[&wanted.id])? {
             pages.add_older(slot.map_err(Hole::into_unloaded)?.value);

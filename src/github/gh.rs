@@ -47,7 +47,9 @@ impl Gh {
     /// Returns the hosts that `gh` knows without a token from the environment.
     pub fn stored_hosts(&self) -> Result<BTreeSet<Host>, Failure> {
         let mut status = command(["auth", "status"]);
-        TOKEN_VARIABLES.iter().for_each(|variable| _ = status.env_remove(variable));
+        for variable in TOKEN_VARIABLES {
+            status.env_remove(variable);
+        }
         self.hosts_of(status)
     }
 
@@ -81,7 +83,9 @@ fn command<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
         ("GH_NO_UPDATE_NOTIFIER", "1"),
         ("GH_TELEMETRY", "false"),
     ]);
-    NOISY_VARIABLES.iter().for_each(|variable| _ = command.env_remove(variable));
+    for variable in NOISY_VARIABLES {
+        command.env_remove(variable);
+    }
     command
 }
 

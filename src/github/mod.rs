@@ -100,6 +100,20 @@ pub struct Unread {
     pub cause: Option<Failure>,
 }
 
+impl<T> Partial<T> {
+    /// Takes GitHub's answer about one pull request.
+    fn add(&mut self, id: NodeId, answer: Result<T, Failure>) {
+        match answer {
+            Ok(answer) => {
+                self.found.insert(id, answer);
+            }
+            Err(cause) => {
+                self.unread.insert(id, Unread { failures: 0, cause: Some(cause) });
+            }
+        }
+    }
+}
+
 impl<T> Default for Partial<T> {
     fn default() -> Self {
         Self { found: BTreeMap::new(), unread: BTreeMap::new(), failures: Vec::new() }

@@ -54,7 +54,8 @@ pub(super) enum RpcError {
     #[error("Unsupported protocol version: {0}")]
     UnknownRevision(String),
     #[error(
-        "The limit of {MAX_WAITS} waits at once is reached. Cancel one, or wait for all pull requests in one call."
+        "The limit of {MAX_WAITS} waits at once is reached. \
+         Cancel one, or wait for all pull requests in one call."
     )]
     TooManyWaits,
     #[error("A batch can call pr_watch only once.")]

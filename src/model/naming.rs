@@ -180,7 +180,8 @@ mod tests {
             };
             let key = archived(number).pull.key;
             let short = format!("{name}#{number}").to_uppercase();
-            for text in [format!(" {number}"), format!("#{number}"), short, key.to_string(), key.url()] {
+            let numbers = [format!(" {number}"), format!("#{number}")];
+            for text in numbers.into_iter().chain([short, key.to_string(), key.url()]) {
                 let parsed: PullName = text.parse().unwrap();
                 prop_assert!(parsed.rank(&archived(number)).is_some(), "{}", text);
                 prop_assert!(parsed.rank(&archived(number + 1)).is_none(), "{}", text);

@@ -96,7 +96,8 @@ fn store_hint(problem: &Problem) -> &'static str {
         Problem::Newer => "It was left untouched. Please upgrade prwatch.",
         Problem::Busy => "End that program's transaction, and try again.",
         Problem::ReadOnly(_) => {
-            "Nothing was lost. Make sure that you may write to it, as with `chmod u+w`, and try again."
+            "Nothing was lost. Make sure that you may write to it, as with `chmod u+w`, \
+             and try again."
         }
         Problem::Full => "Nothing was lost. Make sure that the disk has room, and try again.",
         Problem::Migration(_) | Problem::Sqlite(_) | Problem::Io(_) => {
@@ -220,14 +221,16 @@ fn github_hint(HostFailure { host, failure }: &HostFailure, screen: Screen) -> S
             format!("Run {}.", gh_auth("login"))
         }
         Failure::NotLoggedIn | Failure::NoToken | Failure::TokenRejected => format!(
-            "Run {}. If it works in a terminal, note that cron may not reach the keyring; set {} there.",
+            "Run {}. If it works in a terminal, note that cron may not reach the keyring; \
+             set {} there.",
             gh_auth("login"),
             if host.as_ref().is_some_and(is_server) { "GH_ENTERPRISE_TOKEN" } else { "GH_TOKEN" },
         ),
         Failure::OtherAccount(_) => format!("Run {}.", gh_auth("switch")),
         Failure::GhGarbled => "Upgrade it from https://cli.github.com and try again.".into(),
         Failure::SingleSignOn | Failure::Withheld(_) => format!(
-            "Run {} and authorize the organization, or set `accept_hidden = true` in the config to do without them.",
+            "Run {} and authorize the organization, or set `accept_hidden = true` \
+             in the config to do without them.",
             gh_auth("refresh")
         ),
         Failure::Refused(_) | Failure::Unsupported(_) => {
@@ -256,7 +259,8 @@ pub fn caveat(caveat: &Caveat) -> String {
             format!("A pattern matches nothing on github.com, and would match after `{host}/`.")
         }
         Caveat::WithoutDetails(count) => format!(
-            "The times and sizes leave out {} without details. Run `prwatch backfill --details` to fetch them.",
+            "The times and sizes leave out {} without details. \
+             Run `prwatch backfill --details` to fetch them.",
             words::count(*count, "pull request")
         ),
     }
@@ -270,6 +274,7 @@ fn short_coverage(Account { login, host, covered_since, .. }: &Account) -> Strin
     let extent = covered_since
         .map_or("only in part".into(), |since| format!("only back to {}", words::day(since)));
     format!(
-        "For {whose}, merges and closes have been fetched {extent}. Run `prwatch backfill{flag}` for the rest."
+        "For {whose}, merges and closes have been fetched {extent}. \
+         Run `prwatch backfill{flag}` for the rest."
     )
 }

@@ -60,14 +60,16 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
             (
                 note,
                 format!(
-                    "{host}: the token lacks the `repo` scope, so private repositories are left out. Run {fix}."
+                    "{host}: the token lacks the `repo` scope, \
+                     so private repositories are left out. Run {fix}."
                 ),
             )
         }
         Ok(Diagnosis::IgnoreLacksHost(host)) => (
             note,
             format!(
-                "a pattern under `ignore` matches nothing, since it lacks its host. Put `{host}/` before it."
+                "a pattern under `ignore` matches nothing, since it lacks its host. \
+                 Put `{host}/` before it."
             ),
         ),
     };

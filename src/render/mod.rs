@@ -4,6 +4,7 @@ pub mod advice;
 pub mod backfill;
 pub mod doctor;
 mod escape;
+mod grid;
 pub mod history;
 pub mod json;
 pub mod news;

@@ -159,10 +159,11 @@ fn months(report: &Report) -> Vec<Bar> {
         height: (merges * BAR_HEIGHT).div_ceil(most),
         merges: *merges,
         month: start.format("%B %Y").to_string(),
-        label: match is_roomy {
-            true => Some(start.format("%b").to_string()),
-            false => (start.month() == 1 && start.year() % years_per_label == 0)
-                .then(|| start.year().to_string()),
+        label: if is_roomy {
+            Some(start.format("%b").to_string())
+        } else {
+            (start.month() == 1 && start.year() % years_per_label == 0)
+                .then(|| start.year().to_string())
         },
         shows_count: (is_roomy && *merges > 0) || Some(index) == busiest,
     };

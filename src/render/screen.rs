@@ -154,9 +154,10 @@ impl Screen {
         let mut text = format!("  {}{}", row.lead, self.link(&key, &row.key.url_of(row.anchor)));
         let least = title.width().min(MIN_TITLE_WIDTH);
         let beside_key = room.saturating_sub(key.width() + " — ".width());
-        let (joint, room) = match beside_key >= least {
-            true => (" — ".into(), beside_key),
-            false => (format!("\n{ROW_INDENT}"), width.saturating_sub(ROW_INDENT.len())),
+        let (joint, room) = if beside_key >= least {
+            (" — ".into(), beside_key)
+        } else {
+            (format!("\n{ROW_INDENT}"), width.saturating_sub(ROW_INDENT.len()))
         };
         let note = if note.is_empty() { String::new() } else { format!("({note})") };
         let beside_note =

@@ -1,142 +1,100 @@
-//! `stats` as an aligned table, as Markdown and as CSV.
+//! `stats` as text, as Markdown and as CSV.
 
 use std::io::{self, Write};
 
 use chrono::TimeDelta;
-use unicode_width::UnicodeWidthStr;
 
+use super::grid::{Grid, GridRow};
 use super::history::csv_error;
-use super::screen::clip_start;
-use super::{Screen, Tone, escape, join_paragraphs, plain, words};
+use super::{Screen, Tone, escape, join_paragraphs, words};
+use crate::model::CheckTally;
 use crate::stats::Spread;
-use crate::stats::table::{By, Rows, Table};
+use crate::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
 
-const GAP: &str = "  ";
-/// A pipe has no width, and its table is laid out for this one.
-const USUAL_WIDTH: usize = 80;
-const MAX_BAR: usize = 12;
-const MIN_NAME: usize = 12;
-
-/// The table as people read it.
-struct Grid {
-    header: &'static [&'static str],
-    /// The first so many columns hold names. The others hold figures.
-    names: usize,
-    /// Each row's cells, and the figure that its bar shows.
-    rows: Vec<(Vec<String>, usize)>,
-    legend: &'static str,
+pub fn text(table: &Table, screen: Screen) -> String {
+    let grid = grid(table);
+    let title = screen.heading(&title(table), Tone::Neutral);
+    if grid.rows.is_empty() {
+        return title + &screen.prose(nothing(table.by));
+    }
+    join_paragraphs([title, grid.text(screen), screen.prose(legend(table.by))])
 }
 
-impl Grid {
-    fn of(table: &Table) -> Self {
-        match &table.rows {
-            Rows::Groups(rows) => Self {
-                header: match table.by {
-                    By::Month => {
-                        &["Month", "Opened", "Merged", "Closed", "Open", "Response", "To merge"]
-                    }
-                    _ => &[
-                        "Repository",
-                        "Opened",
-                        "Merged",
-                        "Closed",
-                        "Open",
-                        "Response",
-                        "To merge",
-                    ],
-                },
-                names: 1,
-                rows: Vec::from_iter(rows.iter().map(|row| {
-                    let counts = [row.opened, row.merged, row.closed, row.open]
-                        .map(|count| count.to_string());
-                    let times = [row.to_first_response.median, row.to_merge.median].map(time);
-                    (
-                        [row.name.clone()].into_iter().chain(counts).chain(times).collect(),
-                        row.opened,
-                    )
-                })),
-                legend: "Times are medians, from being ready for review. Landed counts as merged.",
-            },
-            Rows::Reviewers(rows) => Self {
-                header: &["Reviewer", "Reviewed", "Requests", "Median", "90% within"],
-                names: 1,
-                rows: Vec::from_iter(rows.iter().map(|row| {
-                    let Spread { median, p90, count } = row.to_review;
-                    (
-                        vec![
-                            row.name.clone(),
-                            row.pull_requests.to_string(),
-                            count.to_string(),
-                            time(median),
-                            time(p90),
-                        ],
-                        row.pull_requests,
-                    )
-                })),
-                legend: "Times run from each request that was answered to that person's next review.",
-            },
-            Rows::Checks(rows) => Self {
-                header: &["Check", "Repository", "Failures", "Flaky"],
-                names: 2,
-                rows: Vec::from_iter(rows.iter().map(|row| {
-                    (
-                        vec![
-                            row.name.clone(),
-                            row.repository.to_string(),
-                            row.failures.to_string(),
-                            row.flaky.to_string(),
-                        ],
-                        row.failures as usize,
-                    )
-                })),
-                legend: "Failures count commits. Flaky ones then passed on the same commit.",
-            },
-        }
+pub fn markdown(table: &Table) -> String {
+    let grid = grid(table);
+    let title = format!("**{}**\n", title(table));
+    if grid.rows.is_empty() {
+        return join_paragraphs([title, format!("{}\n", nothing(table.by))]);
     }
+    join_paragraphs([title, grid.markdown(), format!("{}\n", legend(table.by))])
+}
 
-    /// Returns the width of each column, with the names narrowed to fit a terminal.
-    fn widths(&self, screen: Screen) -> Vec<usize> {
-        let widest =
-            |column: usize| self.rows.iter().map(|(cells, _)| plain(&cells[column]).width()).max();
-        let mut widths: Vec<_> = self
-            .header
-            .iter()
-            .enumerate()
-            .map(|(column, title)| title.len().max(widest(column).unwrap_or(0)))
-            .collect();
-        while screen.width().is_some_and(|limit| total(&widths) > limit) {
-            match widths[..self.names].iter_mut().filter(|width| **width > MIN_NAME).max() {
-                Some(widest) => *widest -= 1,
-                None => break,
-            }
-        }
-        widths
-    }
+fn title(table: &Table) -> String {
+    format!("Pull requests opened from {} to {}", words::day(table.since), words::day(table.until))
+}
 
-    fn line(&self, cells: &[impl AsRef<str>], widths: &[usize]) -> String {
-        let cell = |(column, (cell, width)): (usize, (&dyn AsRef<str>, &usize))| {
-            let cell = plain(cell.as_ref());
-            let cell = clip_start(&cell, *width);
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if column < self.names {
-                format!("{cell}{padding}")
-            } else {
-                format!("{padding}{cell}")
-            }
-        };
-        cells
-            .iter()
-            .map(|cell| cell as &dyn AsRef<str>)
-            .zip(widths)
-            .enumerate()
-            .map(cell)
-            .collect::<Vec<_>>()
-            .join(GAP)
+fn nothing(by: By) -> &'static str {
+    match by {
+        By::Repo | By::Month => "None were opened.",
+        By::Reviewer => "No review of them is known.",
+        By::Check => "No check of theirs was seen to fail.",
     }
 }
 
-fn total(widths: &[usize]) -> usize {
-    widths.iter().sum::<usize>() + GAP.len() * (widths.len() - 1)
+fn legend(by: By) -> &'static str {
+    match by {
+        By::Repo | By::Month => {
+            "Times are medians, from being ready for review. Landed counts as merged."
+        }
+        By::Reviewer => {
+            "Times run from each request that was answered to that person's next review."
+        }
+        By::Check => "Failures count commits. Flaky ones then passed on the same commit.",
+    }
+}
+
+fn grid(table: &Table) -> Grid {
+    let group = if table.by == By::Month { "Month" } else { "Repository" };
+    match &table.rows {
+        Rows::Groups(rows) => Grid {
+            header: vec![group, "Opened", "Merged", "Closed", "Open", "Response", "To merge"],
+            names: 1,
+            rows: rows.iter().map(group_row).collect(),
+        },
+        Rows::Reviewers(rows) => Grid {
+            header: vec!["Reviewer", "Reviewed", "Requests", "Median", "90% within"],
+            names: 1,
+            rows: rows.iter().map(reviewer_row).collect(),
+        },
+        Rows::Checks(rows) => Grid {
+            header: vec!["Check", "Repository", "Failures", "Flaky"],
+            names: 2,
+            rows: rows.iter().map(check_row).collect(),
+        },
+    }
+}
+
+fn group_row(row: &GroupRow) -> GridRow {
+    let mut cells = name_and_counts(row);
+    cells.extend([time(row.to_first_response.median), time(row.to_merge.median)]);
+    GridRow { cells, weight: row.opened }
+}
+
+fn name_and_counts(row: &GroupRow) -> Vec<String> {
+    let counts = [row.opened, row.merged, row.closed, row.open].map(|count| count.to_string());
+    [row.name.clone()].into_iter().chain(counts).collect()
+}
+
+fn reviewer_row(ReviewerRow { name, pull_requests, to_review }: &ReviewerRow) -> GridRow {
+    let Spread { median, p90, count } = *to_review;
+    let cells =
+        vec![name.clone(), pull_requests.to_string(), count.to_string(), time(median), time(p90)];
+    GridRow { cells, weight: *pull_requests }
+}
+
+fn check_row(CheckTally { name, repository, failures, flaky }: &CheckTally) -> GridRow {
+    let cells = vec![name.clone(), repository.to_string(), failures.to_string(), flaky.to_string()];
+    GridRow { cells, weight: *failures as usize }
 }
 
 /// Words a duration for a narrow column.
@@ -148,105 +106,49 @@ pub(super) fn time(span: Option<TimeDelta>) -> String {
     }
 }
 
-fn title(table: &Table) -> String {
-    format!("Pull requests opened from {} to {}", words::day(table.since), words::day(table.until))
-}
-
-fn nothing(table: &Table) -> &'static str {
-    match table.by {
-        By::Repo | By::Month => "None were opened.",
-        By::Reviewer => "No review of them is known.",
-        By::Check => "No check of theirs was seen to fail.",
-    }
-}
-
-pub fn text(table: &Table, screen: Screen) -> String {
-    let grid = Grid::of(table);
-    let title = screen.heading(&title(table), Tone::Neutral);
-    let Some(most) = grid.rows.iter().map(|(_, figure)| *figure).max() else {
-        return title + &screen.prose(nothing(table));
-    };
-    let widths = grid.widths(screen);
-    let room = screen
-        .width()
-        .unwrap_or(USUAL_WIDTH)
-        .saturating_sub(total(&widths) + GAP.len())
-        .min(MAX_BAR);
-    let mut lines = screen.heading(&grid.line(grid.header, &widths), Tone::Faint);
-    for (cells, figure) in &grid.rows {
-        let bar = (room >= 3)
-            .then(|| format!("{GAP}{}", "▇".repeat((figure * room).div_ceil(most.max(1)))));
-        lines += &(screen.fit(&(grid.line(cells, &widths) + &bar.unwrap_or_default()), 0) + "\n");
-    }
-    join_paragraphs([title, lines, screen.prose(grid.legend)])
-}
-
-pub fn markdown(table: &Table) -> String {
-    let grid = Grid::of(table);
-    let title = format!("**{}**\n", title(table));
-    if grid.rows.is_empty() {
-        return join_paragraphs([title, format!("{}\n", nothing(table))]);
-    }
-    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let rule = (0..grid.header.len())
-        .map(|column| if column < grid.names { "---" } else { "---:" }.into());
-    let mut lines =
-        line(grid.header.iter().map(|title| (*title).into()).collect()) + &line(rule.collect());
-    lines.extend(
-        grid.rows
-            .iter()
-            .map(|(cells, _)| line(cells.iter().map(|cell| escape::markdown(cell)).collect())),
-    );
-    join_paragraphs([title, lines, format!("{}\n", grid.legend)])
-}
-
 /// Writes the fields of the JSON, with each time as three columns.
-pub fn csv(table: &Table, out: impl Write) -> io::Result<()> {
+pub fn csv(table: &Table, mut out: impl Write) -> io::Result<()> {
+    let (header, records): (_, Vec<_>) = match &table.rows {
+        Rows::Groups(rows) => (
+            "name,opened,merged,closed,open,additions,deletions,\
+             hours_to_first_response_median,hours_to_first_response_p90,\
+             hours_to_first_response_count,\
+             hours_to_merge_median,hours_to_merge_p90,hours_to_merge_count",
+            rows.iter().map(group_record).collect(),
+        ),
+        Rows::Reviewers(rows) => (
+            "name,pull_requests,hours_to_review_median,hours_to_review_p90,hours_to_review_count",
+            rows.iter().map(reviewer_record).collect(),
+        ),
+        Rows::Checks(rows) => {
+            ("name,repo,failures,flaky", rows.iter().map(|row| check_row(row).cells).collect())
+        }
+    };
+    writeln!(out, "{header}")?;
+    let mut out = csv::Writer::from_writer(out);
+    for record in records {
+        let cells = record.iter().map(|cell| escape::cell(cell).into_owned());
+        out.write_record(cells).map_err(csv_error)?;
+    }
+    out.flush()
+}
+
+fn group_record(row: &GroupRow) -> Vec<String> {
+    let mut cells = name_and_counts(row);
+    cells.extend([row.additions.to_string(), row.deletions.to_string()]);
+    cells.extend([row.to_first_response, row.to_merge].into_iter().flat_map(spread_cells));
+    cells
+}
+
+fn reviewer_record(row: &ReviewerRow) -> Vec<String> {
+    let mut cells = vec![row.name.clone(), row.pull_requests.to_string()];
+    cells.extend(spread_cells(row.to_review));
+    cells
+}
+
+fn spread_cells(Spread { median, p90, count }: Spread) -> [String; 3] {
     let hours = |span: Option<TimeDelta>| {
         span.map(|span| format!("{:.2}", words::hours(span))).unwrap_or_default()
     };
-    let spread =
-        |spread: Spread| [hours(spread.median), hours(spread.p90), spread.count.to_string()];
-    let (fields, times, rows): (&[&str], &[&str], Vec<Vec<String>>) = match &table.rows {
-        Rows::Groups(rows) => (
-            &["name", "opened", "merged", "closed", "open", "additions", "deletions"],
-            &["hours_to_first_response", "hours_to_merge"],
-            Vec::from_iter(rows.iter().map(|row| {
-                let counts =
-                    [row.opened, row.merged, row.closed, row.open].map(|count| count.to_string());
-                let sizes = [row.additions, row.deletions].map(|size| size.to_string());
-                [
-                    &[row.name.clone()][..],
-                    &counts,
-                    &sizes,
-                    &spread(row.to_first_response),
-                    &spread(row.to_merge),
-                ]
-                .concat()
-            })),
-        ),
-        Rows::Reviewers(rows) => (
-            &["name", "pull_requests"],
-            &["hours_to_review"],
-            Vec::from_iter(rows.iter().map(|row| {
-                [&[row.name.clone(), row.pull_requests.to_string()][..], &spread(row.to_review)]
-                    .concat()
-            })),
-        ),
-        Rows::Checks(_) => (
-            &["name", "repo", "failures", "flaky"],
-            &[],
-            Grid::of(table).rows.into_iter().map(|(cells, _)| cells).collect(),
-        ),
-    };
-    let times = times
-        .iter()
-        .flat_map(|time| ["median", "p90", "count"].map(|part| format!("{time}_{part}")));
-    let header: Vec<_> = fields.iter().map(|field| (*field).to_owned()).chain(times).collect();
-    let mut out = csv::Writer::from_writer(out);
-    for row in [header].iter().chain(&rows) {
-        out.write_record(row.iter().map(|cell| escape::cell(cell).into_owned()))
-            .map_err(csv_error)?;
-    }
-    out.flush()
+    [hours(median), hours(p90), count.to_string()]
 }

@@ -162,7 +162,8 @@ proptest! {
         days in prop_oneof![7..600i64, 600..40_000i64],
         shares in prop::collection::vec(0..=100i64, 1..5),
     ) {
-        let pulls: Vec<_> = shares.iter().map(|share| finished("a/b", State::Merged, days * share / 100, 1)).collect();
+        let merge = |share| finished("a/b", State::Merged, days * share / 100, 1);
+        let pulls: Vec<_> = shares.iter().map(merge).collect();
         let bars = report(&pulls, days).chart.unwrap().bars;
         prop_assert!((2..=16).contains(&bars.len()), "{} bars", bars.len());
         prop_assert_eq!(bars.iter().map(|(_, merges)| merges).sum::<usize>(), pulls.len());

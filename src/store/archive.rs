@@ -32,7 +32,7 @@ impl Store {
                 ArchiveQuery::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
                 ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
                 ArchiveQuery::Branch(branch) => {
-                    conditions.add("branch = ?", Some(branch.to_owned()))
+                    conditions.add("branch = ?", Some(branch.to_owned()));
                 }
                 ArchiveQuery::LackingDetails(since) => {
                     let sql = "totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)";
@@ -161,7 +161,8 @@ impl Writer<'_> {
             .zip(ready_at)
             .map(|(response, ready)| (response - ready).num_seconds());
         let sql = "UPDATE archive
-                   SET ready_at = ?, first_response_at = ?, first_approval_at = ?, response_seconds = ?
+                   SET ready_at = ?, first_response_at = ?, first_approval_at = ?,
+                       response_seconds = ?
                    WHERE id = ?";
         self.db
             .prepare_cached(sql)?
@@ -183,7 +184,8 @@ impl Writer<'_> {
             ))?;
         }
         let update = "UPDATE failed_checks SET passed_on_rerun = 1
-                      WHERE pull_id = ? AND commit_oid = ? AND name IN (SELECT value FROM json_each(?))";
+                      WHERE pull_id = ? AND commit_oid = ?
+                        AND name IN (SELECT value FROM json_each(?))";
         self.db
             .prepare_cached(update)?
             .execute((row, &results.commit, Json(&results.passing)))

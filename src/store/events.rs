@@ -10,6 +10,11 @@ use crate::model::{
 };
 
 impl Store {
+    /// Returns the pull request's timeline, which is blank if the archive has none.
+    pub fn timeline(&self, account: &Account, id: &NodeId) -> Result<Timeline> {
+        Ok(self.timelines(account, [id])?.remove(id).unwrap_or_default())
+    }
+
     /// Returns the timeline of each of the pull requests that the archive has.
     pub fn timelines<'a>(
         &self,
@@ -89,7 +94,8 @@ impl Writer<'_> {
             SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft
             FROM archive AS p JOIN accounts AS a ON a.id = p.account_id
             WHERE p.totals IS NOT NULL
-              AND p.id IN (SELECT pull_id FROM events WHERE actor IN (SELECT value FROM json_each(?)))";
+              AND p.id IN (SELECT pull_id FROM events
+                           WHERE actor IN (SELECT value FROM json_each(?)))";
         let pulls: Vec<(i64, NodeId, bool)> = (self.db.prepare(sql)?)
             .query_map([Json(miscast)], |row| {
                 Ok((row.get("id")?, row.get("owner")?, row.get("is_draft")?))

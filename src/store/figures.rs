@@ -50,8 +50,8 @@ impl Store {
                         response_seconds, additions, deletions, totals IS NOT NULL AS has_details
                  FROM archive WHERE {conditions}"
             ))?;
-            positions!(select => repository_id, state, has_landed, opened_at, ready_at, finished_at);
-            positions!(select => response_seconds, additions, deletions, has_details);
+            positions!(select => repository_id, state, has_landed, opened_at, ready_at);
+            positions!(select => finished_at, response_seconds, additions, deletions, has_details);
             let life = |row: &Row| {
                 Ok(Life {
                     repository: repositories.get(row.get(repository_id)?)?,

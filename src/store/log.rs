@@ -15,6 +15,11 @@ use crate::model::{
 };
 
 impl Store {
+    /// Returns what the log has on the pull request.
+    pub fn log_of(&self, account: &Account, id: &NodeId) -> Result<Logged> {
+        Ok(self.logged(account, [id])?.remove(id).unwrap_or_default())
+    }
+
     /// Returns what the log has on each of the pull requests.
     pub fn logged<'a>(
         &self,
@@ -105,8 +110,9 @@ impl Store {
                         updated_at, occurred_at, noticed_at, actor, detail, idle_since
                  FROM deltas WHERE {conditions} {order}"
             ))?;
-            positions!(select => id, kind, source, account_id, repository_id, number, title, anchor);
-            positions!(select => updated_at, occurred_at, noticed_at, actor, detail, idle_since);
+            positions!(select => id, kind, source, account_id, repository_id, number, title);
+            positions!(select => anchor, updated_at, occurred_at, noticed_at);
+            positions!(select => actor, detail, idle_since);
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
                 let login = logins.get(&row.get(account_id)?);
@@ -154,8 +160,9 @@ impl Writer<'_> {
                 id, account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
                 source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since
             ) VALUES (
-                :id, :account_id, :node_id, :repository_id, :number, :title, :opened_at, :updated_at, :kind,
-                :source, :occurred_at, :noticed_at, :actor, :detail, :cause_id, :anchor, :idle_since
+                :id, :account_id, :node_id, :repository_id, :number, :title, :opened_at,
+                :updated_at, :kind, :source, :occurred_at, :noticed_at, :actor, :detail, :cause_id,
+                :anchor, :idle_since
             )";
         let mut id = end(&self.db)?;
         for change @ Change { pull, finding } in changes {

@@ -98,12 +98,13 @@ fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
     // WAL, the main file alone can be read instead.
     let is_whole =
         || files::resolve(path).is_ok_and(|path| files::size(&sibling(&path, "-wal")) == 0);
-    let (mut db, format) = match files::is_read_only(path) && is_whole() {
-        true => connect_immutable(path)?,
-        false => match connect(path) {
+    let (mut db, format) = if files::is_read_only(path) && is_whole() {
+        connect_immutable(path)?
+    } else {
+        match connect(path) {
             Err(problem) if is_about_side_files(&problem) && is_whole() => connect_immutable(path)?,
             other => other?,
-        },
+        }
     };
     let mut scratch = None;
     match format {

@@ -26,9 +26,11 @@ impl Store {
     ) -> Result<BTreeMap<NodeId, Tracked>> {
         let sql = "
             SELECT * FROM pull_requests
-            WHERE account_id = ?1 AND (?2 IS NULL OR node_id = ?2 OR (state = 'open' AND repository_id = (
-                SELECT repository_id FROM archive WHERE account_id = ?1 AND node_id = ?2
-            )))";
+            WHERE account_id = ?1 AND (
+                ?2 IS NULL OR node_id = ?2 OR (state = 'open' AND repository_id = (
+                    SELECT repository_id FROM archive WHERE account_id = ?1 AND node_id = ?2
+                ))
+            )";
         let centre = match rows {
             Selection::All => None,
             Selection::Around(id) => Some(id),
@@ -61,7 +63,8 @@ impl Store {
             SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
                    finished_at, last_activity_at, is_unresolved, turn, reasons, waiting_for, since,
                    ci, grounds
-            FROM pull_requests WHERE account_id = ? AND state = 'open' AND node_id = coalesce(?, node_id)";
+            FROM pull_requests
+            WHERE account_id = ? AND state = 'open' AND node_id = coalesce(?, node_id)";
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
@@ -119,19 +122,17 @@ impl Writer<'_> {
                 updated_at, finished_at, last_activity_at, is_unresolved, ci, turn, reasons,
                 waiting_for, since, grounds, facts, memory
             ) VALUES (
-                :account_id, :node_id, :repository_id, :number, :title, :state, :is_draft, :opened_at,
-                :updated_at, :finished_at, :last_activity_at, :is_unresolved, :ci, :turn, :reasons,
-                :waiting_for, :since, :grounds, :facts, :memory
+                :account_id, :node_id, :repository_id, :number, :title, :state, :is_draft,
+                :opened_at, :updated_at, :finished_at, :last_activity_at, :is_unresolved, :ci,
+                :turn, :reasons, :waiting_for, :since, :grounds, :facts, :memory
             )
-            ON CONFLICT DO UPDATE SET (
-                repository_id, number, title, state, is_draft, opened_at, updated_at, finished_at,
-                last_activity_at, is_unresolved, ci, turn, reasons, waiting_for, since, grounds,
-                facts, memory
-            ) = (
-                :repository_id, :number, :title, :state, :is_draft, :opened_at, :updated_at, :finished_at,
-                :last_activity_at, :is_unresolved, :ci, :turn, :reasons, :waiting_for, :since, :grounds,
-                :facts, :memory
-            )";
+            ON CONFLICT DO UPDATE SET
+                repository_id = :repository_id, number = :number, title = :title, state = :state,
+                is_draft = :is_draft, opened_at = :opened_at, updated_at = :updated_at,
+                finished_at = :finished_at, last_activity_at = :last_activity_at,
+                is_unresolved = :is_unresolved, ci = :ci, turn = :turn, reasons = :reasons,
+                waiting_for = :waiting_for, since = :since, grounds = :grounds, facts = :facts,
+                memory = :memory";
         for Tracked { pull, last_activity_at, is_unresolved, verdict, facts, state } in updated {
             self.db.prepare_cached(upsert)?.execute(named_params! {
                 ":account_id": account.0,

@@ -85,9 +85,10 @@ fn remote(line: &str) -> Option<(&str, String)> {
 fn git(args: &[&str]) -> Result<String, String> {
     let exited = run_tool("git", args, Vec::new())
         .map_err(|error| format!("git could not be run: {error}"))?;
-    match exited.status.success() {
-        true => Ok(String::from_utf8_lossy(&exited.stdout).trim_end().into()),
-        false => Err(complaint(&exited)),
+    if exited.status.success() {
+        Ok(String::from_utf8_lossy(&exited.stdout).trim_end().into())
+    } else {
+        Err(complaint(&exited))
     }
 }
 

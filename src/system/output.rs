@@ -59,7 +59,9 @@ pub fn print_note(text: &str) {
 }
 
 pub fn print_caveats(caveats: &[Caveat]) {
-    caveats.iter().for_each(|caveat| print_note(&advice::caveat(caveat)));
+    for caveat in caveats {
+        print_note(&advice::caveat(caveat));
+    }
 }
 
 pub fn print_warnings(warnings: &[Warning]) {

@@ -159,7 +159,7 @@ impl Told {
             Happening::CheckFailed(name) => self.add_job(name, CheckResult::Failed, at),
             Happening::CheckPassed(name) => self.add_job(name, CheckResult::Passed, at),
             Happening::Conflicted => {
-                self.summary.health.mergeability = Some(Mergeability::Conflicting)
+                self.summary.health.mergeability = Some(Mergeability::Conflicting);
             }
             Happening::Queued => self.add_event(List::Events, "erin", Act::Queued, at),
             Happening::Merged(by) => {
@@ -167,7 +167,7 @@ impl Told {
                 self.finish(State::Merged, by, Act::Merged, at);
             }
             Happening::Closed(by) => {
-                self.finish(State::Closed, by, Act::Closed { by_commit: None }, at)
+                self.finish(State::Closed, by, Act::Closed { by_commit: None }, at);
             }
         }
     }

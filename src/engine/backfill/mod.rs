@@ -63,7 +63,9 @@ impl Engine<'_> {
         if failures.len() == hosts.len() {
             return Err(Error::GitHub(failures));
         }
-        failures.into_iter().for_each(|failure| warnings.add(Warning::Failed(failure)));
+        for failure in failures {
+            warnings.add(Warning::Failed(failure));
+        }
         Ok(Backfilled { warnings: warnings.list, ..total })
     }
 }

@@ -121,7 +121,7 @@ impl Backfill<'_, '_> {
                 }
             }
             for summary in &page.summaries {
-                let logged = logged(store, &account, &summary.pull.id)?.state();
+                let logged = store.log_of(&account, &summary.pull.id)?.state();
                 account = coverage::after_meeting(&account, &summary.pull, logged);
                 if sweep.checkpoint.pending.contains(&summary.pull.id) {
                     sweep.keys.insert(summary.pull.id.clone(), summary.pull.key.clone());
@@ -216,7 +216,7 @@ impl Backfill<'_, '_> {
         details: Option<&Details>,
     ) -> Result<Option<(Record, Vec<Finding>)>> {
         let pull = &summary.pull;
-        let logged = logged(store, account, &pull.id)?;
+        let logged = store.log_of(account, &pull.id)?;
         let is_unlogged =
             lifecycle::is_for_backfill(pull.state, pull.finished_at, logged.state(), account);
         if !is_unlogged && !may_lack_landing(pull.state, &logged) {
@@ -228,7 +228,7 @@ impl Backfill<'_, '_> {
             return Ok(Some((Record::of(pull), Vec::from_iter(outcome))));
         };
         let bots = &self.engine.setup.config.rules.bots;
-        let known = store.timelines(account, [&pull.id])?.remove(&pull.id).unwrap_or_default();
+        let known = store.timeline(account, &pull.id)?;
         let timeline = archive::merge(&known, pull, details, None);
         let outcome =
             lifecycle::outcome(pull, summary.merged_by.as_ref(), &timeline).filter(|_| is_unlogged);
@@ -271,10 +271,6 @@ impl Backfill<'_, '_> {
     }
 }
 
-fn logged(store: &Store, account: &Account, id: &NodeId) -> Result<Logged> {
-    Ok(store.logged(account, [id])?.remove(id).unwrap_or_default())
-}
-
 /// An earlier release logged closes, and never their landings.
 fn may_lack_landing(state: State, logged: &Logged) -> bool {
     state == State::Closed && logged.state() == Some(State::Closed) && !logged.has_landed()
@@ -287,7 +283,7 @@ fn needs_lookup(
     state: State,
     finished_at: Option<Timestamp>,
 ) -> Result<bool> {
-    let logged = logged(store, account, id)?;
+    let logged = store.log_of(account, id)?;
     Ok(lifecycle::is_for_backfill(state, finished_at, logged.state(), account)
         || (may_lack_landing(state, &logged) && !store.is_examined(account, id)?))
 }

@@ -129,9 +129,12 @@ impl Pages {
         self.cursors[list as usize].clone()
     }
 
-    /// Returns the cursor for the older threads, if there are any.
-    pub fn older_threads(&self) -> Option<Option<String>> {
-        self.before_threads.has_previous_page.then(|| self.before_threads.start_cursor.clone())
+    pub fn has_older_threads(&self) -> bool {
+        self.before_threads.has_previous_page
+    }
+
+    pub fn threads_cursor(&self) -> Option<String> {
+        self.before_threads.start_cursor.clone()
     }
 
     pub fn add_older(&mut self, page: WireDetails) {

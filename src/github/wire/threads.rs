@@ -36,54 +36,58 @@ struct ReviewId {
     id: NodeId,
 }
 
+impl WireThread {
+    /// Returns the comments that were fetched, oldest first, and the thread without them.
+    fn split(self) -> (Vec<WireLineComment>, Discussion) {
+        let mut comments: Vec<_> = items(Some(self.head)).chain(items(Some(self.tail))).collect();
+        // The head and the tail of a short thread overlap.
+        let mut met = BTreeSet::new();
+        comments.retain(|comment| met.insert(comment.id.clone()));
+        let line = self.line.or(self.original_line);
+        (comments, Discussion { path: self.path, line, comments: Vec::new() })
+    }
+}
+
+impl WireLineComment {
+    fn review(&self) -> Option<NodeId> {
+        self.pull_request_review.as_ref().map(|review| review.id.clone())
+    }
+
+    /// Returns `None` unless the texts were asked for.
+    fn into_text(self) -> Option<LineComment> {
+        Some(LineComment {
+            by: actor_or_ghost(self.author),
+            at: self.created_at?,
+            anchor: anchor(&self.url?),
+            text: self.body?,
+        })
+    }
+}
+
 /// Adds the threads, oldest first, to the details.
 pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
     let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
     for wire in threads {
-        let mut thread = Thread::default();
-        let mut discussion = Discussion {
-            path: wire.path,
-            line: wire.line.or(wire.original_line),
-            comments: Vec::new(),
-        };
-        // The head and the tail of a short thread overlap.
-        let mut met = BTreeSet::new();
-        let comments = items(Some(wire.head)).chain(items(Some(wire.tail)));
-        for (index, comment) in
-            comments.filter(|comment| met.insert(comment.id.clone())).enumerate()
-        {
-            let review = comment.pull_request_review.map(|review| review.id);
-            if index == 0 {
-                thread.opener.clone_from(&review);
-            }
-            if comment.is_minimized {
-                continue;
-            }
-            thread.reviews.extend(review.clone());
-            if let (Some(url), Some(at), Some(text)) =
-                (comment.url, comment.created_at, comment.body)
-            {
-                review.into_iter().for_each(|review| {
-                    texts_by_review.entry(review).or_default().push(text.clone())
-                });
-                discussion.comments.push(LineComment {
-                    by: actor_or_ghost(comment.author),
-                    at,
-                    anchor: anchor(&url),
-                    text,
-                });
-            }
+        let is_open = !wire.is_resolved;
+        let (mut comments, mut discussion) = wire.split();
+        let opener = comments.first().and_then(WireLineComment::review);
+        details.thread_openers.extend(opener.clone());
+        comments.retain(|comment| !comment.is_minimized);
+
+        if is_open && let Some(merge_box) = &mut details.merge_box {
+            let reviews = comments.iter().filter_map(WireLineComment::review).collect();
+            merge_box.open_threads.push(Thread { opener, reviews });
         }
-        details.thread_openers.extend(thread.opener.clone());
-        if !wire.is_resolved {
-            details
-                .texts
-                .open_threads
-                .extend((!discussion.comments.is_empty()).then_some(discussion));
-            details
-                .merge_box
-                .iter_mut()
-                .for_each(|merge_box| merge_box.open_threads.push(thread.clone()));
+        for comment in comments {
+            let review = comment.review();
+            let Some(comment) = comment.into_text() else { continue };
+            if let Some(review) = review {
+                texts_by_review.entry(review).or_default().push(comment.text.clone());
+            }
+            discussion.comments.push(comment);
+        }
+        if is_open && !discussion.comments.is_empty() {
+            details.texts.open_threads.push(discussion);
         }
     }
     // A review without a text of its own says what its line comments say.

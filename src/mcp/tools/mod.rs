@@ -83,7 +83,11 @@ const fn entry<T: Tool>() -> Entry {
                 "description": format!("{} {UNTRUSTED}", T::DESCRIPTION),
                 "inputSchema": schema::input::<T::Arguments>(),
                 "outputSchema": schema::output::<WithNotes<T::Output<'static>>>(),
-                "annotations": { "readOnlyHint": true, "destructiveHint": false, "openWorldHint": T::ASKS_GITHUB },
+                "annotations": {
+                    "readOnlyHint": true,
+                    "destructiveHint": false,
+                    "openWorldHint": T::ASKS_GITHUB,
+                },
             })
         },
         call: |arguments, context| T::call(parse_arguments(arguments)?, context),

@@ -7,7 +7,8 @@ use crate::testing::seeded;
 const HOSTILE: &str = "(\\PC|[ -~]|[\x00-\x1f\x7f-\u{9f}\u{200e}\u{2028}-\u{202e}\u{2066}]){0,24}";
 
 fn could_drive_a_terminal(c: char) -> bool {
-    matches!(c, '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{200e}' | '\u{2028}'..='\u{202e}' | '\u{2066}')
+    matches!(c, '\0'..='\x1f' | '\x7f'..='\u{9f}')
+        || matches!(c, '\u{200e}' | '\u{2028}'..='\u{202e}' | '\u{2066}')
 }
 
 #[test]
@@ -52,7 +53,8 @@ proptest! {
     fn markup_reads_back_as_the_text(text in HOSTILE) {
         let escaped = markup(&text);
         prop_assert!(!escaped.contains(['<', '>']));
-        prop_assert_eq!(escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), text);
+        let read_back = escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+        prop_assert_eq!(read_back, text);
     }
 
     #[test]
@@ -61,7 +63,10 @@ proptest! {
     }
 
     #[test]
-    fn a_cell_is_never_a_formula_and_loses_no_text(lead in "[ \t\x00]{0,2}[=+@-]?", text in HOSTILE) {
+    fn a_cell_is_never_a_formula_and_loses_no_text(
+        lead in "[ \t\x00]{0,2}[=+@-]?",
+        text in HOSTILE,
+    ) {
         let text = lead + &text;
         prop_assert!(!cell(&text).trim_start().starts_with(['=', '+', '-', '@']));
         prop_assert!(cell(&text).ends_with(&*plain(&text)));

@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::Text;
 use super::news::OpenJson;
-use crate::model::{Finished, Key, Open, Repository, State, Timestamp};
+use crate::model::{CheckTally, Finished, Key, Open, Repository, State, Timestamp};
 use crate::render::words::hours;
 use crate::stats::Spread;
 use crate::stats::report::{Report, RepositoryReport, Tally};
-use crate::stats::table::{By, Rows, Table};
+use crate::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -134,31 +134,49 @@ impl From<Spread> for SpreadJson {
     }
 }
 
+impl<'a> From<&'a GroupRow> for RowJson<'a> {
+    fn from(row: &'a GroupRow) -> Self {
+        Self::Group {
+            name: &row.name,
+            opened: row.opened,
+            merged: row.merged,
+            closed: row.closed,
+            open: row.open,
+            additions: row.additions,
+            deletions: row.deletions,
+            hours_to_first_response: row.to_first_response.into(),
+            hours_to_merge: row.to_merge.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a ReviewerRow> for RowJson<'a> {
+    fn from(row: &'a ReviewerRow) -> Self {
+        Self::Reviewer {
+            name: &row.name,
+            pull_requests: row.pull_requests,
+            hours_to_review: row.to_review.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a CheckTally> for RowJson<'a> {
+    fn from(row: &'a CheckTally) -> Self {
+        Self::Check {
+            name: &row.name,
+            repo: Text(&row.repository),
+            failures: row.failures,
+            flaky: row.flaky,
+        }
+    }
+}
+
 impl<'a> From<&'a Table> for StatsJson<'a> {
     fn from(table: &'a Table) -> Self {
         let rows = match &table.rows {
-            Rows::Groups(rows) => Vec::from_iter(rows.iter().map(|row| RowJson::Group {
-                name: &row.name,
-                opened: row.opened,
-                merged: row.merged,
-                closed: row.closed,
-                open: row.open,
-                additions: row.additions,
-                deletions: row.deletions,
-                hours_to_first_response: row.to_first_response.into(),
-                hours_to_merge: row.to_merge.into(),
-            })),
-            Rows::Reviewers(rows) => Vec::from_iter(rows.iter().map(|row| RowJson::Reviewer {
-                name: &row.name,
-                pull_requests: row.pull_requests,
-                hours_to_review: row.to_review.into(),
-            })),
-            Rows::Checks(rows) => Vec::from_iter(rows.iter().map(|row| RowJson::Check {
-                name: &row.name,
-                repo: Text(&row.repository),
-                failures: row.failures,
-                flaky: row.flaky,
-            })),
+            Rows::Groups(rows) => rows.iter().map(Into::into).collect(),
+            Rows::Reviewers(rows) => rows.iter().map(Into::into).collect(),
+            Rows::Checks(rows) => rows.iter().map(Into::into).collect(),
         };
         Self {
             since: table.since,

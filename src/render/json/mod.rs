@@ -34,9 +34,12 @@ impl Formatter for TerminalSafe {
         if escape::is_printable_ascii(text) {
             return out.write_all(text.as_bytes());
         }
-        text.chars().try_for_each(|c| match escape::is_unsafe(c) {
-            true => write!(out, "\\u{:04x}", u32::from(c)),
-            false => out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes()),
+        text.chars().try_for_each(|c| {
+            if escape::is_unsafe(c) {
+                write!(out, "\\u{:04x}", u32::from(c))
+            } else {
+                out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())
+            }
         })
     }
 }

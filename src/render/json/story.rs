@@ -74,34 +74,10 @@ impl<'a> StoryJson<'a> {
         let pull = &story.archived.pull;
         let profile = story.archived.profile.as_ref();
         let verdict = story.open.as_ref().map(|open| &open.verdict);
-        let check = |line: &'a CheckLine| CheckJson {
-            name: &line.name,
-            state: Text(line.state),
-            optional: line.is_optional,
-            url: line.url.as_deref(),
-        };
-        let comment = |comment: &LineComment| CommentJson {
-            actor: comment.by.name(),
-            at: Text(comment.at),
-            text: words::cut(&comment.text, extent.chars),
-        };
-        let thread = |thread: &'a Discussion| ThreadJson {
-            path: &thread.path,
-            line: thread.line,
-            url: pull.key.url_of(thread.comments.first().map(|first| first.anchor.as_str())),
-            comments: extent.comments_of(&thread.comments).map(comment).collect(),
-        };
-        let entry = |event: &'a Event| {
-            let text = story.texts.as_ref().and_then(|texts| texts.remarks.get(&event.id));
-            Some(EntryJson {
-                at: Text(event.at),
-                r#type: Text(event.public_type()?),
-                actor: event.by.name(),
-                detail: event.detail(),
-                url: pull.key.url_of(event.anchor()),
-                text: text.map(|text| words::cut(text, extent.chars)),
-            })
-        };
+        let checks = verdict.map_or(&[][..], |verdict| &verdict.grounds.checks);
+        let threads = story.texts.as_ref().map_or(&[][..], |texts| &texts.open_threads);
+        let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
+        let entry = |event| EntryJson::new(event, story, extent);
         Self {
             key: Text(&pull.key),
             title: &pull.title,
@@ -124,20 +100,51 @@ impl<'a> StoryJson<'a> {
             since: verdict.map(|verdict| Text(verdict.since)),
             ci: verdict.and_then(|verdict| verdict.ci).map(Text),
             cursor: story.cursor,
-            checks: verdict
-                .iter()
-                .flat_map(|verdict| &verdict.grounds.checks)
-                .take(extent.items)
-                .map(check)
-                .collect(),
-            threads: story
-                .texts
-                .iter()
-                .flat_map(|texts| &texts.open_threads)
-                .take(extent.items)
-                .map(thread)
-                .collect(),
+            checks: checks.iter().take(extent.items).map(Into::into).collect(),
+            threads: threads.iter().take(extent.items).map(thread).collect(),
             timeline: extent.entries_of(story).iter().filter_map(entry).collect(),
         }
+    }
+}
+
+impl<'a> From<&'a CheckLine> for CheckJson<'a> {
+    fn from(line: &'a CheckLine) -> Self {
+        Self {
+            name: &line.name,
+            state: Text(line.state),
+            optional: line.is_optional,
+            url: line.url.as_deref(),
+        }
+    }
+}
+
+impl<'a> ThreadJson<'a> {
+    fn new(thread: &'a Discussion, key: &Key, extent: Extent) -> Self {
+        let comment = |comment: &LineComment| CommentJson {
+            actor: comment.by.name(),
+            at: Text(comment.at),
+            text: words::cut(&comment.text, extent.chars),
+        };
+        Self {
+            path: &thread.path,
+            line: thread.line,
+            url: key.url_of(thread.comments.first().map(|first| first.anchor.as_str())),
+            comments: extent.comments_of(&thread.comments).map(comment).collect(),
+        }
+    }
+}
+
+impl<'a> EntryJson<'a> {
+    /// Returns `None` for an event that only the rules see.
+    fn new(event: &'a Event, story: &Story, extent: Extent) -> Option<Self> {
+        let text = story.texts.as_ref().and_then(|texts| texts.remarks.get(&event.id));
+        Some(Self {
+            at: Text(event.at),
+            r#type: Text(event.public_type()?),
+            actor: event.by.name(),
+            detail: event.detail(),
+            url: story.archived.pull.key.url_of(event.anchor()),
+            text: text.map(|text| words::cut(text, extent.chars)),
+        })
     }
 }

@@ -85,7 +85,8 @@ fn region(entry: &Entry) -> Result<String> {
     let minutes =
         if entry.minutes().count() == 1 { entry.first_minute.to_string() } else { minutes };
     Ok(format!(
-        "{BEGIN}: {}. `prwatch schedule` rewrites these lines.\n{minutes} * * * * {command}\n{END}\n",
+        "{BEGIN}: {}. `prwatch schedule` rewrites these lines.\n\
+         {minutes} * * * * {command}\n{END}\n",
         description(entry.every)
     ))
 }

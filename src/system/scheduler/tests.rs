@@ -94,7 +94,8 @@ proptest! {
     #[test]
     fn cron_and_then_the_shell_read_a_word_back(text in "[a%'\\\\\" $]{1,10}") {
         let written = cron::word(&text);
-        prop_assert!(!written.contains(r"\\") && written.matches('%').count() == written.matches(r"\%").count());
+        prop_assert!(!written.contains(r"\\"));
+        prop_assert_eq!(written.matches('%').count(), written.matches(r"\%").count());
         prop_assert_eq!(shlex::split(&written.replace(r"\%", "%")), Some(vec![text]));
     }
 }

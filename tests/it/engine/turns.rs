@@ -11,7 +11,8 @@ macro_rules! turns {
     ($($($method:ident($($argument:expr),*)).+ => $expected:literal,)+) => {$(
         for mut case in [Case::unchecked(), Case::watched()] {
             $(case.$method($($argument),*);)+
-            assert_eq!(case.verdict(), $expected, "after {}", stringify!($($method($($argument),*)).+));
+            let steps = stringify!($($method($($argument),*)).+);
+            assert_eq!(case.verdict(), $expected, "after {steps}");
         }
     )+};
 }
@@ -34,7 +35,8 @@ fn each_reason() {
         review("carol", "CHANGES_REQUESTED") => "you changes_requested",
         comment("carol").comment("ci[bot]") => "you unanswered",
         ask("carol").open_thread("rabbit[bot]", "A nit") => "you threads",
-        protect(|it| it.resolved_threads = true).open_thread("dave", "Why?").approve() => "you threads",
+        protect(|it| it.resolved_threads = true).open_thread("dave", "Why?").approve()
+            => "you threads",
         protect(|it| it.up_to_date = true).approve().move_base() => "you behind",
         ask("carol").label("stale[bot]", "Stale") => "you marked_stale",
         push() => "you no_reviewer",
@@ -71,8 +73,8 @@ fn ready_means_that_nothing_is_missing() {
         approve().dismiss_approvals("dave") => "them review",
         approve().run("test", "IN_PROGRESS") => "them checks",
         protect(|it| it.checks = vec!["test"]).approve() => "them checks",
-        protect(|it| it.checks = vec!["test"]).approve().run("test", "SUCCESS").run("lint", "FAILURE")
-            => "merge",
+        protect(|it| it.checks = vec!["test"]).approve()
+            .run("test", "SUCCESS").run("lint", "FAILURE") => "merge",
         approve().enqueue("carol") => "them queue",
         archive(true).mergeable("CONFLICTING") => "nobody",
     }

@@ -123,7 +123,11 @@ fn suite((place, run): (usize, &Run)) -> Value {
         "__typename": "CheckSuite",
         "id": format!("suite_{place}"),
         "conclusion": run.conclusion(),
-        "workflowRun": { "databaseId": place, "event": "pull_request", "workflow": { "id": run.name } },
+        "workflowRun": {
+            "databaseId": place,
+            "event": "pull_request",
+            "workflow": { "id": run.name },
+        },
     })
 }
 

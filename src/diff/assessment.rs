@@ -1,0 +1,206 @@
+//! What the head commit's checks come to. Here a check is a job or a status, as on GitHub.
+
+use std::collections::BTreeSet;
+
+use chrono::TimeDelta;
+
+use super::activity::UPDATE_LAG;
+use super::{Context, ci};
+use crate::model::{
+    Act, Check, CheckLine, CheckResult, CheckSight, Ci, CiState, HeadChecks, Summary, Timeline,
+    Timestamp, Tracked,
+};
+
+/// A status of this name stays pending until the merge, so it is a gate and no test.
+const MERGE_GATE: &str = "tide";
+/// After a push, a check that last failed is awaited for this long.
+const WAIT_FOR_FAILED: TimeDelta = TimeDelta::hours(1);
+/// After a push, the first check is awaited for this long.
+const WAIT_FOR_ANY: TimeDelta = TimeDelta::minutes(10);
+
+#[derive(Default)]
+pub(super) struct Assessment {
+    pub ci: Option<Ci>,
+    /// The checks that do not pass, the failing ones first.
+    pub lines: Vec<CheckLine>,
+    /// The checks are pending, or would be but for a failure.
+    pub is_pending: bool,
+    pub awaits_approval: bool,
+    /// A required check has not passed, even if it is one that does not count.
+    pub blocks_merge: bool,
+    /// The checks changed and could not be read.
+    pub is_outdated: bool,
+    /// Every name that has reported on the commit.
+    pub reported: BTreeSet<String>,
+    /// The names whose every run passed.
+    pub passing: BTreeSet<String>,
+    pub latest_result_at: Option<Timestamp>,
+}
+
+impl Assessment {
+    pub fn failing(&self) -> impl Iterator<Item = &CheckLine> + Clone {
+        self.lines.iter().filter(|line| line.state == Ci::Failing)
+    }
+}
+
+pub(super) fn assess(
+    tracked: &Tracked,
+    summary: &Summary,
+    timeline: &Timeline,
+    cx: &Context,
+) -> Assessment {
+    let Some(kept) =
+        tracked.facts.checks.as_ref().filter(|kept| kept.commit == summary.revision.head)
+    else {
+        let ci = Some(Ci::Pending);
+        return Assessment { ci, is_pending: true, is_outdated: true, ..Assessment::default() };
+    };
+    let is_outdated = kept.read_at < cx.now
+        && match &summary.checks {
+            CheckSight::Counted(counts) => kept.counts.as_ref() != Some(counts),
+            CheckSight::Unknown => true,
+            CheckSight::Forbidden => false,
+        };
+    let Some(latest) = &kept.latest else {
+        return Assessment { is_outdated, ..Assessment::default() };
+    };
+    let rules = tracked.facts.merge_box.as_ref().map(|merge_box| &merge_box.rules);
+    let none = BTreeSet::new();
+    let required = rules.map_or(&none, |rules| &rules.required_checks);
+    let age = pushed_at(&tracked.state.ci, &kept.commit, timeline).map(|at| cx.now - at);
+    Head { tracked, kept, latest, required, age, cx }.assess(is_outdated)
+}
+
+/// The checks of a head commit, where the token may read them.
+struct Head<'a> {
+    tracked: &'a Tracked,
+    kept: &'a HeadChecks,
+    latest: &'a [Check],
+    /// The checks that the base branch requires.
+    required: &'a BTreeSet<String>,
+    /// How long ago the commit was pushed, if that is known.
+    age: Option<TimeDelta>,
+    cx: &'a Context<'a>,
+}
+
+impl Head<'_> {
+    fn assess(&self, is_outdated: bool) -> Assessment {
+        let reported = self.reported();
+        let lines = self.lines(&reported);
+        let is_pending = self.kept.awaits_approval
+            || self.awaits_first_check()
+            || lines.iter().any(|line| line.state == Ci::Pending);
+        let ci = if lines.iter().any(|line| line.state == Ci::Failing) {
+            Some(Ci::Failing)
+        } else if is_pending {
+            Some(Ci::Pending)
+        } else {
+            self.counted().next().map(|_| Ci::Passing)
+        };
+
+        let not_passing = self.not_passing();
+        let is_unmet = |name: &String| not_passing.contains(name) || !reported.contains(name);
+        let passed = self.counted().filter(|check| check.result == CheckResult::Passed);
+        let passing = passed.map(|check| &check.name).filter(|name| !not_passing.contains(name));
+        Assessment {
+            ci,
+            lines,
+            is_pending,
+            awaits_approval: self.kept.awaits_approval,
+            blocks_merge: self.required.iter().any(is_unmet),
+            is_outdated,
+            passing: passing.cloned().collect(),
+            latest_result_at: self.counted().filter_map(|check| check.ended_at).max(),
+            reported,
+        }
+    }
+
+    /// Returns the checks less the ignored ones and a pending merge gate.
+    fn counted(&self) -> impl Iterator<Item = &Check> {
+        self.latest.iter().filter(|check| {
+            let is_gate = check.name == MERGE_GATE && check.result == CheckResult::Running;
+            !is_gate && !self.cx.rules.ignores_check(&check.name)
+        })
+    }
+
+    fn reported(&self) -> BTreeSet<String> {
+        self.latest.iter().map(|check| &check.name).chain(&self.kept.superseded).cloned().collect()
+    }
+
+    fn not_passing(&self) -> BTreeSet<&String> {
+        self.latest
+            .iter()
+            .filter(|check| !check.result.is_pass())
+            .map(|check| &check.name)
+            .collect()
+    }
+
+    /// Returns the names that must report: the required, and for a while those that last failed.
+    fn expected(&self) -> BTreeSet<String> {
+        let state = &self.tracked.state;
+        let mut names = self.required.clone();
+        // GitHub runs no workflow on a pull request that has a conflict.
+        if self.is_younger_than(WAIT_FOR_FAILED) || state.conflict.has_conflict == Some(true) {
+            let failed = ci::last_failed(&state.ci).into_iter();
+            let elsewhere = failed.filter(|(_, commit)| *commit != self.kept.commit);
+            names.extend(elsewhere.map(|(name, _)| name));
+        }
+        names.retain(|name| !self.cx.rules.ignores_check(name));
+        names
+    }
+
+    fn awaits_first_check(&self) -> bool {
+        self.counted().next().is_none()
+            && self.is_younger_than(WAIT_FOR_ANY)
+            && self.tracked.state.ci.head.as_ref().is_some_and(|head| head.previous_had_checks)
+    }
+
+    fn is_younger_than(&self, limit: TimeDelta) -> bool {
+        self.age.is_some_and(|age| age < limit)
+    }
+
+    /// Returns a line for each check that does not pass, or is expected and has not reported.
+    fn lines(&self, reported: &BTreeSet<String>) -> Vec<CheckLine> {
+        let absent = |name: &String| CheckLine {
+            name: name.clone(),
+            state: Ci::Pending,
+            is_optional: !self.required.is_empty() && !self.required.contains(name),
+            is_cancelled: false,
+            at: None,
+            url: None,
+        };
+        let present = |check: &Check| CheckLine {
+            state: state_of(check, self.cx.now),
+            is_cancelled: check.result == CheckResult::Cancelled,
+            at: check.ended_at,
+            url: check.url.clone(),
+            ..absent(&check.name)
+        };
+        let mut lines: Vec<_> =
+            self.counted().map(present).filter(|line| line.state != Ci::Passing).collect();
+        lines.extend(self.expected().difference(reported).map(absent));
+        lines.sort_by_cached_key(|line| (line.state, line.is_optional, line.name.clone()));
+        lines
+    }
+}
+
+fn state_of(check: &Check, now: Timestamp) -> Ci {
+    match check.result {
+        CheckResult::Passed | CheckResult::Skipped => Ci::Passing,
+        CheckResult::Failed => Ci::Failing,
+        CheckResult::Cancelled if check.ended_at <= Some(now) => Ci::Failing,
+        CheckResult::Cancelled | CheckResult::Running => Ci::Pending,
+    }
+}
+
+/// Returns when the head was pushed, if a check saw it change.
+///
+/// An update that nothing else explains was the push, however old the commit is.
+fn pushed_at(state: &CiState, head: &str, timeline: &Timeline) -> Option<Timestamp> {
+    let update = state.head.as_ref()?.pushed_by;
+    let mut others =
+        timeline.events.iter().filter(|event| !matches!(event.act, Act::Pushed { .. }));
+    let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
+    let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);
+    Some(push.map_or(update, |push| push.at))
+}
