@@ -51,7 +51,7 @@ pub enum Error {
     GitHub(Vec<HostFailure>),
     #[error("no pull request of yours that prwatch knows matches {0}")]
     NoMatch(String),
-    #[error("{name} matches {} pull requests", matches.len())]
+    #[error("the name {name} matches {} pull requests", matches.len())]
     Ambiguous { name: String, matches: Vec<PullRequest> },
     #[error("the output could not be written: {0}")]
     Output(io::Error),

@@ -1,12 +1,15 @@
 //! `prwatch doctor`. Every test runs, even when an earlier one fails.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use crate::cancel::Cancel;
 use crate::config::{Config, Paths, Setup};
 use crate::engine::{self, read};
 use crate::error::{Error, Exit, Result};
 use crate::github::{Client, Gh, Source};
-use crate::model::filter::Selector;
-use crate::model::{Caveat, Failure, Host, HostFailure, Timestamp};
+use crate::model::filter::{MissingHost, Selector};
+use crate::model::{Failure, Host, HostFailure, Timestamp};
 use crate::render::doctor::{self, Diagnosis};
 use crate::store::{self, Store};
 use crate::system::output::{print, screen};
@@ -36,19 +39,21 @@ pub fn run(paths: &Paths) -> Result<Exit> {
         file.map_or_else(|| Diagnosis::NoConfig(Config::default_file()), Diagnosis::Config)
     }))?;
     show(gh_version(&gh))?;
-    logins(&gh, &config.hosts).into_iter().try_for_each(&mut show)?;
+    let (results, checked) = logins(&gh, &config.hosts);
+    results.into_iter().try_for_each(&mut show)?;
 
     let setup = Setup::with(config, paths).map_err(Error::from);
-    let ran_at =
+    let last_run =
         setup.as_ref().ok().and_then(|setup| super::schedule::last_run(&setup.database).ok()?);
-    match setup.and_then(|setup| database(&setup)) {
-        Ok(findings) => findings.into_iter().map(Ok).try_for_each(&mut show)?,
-        Err(error) => show(Err(error))?,
+    let lacking = setup.as_ref().map(|setup| missing_hosts(setup, &checked)).unwrap_or_default();
+    show(setup.and_then(|setup| database(setup.database)))?;
+    for missing in lacking {
+        show(Ok(Diagnosis::IgnoreLacksHost(missing)))?;
     }
     show(
         Machine::this()
             .and_then(|machine| machine.schedule())
-            .map(|set| Diagnosis::Schedule(set, ran_at)),
+            .map(|set| Diagnosis::Schedule(set, last_run)),
     )?;
     Ok(exit)
 }
@@ -68,7 +73,8 @@ fn gh_version(gh: &Gh) -> Result<Diagnosis> {
     }
 }
 
-fn logins(gh: &Gh, hosts: &[Host]) -> Vec<Result<Diagnosis>> {
+/// Tests each login, and also returns the hosts that a check would ask.
+fn logins(gh: &Gh, hosts: &[Host]) -> (Vec<Result<Diagnosis>>, Vec<Host>) {
     let progress = ProgressLine::on_terminal();
     let mut client = Client::new(gh, &progress);
     let mut results = Vec::new();
@@ -103,28 +109,31 @@ fn logins(gh: &Gh, hosts: &[Host]) -> Vec<Result<Diagnosis>> {
             gh.hosts().unwrap_or_default().into_iter().filter(|host| !checked.contains(host));
         results.extend(unchecked.map(|host| Ok(Diagnosis::UncheckedHost(host))));
     }
-    results
+    (results, checked)
 }
 
-fn database(setup: &Setup) -> Result<Vec<Diagnosis>> {
-    let path = setup.database.clone();
+fn database(path: PathBuf) -> Result<Diagnosis> {
     store::check_writable(&path).map_err(|problem| problem.at(&path))?;
-    let Some(store) = Store::open_to_read(&path)? else {
-        return Ok(vec![Diagnosis::NoDatabase(path)]);
-    };
+    let Some(store) = Store::open_to_read(&path)? else { return Ok(Diagnosis::NoDatabase(path)) };
     store.verify()?;
     if !store::is_private(&path) {
         let cause = format!("the database {} can be read by others", path.display());
         return Err(Error::System { cause, hint: "Run `chmod 600` on it." });
     }
     let checked_at = store.accounts()?.iter().filter_map(|account| account.checked_at).max();
-    let mut findings =
-        vec![Diagnosis::Database { path, checked_at, backed_up_at: store.backed_up_at()? }];
-    let patterns = setup.config.ignore.selectors.iter().map(Selector::repositories);
-    for caveat in read::missing_hosts(&store, patterns)? {
-        if let Caveat::LacksHost(host) = caveat {
-            findings.push(Diagnosis::IgnoreLacksHost(host));
-        }
+    Ok(Diagnosis::Database { path, checked_at, backed_up_at: store.backed_up_at()? })
+}
+
+/// Returns the `ignore` patterns that lack their host, by the known repositories or else by the
+/// hosts that are checked.
+fn missing_hosts(setup: &Setup, checked: &[Host]) -> BTreeSet<MissingHost> {
+    let patterns = || setup.config.ignore.selectors.iter().map(Selector::repositories);
+    // A database that cannot be read is a finding of its own.
+    match Store::open_to_read(&setup.database) {
+        Ok(Some(store)) => read::missing_hosts(&store, patterns()).unwrap_or_default(),
+        Ok(None) | Err(_) => patterns()
+            .filter(|pattern| pattern.misses_all(checked))
+            .filter_map(|pattern| Some(pattern.lacking(checked.first()?)))
+            .collect(),
     }
-    Ok(findings)
 }

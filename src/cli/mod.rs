@@ -46,11 +46,11 @@ use crate::config::{Paths, Setup};
 use crate::engine::Engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
+use crate::mcp;
 use crate::model::Reader;
-use crate::system::output::{print, print_aside, print_error};
+use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
 use crate::system::signals;
-use crate::{mcp, render};
 
 /// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
 #[derive(Parser)]
@@ -177,7 +177,8 @@ fn explain(usage: &clap::Error) -> Result<Exit> {
     }
     // The message quotes what the user gave, so it is made plain.
     let message = usage.render().to_string().replacen("error: ", "Error: ", 1);
-    print_aside(&message.lines().map(|line| render::plain(line) + "\n").collect::<String>());
+    let screen = error_screen();
+    print_aside(&message.lines().map(|line| screen.prose(line)).collect::<String>());
     Ok(Exit::BadInput)
 }
 

@@ -8,8 +8,8 @@ use crate::cancel::Cancel;
 use crate::config::{Paths, Setup, variable};
 use crate::error::Result;
 use crate::github::{Gh, TOKEN_VARIABLES};
-use crate::model::schedule::Interval;
-use crate::model::{Reader, Timestamp};
+use crate::model::schedule::{Interval, LastRun};
+use crate::model::{Host, Reader, Timestamp};
 use crate::render::{Tone, schedule};
 use crate::store::Store;
 use crate::system::output::{error_screen, print, print_aside, screen};
@@ -45,8 +45,9 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<()> {
     let machine = Machine::this()?;
     let text = match flags.switch {
         Some(Switch::On { every }) => {
-            let set = machine.turn_on(&Entry::new(&Setup::load(paths)?, paths, every)?)?;
-            if has_only_a_token() {
+            let setup = Setup::load(paths)?;
+            let set = machine.turn_on(&Entry::new(&setup, paths, every)?)?;
+            if has_only_a_token(&setup.config.hosts) {
                 print_aside(
                     &error_screen().paragraph(("Warning: ", Tone::Caution), schedule::ONLY_A_TOKEN),
                 );
@@ -55,19 +56,27 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<()> {
         }
         Some(Switch::Off) => machine.turn_off().map(|()| schedule::TURNED_OFF.into())?,
         None => {
-            let ran_at = last_run(&Setup::load(paths)?.database)?;
-            schedule::state(machine.schedule()?.as_ref(), ran_at, Timestamp::now())
+            let last = last_run(&Setup::load(paths)?.database)?;
+            schedule::state(machine.schedule()?.as_ref(), last, Timestamp::now())
         }
     };
     print(screen().prose(&text))
 }
 
-pub(super) fn last_run(database: &Path) -> Result<Option<Timestamp>> {
+pub(super) fn last_run(database: &Path) -> Result<Option<LastRun>> {
     let Some(store) = Store::open_to_read(database)? else { return Ok(None) };
-    Ok(store.reader(&Reader::builtin(scheduler::READER))?.ran_at)
+    let reader = store.reader(&Reader::builtin(scheduler::READER))?;
+    Ok(reader.ran_at.map(|at| LastRun { at, failing_since: reader.failing_since }))
 }
 
-fn has_only_a_token() -> bool {
-    TOKEN_VARIABLES.iter().any(|name| variable(name).is_some())
-        && Gh::new(Cancel::default()).stored_hosts().is_ok_and(|hosts| hosts.is_empty())
+/// Returns whether a token is set, and a host that is to be checked has no stored login.
+fn has_only_a_token(configured: &[Host]) -> bool {
+    if TOKEN_VARIABLES.iter().all(|name| variable(name).is_none()) {
+        return false;
+    }
+    let chosen = variable("GH_HOST").and_then(|host| host.to_str()?.parse().ok());
+    let hosts = if configured.is_empty() { chosen.as_slice() } else { configured };
+    Gh::new(Cancel::default())
+        .stored_hosts()
+        .is_ok_and(|stored| stored.is_empty() || hosts.iter().any(|host| !stored.contains(host)))
 }

@@ -11,7 +11,7 @@ use crate::model::naming::PullName;
 use crate::model::{Paging, Timestamp};
 use crate::render::json::StoryJson;
 use crate::render::show::{self, Extent};
-use crate::system::output::{print, print_json, print_warnings, screen};
+use crate::system::output::{print, print_json, print_note, print_warnings, screen};
 use crate::system::progress::ProgressLine;
 use crate::system::{browser, git};
 
@@ -69,5 +69,10 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     }
     // The warnings come last, where a long story does not scroll them away.
     print_warnings(&shown.warnings);
+    if flags.json {
+        for caveat in show::caveats(&shown.story) {
+            print_note(&caveat);
+        }
+    }
     Ok(shown.exit())
 }

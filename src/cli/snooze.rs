@@ -7,7 +7,7 @@ use crate::config::Setup;
 use crate::error::{Error, Result};
 use crate::model::Timestamp;
 use crate::model::naming::PullName;
-use crate::model::when::When;
+use crate::model::when::{BadWhen, When};
 use crate::render::{status, words};
 use crate::system::git;
 use crate::system::output::{print, screen};
@@ -24,11 +24,21 @@ pub struct Flags {
     #[arg(value_name = "PR")]
     pr: PullName,
     /// Wake it then at the latest: 3d, tomorrow, monday, 'next week', july or a date
-    #[arg(long, value_name = "WHEN")]
+    #[arg(long, value_name = "WHEN", value_parser = ahead)]
     until: Option<When>,
     /// Wake it now
     #[arg(long, conflicts_with = "until")]
     off: bool,
+}
+
+/// The usual message suggests times in the past, which are refused here.
+fn ahead(text: &str) -> Result<When, String> {
+    text.parse().map_err(|error| match error {
+        BadWhen::Unknown | BadWhen::TooLong => "use a span (3d, 2w), tomorrow, a weekday, \
+            next week, a month (july) or a date (2027-09-01)"
+            .into(),
+        other => other.to_string(),
+    })
 }
 
 pub fn run(flags: Flags, setup: &Setup) -> Result<()> {

@@ -53,7 +53,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         print(render::status::text(&status, usize::MAX, now, screen()))?;
     }
     match store.filter(|_| !status.accounts.is_empty()) {
-        Some(store) => print_caveats(&read::missing_hosts(&store, &filter.repositories)?),
+        Some(store) => print_caveats(&read::host_caveats(&store, &filter.repositories)?),
         None => print_caveats(&[Caveat::NoDatabase]),
     }
     Ok(())

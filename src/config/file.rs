@@ -20,6 +20,7 @@ const MAX_GLOBS: usize = 1000;
 
 const DAYS: &str = "a whole number of days, at least 1 and without quotes";
 const LIST: &str = r#"a list of text, such as ["one", "two"]"#;
+const COMMAND: &str = r#"a program and its arguments as a list, such as ["curl", "-d", "@-"]"#;
 
 /// Each key, and what its value must be.
 pub const KEYS: [(&str, &str); 11] = [
@@ -33,7 +34,7 @@ pub const KEYS: [(&str, &str); 11] = [
     ("bots", LIST),
     ("people", LIST),
     ("accept_hidden", "true or false, without quotes"),
-    ("notify_command", r#"a program and its arguments as a list, such as ["curl", "-d", "@-"]"#),
+    ("notify_command", COMMAND),
 ];
 
 #[derive(Default, Deserialize)]
@@ -125,8 +126,12 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
             kinds: entries("ignore_kinds", &keys.ignore_kinds)?,
         },
         notify_command: match keys.notify_command {
+            Some(words) if words.first().is_none_or(|program| program.trim().is_empty()) => {
+                let problem = format!("expected {COMMAND}");
+                return Err(Mistake::BadValue { key: "notify_command", problem });
+            }
             Some(words) => {
-                file_name("notify_command", words.first().map_or("", String::as_str))?;
+                file_name("notify_command", &words[0])?;
                 words
             }
             None => Vec::new(),

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::milestones::milestones;
 use crate::model::{
     Act, Bots, Cast, Details, Event, Filed, List, Milestones, NodeId, PullRequest, Record, Remark,
-    Role, State, Summary, Timeline, Totals, UnreadPush,
+    Reviewer, Role, State, Summary, Timeline, Totals, UnreadPush,
 };
 
 /// GitHub adds a close to every merge, within this time.
@@ -39,6 +39,7 @@ pub fn merge(
             timeline.events.push(fresh.clone());
         }
     }
+    timeline.events.extend(replaced_pushes(&timeline.events));
     date_pushes(&mut timeline.events[known.events.len()..], known, pull, details, push);
     note_dismissals(&mut timeline.events);
     timeline.sort();
@@ -104,6 +105,20 @@ fn close_of_merge<'a>(pull: &PullRequest, details: &'a Details) -> Option<&'a No
     (last.act != Act::Reopened && last.at >= merged_at - CLOSE_LAG).then_some(&last.id)
 }
 
+/// Returns a push for each forced commit that another had replaced before it could be listed.
+fn replaced_pushes(events: &[Event]) -> Vec<Event> {
+    let mut ids: BTreeSet<_> = events.iter().map(|event| &event.id.0).collect();
+    let pushes = events.iter().filter_map(|force| match &force.act {
+        Act::ForcePushed { commit: Some(commit) } if ids.insert(commit) => {
+            let act = Act::Pushed { merges_base: false };
+            let push = Event::new(NodeId(commit.clone()), force.at, force.by.clone(), act);
+            Some(Event { is_gone: true, ..push })
+        }
+        _ => None,
+    });
+    pushes.collect()
+}
+
 /// Updates a known event, and keeps what the fresh copy no longer tells.
 fn refresh(known: &mut Event, fresh: &Event) {
     let mut act = fresh.act.clone();
@@ -113,6 +128,11 @@ fn refresh(known: &mut Event, fresh: &Event) {
         (Act::Reviewed(fresh), Act::Reviewed(known)) => {
             keep_gist(&mut fresh.remark, &known.remark);
             fresh.opinion = fresh.opinion.or(known.opinion);
+        }
+        (Act::ReviewRequested(fresh), Act::ReviewRequested(known))
+            if fresh.name == Reviewer::UNNAMED_TEAM =>
+        {
+            fresh.clone_from(known);
         }
         _ => {}
     }

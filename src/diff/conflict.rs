@@ -3,15 +3,21 @@
 use std::mem;
 
 use super::Context;
-use crate::model::{Finding, Kind, Mergeability, Tracked};
+use crate::model::{Act, Finding, Kind, Mergeability, Timeline, Tracked};
 
-pub(super) fn detect(tracked: &mut Tracked, cx: &Context) -> Option<Finding> {
+pub(super) fn detect(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) -> Option<Finding> {
     let has_conflict = tracked.facts.health.mergeability? == Mergeability::Conflicting;
     let state = &mut tracked.state.conflict;
     let had_conflict = state.has_conflict.replace(has_conflict).unwrap_or(false);
-    let was_blind = mem::take(&mut state.is_blind);
+    let was_blind = mem::take(&mut state.is_blind) && !has_recent_push(timeline, cx);
     state.since = has_conflict.then(|| state.since.unwrap_or(cx.now));
 
     let kind = if has_conflict { Kind::Conflict } else { Kind::ConflictResolved };
     (had_conflict != has_conflict && !was_blind).then(|| Finding::new(kind, cx.now))
+}
+
+/// Returns whether the head has moved since the first check, and since any damage.
+fn has_recent_push(timeline: &Timeline, cx: &Context) -> bool {
+    let mut pushes = timeline.shown().filter(|event| matches!(event.act, Act::Pushed { .. }));
+    pushes.any(|push| push.at > cx.baseline() && !cx.is_before_damage(push.at))
 }

@@ -41,6 +41,13 @@ impl Context<'_> {
         at > self.baseline() || (at == self.baseline() && would_have_been_seen)
     }
 
+    /// Returns whether the pull request is older than the first check, and every check so far has
+    /// left something out.
+    pub(super) fn may_have_escaped_first_check(&self, pull: &PullRequest) -> bool {
+        let has_seen_all = self.account.listed_at.is_some() && self.account.searched_at.is_some();
+        pull.opened_at < self.baseline() && !has_seen_all
+    }
+
     /// Returns whether a check may have reported this before damage destroyed the record of that.
     pub(super) fn is_before_damage(&self, at: Timestamp) -> bool {
         Some(at) <= self.account.lost_until

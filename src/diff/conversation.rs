@@ -95,6 +95,14 @@ impl<'a> Conversation<'a> {
             .filter(|entry| entry.opinion() == Some(Opinion::ChangeRequest))
     }
 
+    /// Returns the requests for changes since your last answer by those who still want changes.
+    pub fn unanswered_requests(&self) -> impl Iterator<Item = &Entry<'a>> {
+        self.unanswered().iter().filter(|entry| {
+            entry.opinion() == Some(Opinion::ChangeRequest)
+                && self.standing_requests().any(|standing| standing.event.by.is(&entry.event.by))
+        })
+    }
+
     /// Returns the approvals that stand, less those of reviewers whom you have asked again.
     pub fn counting_approvals(&self) -> impl Iterator<Item = Entry<'a>> {
         let is_asked_again = |approval: &Entry| {

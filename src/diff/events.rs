@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Context;
+use super::{Context, coverage};
 use crate::model::{
     Act, Cast, Details, Event, Feature, Finding, Kind, NodeId, Opinion, Remark, Role, Timeline,
     Timestamp, Tracked,
@@ -19,7 +19,6 @@ pub(super) fn detect(
     details: &Details,
     cx: &Context,
 ) -> Vec<Finding> {
-    note_unwatched_spell(tracked, timeline, cx);
     let is_approval = |event: &&Event| {
         event.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
     };
@@ -60,13 +59,33 @@ pub(super) fn detect(
     findings
 }
 
-/// A pull request that is taken up after a reopening was not watched while it was closed.
-fn note_unwatched_spell(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) {
-    let was_reopened = timeline.events.iter().any(|event| event.act == Act::Reopened);
-    if tracked.facts.last_fetch.is_none() && was_reopened {
-        let unwatched_until = &mut tracked.state.unwatched_until;
-        *unwatched_until = cx.looked_at(&tracked.pull.id).max(*unwatched_until);
-    }
+/// Notes when the reopening of a pull request that nobody watched made it watched again.
+///
+/// Such a pull request `was_pruned`, or was closed too long before the first check.
+pub(super) fn note_unwatched_spell(
+    tracked: &mut Tracked,
+    timeline: &Timeline,
+    was_pruned: bool,
+    cx: &Context,
+) {
+    let is_unseen = |event: &Event| {
+        !event.is_judged && event.at >= cx.baseline() && Some(event.at) >= cx.account.upgraded_at
+    };
+    let events = &timeline.events;
+    let reopening = events.iter().position(|event| event.act == Act::Reopened && is_unseen(event));
+    let until = match reopening {
+        Some(position) => {
+            let earliest = coverage::earliest_outcome(cx.account, cx.now);
+            let is_close = |event: &&Event| matches!(event.act, Act::Closed { .. });
+            let close = events[..position].iter().rfind(is_close);
+            let was_unwatched = was_pruned || close.is_some_and(|close| close.at < earliest);
+            was_unwatched.then(|| events[position].at.previous())
+        }
+        // GitHub does not tell when the pull request was reopened.
+        None if was_pruned && tracked.pull.is_open() => cx.looked_at(&tracked.pull.id),
+        None => None,
+    };
+    tracked.state.unwatched_until = tracked.state.unwatched_until.max(until);
 }
 
 fn is_recent(event: &Event, tracked: &Tracked, cx: &Context) -> bool {

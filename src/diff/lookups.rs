@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::need::{Need, REFRESH_AFTER, have_checks_changed, need};
 use super::{Context, Prior, lifecycle};
 use crate::model::{
-    CheckSight, Ci, Feature, Fetched, Hit, LastFetch, LeftoverMap, Listing, Load, NodeId, Revision,
-    Scope, State, Summary, Timestamp, Wanted, WantedRuns,
+    CheckResult, CheckSight, Ci, Feature, Fetched, Hit, LastFetch, LeftoverMap, Listing, Load,
+    NodeId, Revision, Scope, State, Summary, Timestamp, Tracked, Wanted, WantedRuns,
 };
 
 /// So many pull requests fit in a request for details.
@@ -151,10 +151,18 @@ fn is_promising(hit: &Hit, prior: &Prior, cx: &Context) -> bool {
     })
 }
 
+/// Which checks are read again although their counts are the same. Two checks can swap results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reread {
+    /// Those with a failure, a day after they were last read.
+    Daily,
+    /// Those with a failure.
+    Failures,
+    All,
+}
+
 /// Returns the commits whose checks are to be read, the oldest leftovers first.
-///
-/// Unless `all` are wanted, these are the ones whose checks changed, or failed a day ago.
-pub fn runs(prior: &Prior, fetched: &Fetched, all: bool, cx: &Context) -> Vec<WantedRuns> {
+pub fn runs(prior: &Prior, fetched: &Fetched, reread: Reread, cx: &Context) -> Vec<WantedRuns> {
     let leftovers = &cx.account.leftovers.runs;
     let wanted = watched_and_open(prior, fetched, cx).filter_map(|summary| {
         let id = &summary.pull.id;
@@ -165,17 +173,11 @@ pub fn runs(prior: &Prior, fetched: &Fetched, all: bool, cx: &Context) -> Vec<Wa
             CheckSight::Counted(_) | CheckSight::Forbidden => return None,
         };
         let tracked = prior.snapshot.get(id);
-        let is_due = tracked.is_some_and(|tracked| {
-            let is_old =
-                tracked.facts.checks.as_ref().filter(|kept| cx.now - kept.read_at >= REFRESH_AFTER);
-            is_old.is_some_and(|kept| {
-                tracked.verdict.ci == Some(Ci::Failing) || kept.latest.is_none()
-            })
-        });
+        let is_due = tracked.is_some_and(|tracked| is_due(tracked, reread, cx));
         let is_read =
             fetched.runs.get(id).is_some_and(|runs| runs.commit == commit && runs.counts == counts);
         let failures = leftovers.get(id).map_or(0, |leftover| leftover.failures);
-        let is_wanted = !is_read && (all || is_due || have_checks_changed(summary, tracked));
+        let is_wanted = !is_read && (is_due || have_checks_changed(summary, tracked));
         is_wanted.then(|| WantedRuns { id: id.clone(), commit, counts, failures })
     });
     let mut wanted: Vec<_> = wanted.collect();
@@ -183,6 +185,19 @@ pub fn runs(prior: &Prior, fetched: &Fetched, all: bool, cx: &Context) -> Vec<Wa
         leftovers.get(&wanted.id).map_or(Timestamp::MAX, |leftover| leftover.since)
     });
     wanted
+}
+
+fn is_due(tracked: &Tracked, reread: Reread, cx: &Context) -> bool {
+    let Some(kept) = &tracked.facts.checks else { return reread == Reread::All };
+    // A failure that is ignored leaves the checks passing, and can still be swapped for another.
+    let has_failure = tracked.verdict.ci == Some(Ci::Failing)
+        || kept.latest.iter().flatten().any(|check| check.result == CheckResult::Failed);
+    let is_old = cx.now - kept.read_at >= REFRESH_AFTER;
+    match reread {
+        Reread::All => true,
+        Reread::Failures if has_failure => true,
+        Reread::Failures | Reread::Daily => is_old && (has_failure || kept.latest.is_none()),
+    }
 }
 
 /// Returns whether some checks have waited longer to be read than any details have.

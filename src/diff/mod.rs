@@ -124,8 +124,10 @@ pub fn diff(prior: &Prior, fetched: &Fetched, cx: &Context) -> Diff {
             (None, _) => None,
         };
         let Some(Step { tracked, findings, record, is_outdated }) = step else {
-            let is_due = before.is_some_and(|before| cx.is_past_pruning(&before.pull))
-                && !cx.is_leftover(id);
+            // What a hole in the lists or a failed request hides may be the last comments.
+            let may_have_news = fetched.listing.has_holes || cx.is_leftover(id);
+            let is_due =
+                before.is_some_and(|before| cx.is_past_pruning(&before.pull)) && !may_have_news;
             diff.pruned.extend(is_due.then(|| id.clone()));
             continue;
         };
@@ -174,6 +176,10 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
         None => Cow::Borrowed(known),
     };
     let changes_of_state = lifecycle::detect(&mut tracked, seen, &timeline, prior, cx);
+    if tracked.facts.last_fetch.is_none() {
+        let was_pruned = before.is_none() && logged_state == Some(State::Closed);
+        events::note_unwatched_spell(&mut tracked, &timeline, was_pruned, cx);
+    }
 
     let mut findings = Vec::new();
     let mut record = Record::of(pull);
@@ -189,14 +195,15 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
 
     if pull.is_open() {
         activity::update(&mut tracked, &timeline, details.is_some(), cx);
-        findings.extend(conflict::detect(&mut tracked, cx));
+        findings.extend(conflict::detect(&mut tracked, &timeline, cx));
         let checks = assessment::assess(&tracked, seen.summary, &timeline, cx);
         record.checks = ci::results(&tracked, &checks, seen.runs, cx);
         findings.extend(ci::detect(&mut tracked, &checks, cx));
         findings.extend(archived::detect(&tracked, before, cx));
         findings.extend(stale::detect(&mut tracked, is_outdated, cx));
         tracked.verdict = turn::decide(&tracked, &timeline, checks, branches, is_outdated, cx);
-        let ready = ready::detect(&mut tracked, changes_of_state.iter().chain(&findings), cx);
+        let ready =
+            ready::detect(&mut tracked, before, changes_of_state.iter().chain(&findings), cx);
         findings.extend(ready);
     } else {
         tracked.verdict = Verdict::nobody(pull.opened_at);

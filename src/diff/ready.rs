@@ -1,16 +1,27 @@
 //! `ready`: the turn became `merge`, and nothing else in the check says so.
 
 use super::Context;
-use crate::model::{Finding, Kind, Tracked, Turn};
+use crate::model::{Facts, Finding, Kind, Tracked, Turn};
 
 const TELLING_KINDS: [Kind; 5] =
     [Kind::New, Kind::Reopened, Kind::Approved, Kind::CiRecovered, Kind::ConflictResolved];
 
 pub(super) fn detect<'a>(
     tracked: &mut Tracked,
+    before: Option<&Tracked>,
     mut found: impl Iterator<Item = &'a Finding>,
     cx: &Context,
 ) -> Option<Finding> {
+    match before {
+        Some(before) if has_sight_changed(&before.facts, &tracked.facts) => {
+            tracked.state.ready.was_ready = None;
+        }
+        // A draft was not ready, even by a release that did not judge that.
+        Some(before) if before.pull.is_draft => {
+            tracked.state.ready.was_ready.get_or_insert(false);
+        }
+        _ => {}
+    }
     // A verdict that only awaits GitHub's word is not known to have changed.
     if tracked.verdict.grounds.is_unconfirmed {
         return None;
@@ -22,4 +33,14 @@ pub(super) fn detect<'a>(
     let head = tracked.facts.head.clone()?;
     let is_news = has_become_ready && !is_told && state.reported.insert(head.clone());
     is_news.then(|| Finding { cause: Some(head), ..Finding::new(Kind::Ready, cx.now) })
+}
+
+/// Returns whether the host or the token shows more or less than before. The verdict can then
+/// change although nothing has happened.
+fn has_sight_changed(before: &Facts, after: &Facts) -> bool {
+    let sight = |facts: &Facts| {
+        let reads_checks = facts.checks.as_ref()?.latest.is_some();
+        Some((reads_checks, facts.last_fetch.as_ref()?.fetcher.lacks.clone()))
+    };
+    sight(before).zip(sight(after)).is_some_and(|(before, after)| before != after)
 }

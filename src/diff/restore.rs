@@ -8,7 +8,9 @@ use crate::model::{
 
 /// Starts to track a pull request that is new, or that was pruned.
 pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>, cx: &Context) -> Tracked {
-    let mut tracked = from_log(pull, logged.unwrap_or(&Logged::default()));
+    let nothing = Logged::default();
+    let logged = logged.unwrap_or(&nothing);
+    let mut tracked = from_log(pull, logged);
     let state = &mut tracked.state;
     let leftover = cx.account.leftovers.details.get(&pull.id);
     let is_of_first_check =
@@ -22,6 +24,7 @@ pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>, cx: &C
     if is_of_first_check || cx.is_before_damage(pull.opened_at) {
         state.conflict.is_blind = true;
     } else {
+        state.conflict.is_blind = logged.0.is_empty() && cx.may_have_escaped_first_check(pull);
         state.ready.was_ready = Some(false);
         let not_before = pull.opened_at.min(cx.account.checked_at.unwrap_or(cx.now));
         state.unread_push = Some(UnreadPush { previous_head: None, not_before });

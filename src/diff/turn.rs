@@ -131,8 +131,7 @@ impl Case<'_> {
     }
 
     fn changes_requested(&self) -> Option<Timestamp> {
-        let mut requests = self.talk.standing_requests().map(|request| request.event);
-        requests.find(|request| !self.talk.has_answered(request)).map(|request| request.at)
+        self.talk.unanswered_requests().next().map(|request| request.event.at)
     }
 
     fn open_questions(&self) -> Vec<Entry<'_>> {
@@ -140,26 +139,21 @@ impl Case<'_> {
     }
 
     fn bot_threads(&self) -> Option<Timestamp> {
-        let threads = &self.merge_box.open_threads;
-        let opened_one = |entry: &Entry| {
-            threads.iter().any(|thread| thread.opener.as_ref() == Some(&entry.event.id))
-        };
-        self.talk
-            .unanswered()
-            .iter()
-            .find(|entry| entry.role == Role::Bot && opened_one(entry))
-            .map(|entry| entry.event.at)
+        let mut reviews = self.talk.unanswered().iter().filter(|entry| entry.role == Role::Bot);
+        reviews.find(|entry| self.opened_an_open_thread(entry.event)).map(|entry| entry.event.at)
     }
 
     fn blocking_threads(&self) -> Option<Timestamp> {
         let is_blocked = self.merge_box.rules.requires_resolved_threads
             && !self.merge_box.open_threads.is_empty();
-        self.approved_at().filter(|_| is_blocked)
+        let oldest = self.timeline.events.iter().find(|event| self.opened_an_open_thread(event));
+        let approved_at = self.approved_at().filter(|_| is_blocked)?;
+        Some(oldest.map_or(approved_at, |review| review.at.max(approved_at)))
     }
 
     fn behind(&self) -> Option<Timestamp> {
         let (state, since) = self.facts.merge_state?;
-        (state == MergeState::Behind && self.is_approved()).then_some(since)
+        Some(self.approved_at().filter(|_| state == MergeState::Behind)?.max(since))
     }
 
     fn stale_label(&self) -> Option<&Event> {
@@ -183,7 +177,10 @@ impl Case<'_> {
             && self.merge_box.reviewers.is_empty()
             && self.talk.responses().next().is_none();
         let may_ask = self.merge_box.permission > Permission::Read;
-        (is_unattended && may_ask).then(|| self.last_or_opening(&Act::ReadyForReview))
+        let since = self
+            .last_or_opening(&Act::ReadyForReview)
+            .max(self.last_or_opening(&Act::ReviewRequestRemoved));
+        (is_unattended && may_ask).then_some(since)
     }
 
     fn draft(&self) -> Option<Timestamp> {
@@ -254,15 +251,21 @@ impl Case<'_> {
         self.approved_at().is_some()
     }
 
-    /// Returns the time of the latest approval that counts, if the pull request is approved.
+    /// Returns the time of the approval that made the pull request approved, if it is.
     fn approved_at(&self) -> Option<Timestamp> {
         let is_vetoed = self.talk.standing_requests().any(|request| request.has_write_access());
-        let is_enough = |approval: &Entry| match self.facts.health.decision {
-            Some(decision) => decision == ReviewDecision::Approved,
-            None => approval.role != Role::Bot && approval.has_write_access(),
+        let mut approvals = self.talk.counting_approvals();
+        let decisive = match self.facts.health.decision {
+            // The base may require several approvals.
+            Some(ReviewDecision::Approved) => approvals.last(),
+            Some(ReviewDecision::NotApproved) => None,
+            None => approvals.find(|entry| entry.role != Role::Bot && entry.has_write_access()),
         };
-        let approval = self.talk.counting_approvals().filter(is_enough).last();
-        approval.filter(|_| !is_vetoed).map(|approval| approval.event.at)
+        decisive.filter(|_| !is_vetoed).map(|approval| approval.event.at)
+    }
+
+    fn opened_an_open_thread(&self, review: &Event) -> bool {
+        self.merge_box.open_threads.iter().any(|thread| thread.opener.as_ref() == Some(&review.id))
     }
 
     /// Returns the last time the pull request entered or left the queue, unless a push followed.

@@ -92,7 +92,7 @@ impl Engine<'_> {
     ) -> Result<Recorded> {
         let clock = Timestamp::now();
         let is_backup_due = store.is_backup_due(clock)?;
-        if is_backup_due { store.verify() } else { store.glance_for_damage() }?;
+        if is_backup_due { store.verify() } else { store.verify_if_worthwhile() }?;
         if let Some(audience) = audience {
             // This precedes the fetch, so a reader whose first check fails still has its start.
             store.write(|writer| writer.enrol(audience.reader(), clock))?;

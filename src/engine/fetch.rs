@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Warnings;
+use crate::diff::lookups::Reread;
 use crate::diff::{self, Context, Diff, Prior, coverage, lookups};
 use crate::error::Result;
 use crate::github::{Listed, Partial, Source, Unread};
 use crate::model::{
-    Account, Failure, Fetched, Fetcher, Host, HostFailure, Key, NodeId, Repository, Rules,
+    Account, Failure, Fetched, Fetcher, Host, HostFailure, Key, Listing, NodeId, Repository, Rules,
     Timestamp, Wanted, WantedRuns, Warning,
 };
 use crate::store::{Selection, Store, Writer, Written};
@@ -54,7 +55,7 @@ pub(super) fn all(
 
     let mut fetch = Fetch::new(source, account, rules, prior);
     fetch.now = viewer.now;
-    fetch.fetched.listing = listing;
+    fetch.fetched.listing = Listing { has_holes: !(is_listed && is_searched), ..listing };
     let plan = lookups::details(&fetch.prior, &fetch.fetched.listing, &fetch.context());
     let wanted = || plan.wanted.iter().map(|wanted| &wanted.id);
     let open = fetch
@@ -69,12 +70,12 @@ pub(super) fn all(
     if lookups::runs_go_first(&fetch.context()) {
         let (outcomes, others) = plan.wanted.split_at(plan.outcomes);
         fetch.details(outcomes);
-        fetch.runs(false, |wanted| account.leftovers.runs.contains_key(&wanted.id));
+        fetch.runs(Reread::Daily, |wanted| account.leftovers.runs.contains_key(&wanted.id));
         fetch.details(others);
     } else {
         fetch.details(&plan.wanted);
     }
-    fetch.runs(false, |_| true);
+    fetch.runs(Reread::Daily, |_| true);
     fetch.ask_again();
 
     let mut after = coverage::after_check(account, viewer.now, is_listed, is_searched);
@@ -135,9 +136,9 @@ impl<'a> Fetch<'a> {
         self.failures.extend(failures);
     }
 
-    /// Reads the checks that have changed, or `even_unchanged`, as far as they are `chosen`.
-    pub fn runs(&mut self, even_unchanged: bool, chosen: impl Fn(&WantedRuns) -> bool) {
-        let mut wanted = lookups::runs(&self.prior, &self.fetched, even_unchanged, &self.context());
+    /// Reads the checks that have changed or are to be reread, as far as they are `chosen`.
+    pub fn runs(&mut self, reread: Reread, chosen: impl Fn(&WantedRuns) -> bool) {
+        let mut wanted = lookups::runs(&self.prior, &self.fetched, reread, &self.context());
         wanted.retain(|wanted| chosen(wanted) && !self.unread_runs.contains_key(&wanted.id));
         let Partial { found, unread, failures } = self.source.runs(&wanted);
         self.fetched.runs.extend(found);

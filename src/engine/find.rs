@@ -84,7 +84,8 @@ impl Engine<'_> {
         if fits.first().is_some_and(|best| best.archived.pull.is_open() || name.key().is_some()) {
             return Target::only(fits, name);
         }
-        let warnings = self.refresh()?;
+        let mut warnings = self.refresh()?;
+        warnings.sort_by_key(|warning| !warning.may_hide_an_arrival());
         // What the check could not read may be why nothing matches.
         self.find_known(name).map_err(|error| error.after(warnings.into_iter().next()))
     }

@@ -8,7 +8,7 @@ use super::Target;
 use crate::config::Setup;
 use crate::diff::coverage;
 use crate::error::{Error, Result};
-use crate::model::filter::{Filter, Ignore, Pattern};
+use crate::model::filter::{Filter, Ignore, MissingHost, Pattern};
 use crate::model::naming::PullName;
 use crate::model::{
     Account, Caveat, Delta, DeltaId, Kind, Open, Overview, Reader, Status, Timestamp, Turn, Unseen,
@@ -36,7 +36,7 @@ impl Log {
         let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
         let mut caveats: Vec<_> =
             short.map(|account| Caveat::ShortCoverage(account.clone().into())).collect();
-        caveats.extend(missing_hosts(&store, &filter.repositories)?);
+        caveats.extend(host_caveats(&store, &filter.repositories)?);
         Ok(Self { store: Some(store), caveats })
     }
 
@@ -44,7 +44,7 @@ impl Log {
     pub fn narrow(&mut self, filter: Filter, name: Option<&PullName>) -> Result<Filter> {
         let (Some(store), Some(name)) = (&self.store, name) else { return Ok(filter) };
         if let Some(key) = name.key() {
-            self.caveats.extend(missing_hosts(store, [&key.repository])?);
+            self.caveats.extend(host_caveats(store, [&key.repository])?);
             return Ok(Filter { pull_request: Some(key.clone()), ..filter });
         }
         match Target::find(Some(store), name) {
@@ -78,20 +78,28 @@ impl Log {
     }
 }
 
-/// Returns a caveat for each host that a pattern needs in order to match anything.
-pub fn missing_hosts<'a>(
+/// Returns a caveat for each pattern that needs a host in order to match anything.
+pub fn host_caveats<'a>(
     store: &Store,
     patterns: impl IntoIterator<Item = &'a Pattern>,
 ) -> Result<Vec<Caveat>> {
+    Ok(missing_hosts(store, patterns)?.into_iter().map(Caveat::LacksHost).collect())
+}
+
+pub fn missing_hosts<'a>(
+    store: &Store,
+    patterns: impl IntoIterator<Item = &'a Pattern>,
+) -> Result<BTreeSet<MissingHost>> {
     let mut patterns = patterns.into_iter().peekable();
     let repositories = if patterns.peek().is_some() { store.repositories()? } else { Vec::new() };
-    let unmatched = patterns
-        .filter(|pattern| !repositories.iter().any(|repository| pattern.matches(repository)));
-    let near = unmatched.flat_map(|pattern| {
-        repositories.iter().filter(|repository| pattern.lacks_host_of(repository))
-    });
-    let hosts: BTreeSet<_> = near.map(|repository| repository.host.clone()).collect();
-    Ok(hosts.into_iter().map(Caveat::LacksHost).collect())
+    let mut missing = BTreeSet::new();
+    for pattern in patterns {
+        if !repositories.iter().any(|repository| pattern.matches(repository)) {
+            let near = repositories.iter().filter(|repository| pattern.lacks_host_of(repository));
+            missing.extend(near.map(|repository| pattern.lacking(&repository.host)));
+        }
+    }
+    Ok(missing)
 }
 
 /// Returns the open pull requests that pass the filter and have one of the turns, if any are given.

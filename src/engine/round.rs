@@ -2,6 +2,7 @@
 
 use super::fetch::Fetch;
 use super::{Engine, Target};
+use crate::diff::lookups::Reread;
 use crate::diff::{Diff, Prior, archive};
 use crate::error::Result;
 use crate::github::Source;
@@ -16,7 +17,7 @@ pub(super) struct Round {
 }
 
 impl Engine<'_> {
-    pub(super) fn round(&self, target: &Target, scope: Scope) -> Result<Round> {
+    pub(super) fn round(&self, target: &Target, scope: Scope, reread: Reread) -> Result<Round> {
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
         let known = store.accounts()?;
@@ -51,8 +52,7 @@ impl Engine<'_> {
         fetch.now = viewer.now;
         let is_watched = account.first_checked_at.is_some();
         if is_watched {
-            // Checks can swap results and keep their counts, and `show` must be right at once.
-            fetch.runs(scope.texts, |_| true);
+            fetch.runs(reread, |_| true);
             fetch.ask_again();
         }
         self.cancel.check()?;

@@ -1,6 +1,7 @@
 //! Gathering all that is known about one pull request.
 
 use super::{Engine, Target, read};
+use crate::diff::lookups::Reread;
 use crate::error::{Error, Exit, Result};
 use crate::model::naming::PullName;
 use crate::model::{Failure, Paging, Scope, Story, Texts, Timestamp, Warning};
@@ -38,8 +39,8 @@ impl Engine<'_> {
             }
             found => found?,
         };
-        let round =
-            self.round(&target, Scope { merge_box: true, gists: true, texts: true, paging })?;
+        let scope = Scope { merge_box: true, gists: true, texts: true, paging };
+        let round = self.round(&target, scope, Reread::All)?;
         Ok(Shown { story: self.story(&target, round.texts)?, warnings: round.warnings })
     }
 

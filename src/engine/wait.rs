@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Engine, Target, read};
 use crate::diff::goal::Patience;
+use crate::diff::lookups::Reread;
 use crate::error::{Error, Result};
 use crate::model::naming::{CommitPrefix, PullName};
 use crate::model::progress::Stage;
@@ -33,6 +34,8 @@ struct Waiting<'a> {
     after: DeltaId,
     target: Option<Target>,
     patience: Patience,
+    /// The first round takes nothing on trust, and the later ones are a single request.
+    reread: Reread,
     /// Whether the awaited commit was absent at the last look.
     lacks_commit: bool,
 }
@@ -58,6 +61,7 @@ impl Engine<'_> {
             after,
             target: None,
             patience: Patience::default(),
+            reread: Reread::Failures,
             lacks_commit: false,
         };
         match waiting.run(&mut warn) {
@@ -104,9 +108,21 @@ impl Waiting<'_> {
         };
         let target = match &self.target {
             Some(target) => target,
-            None => self.target.insert(self.engine.find(name)?),
+            None => match self.engine.find(name) {
+                Ok(target) => self.target.insert(target),
+                // The pull request may be among what the check could not read.
+                Err(Error::AfterWarning { warning, error })
+                    if matches!(*error, Error::NoMatch(_)) && warning.may_hide_an_arrival() =>
+                {
+                    return Ok((None, vec![*warning]));
+                }
+                Err(error) => return Err(error),
+            },
         };
-        let round = self.engine.round(target, Scope::for_rules(State::Open))?;
+        let round = self.engine.round(target, Scope::for_rules(State::Open), self.reread)?;
+        if round.at.is_some() && !holds_back(&round.warnings) {
+            self.reread = Reread::Daily;
+        }
         Ok((round.at, round.warnings))
     }
 

@@ -98,8 +98,8 @@ impl Question for FirstPages {
         let (scope, window) = shape(batch);
         let time = |load: &Load| {
             let threads = TIME_PER_MERGE_BOX + 2 * load.line_comments.min(window * THREAD_TAIL);
-            // Each item takes a millisecond, and the number of events is unknown.
-            let items = load.comments.min(window) + load.reviews.min(window) + window;
+            // Each item takes a millisecond. The number of events is unknown, and seldom large.
+            let items = load.comments.min(window) + load.reviews.min(window) + Load::WINDOW;
             TIME_PER_PULL_REQUEST + items + if scope.merge_box { threads } else { 0 }
         };
         batch.iter().map(|wanted| time(&wanted.load)).sum::<u32>() <= TIME_LIMIT

@@ -3,8 +3,9 @@
 use crate::model::{Delta, Unseen};
 use crate::render::words;
 
-/// This counts UTF-16 units, as most hosts do. They are never fewer than the characters.
-const MAX_LENGTH: usize = 7_999;
+/// This counts UTF-16 units, as most hosts do. They are never fewer than the characters. The rest
+/// of the 8,000 is for the notice that follows every text.
+const MAX_LENGTH: usize = 7_900;
 
 /// No text holds more deltas than this, so no more are read.
 pub(super) const MAX_DELTAS: usize = 1000;

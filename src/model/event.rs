@@ -37,6 +37,7 @@ pub enum Act {
         was: Option<Opinion>,
     },
     ReviewRequested(Reviewer),
+    ReviewRequestRemoved,
     Labeled(String),
     Unlabeled(String),
     Retitled {
@@ -173,7 +174,10 @@ impl Event {
             Act::Closed { .. } => EventType::Closed,
             Act::Reopened => EventType::Reopened,
             Act::Merged => EventType::Merged,
-            Act::ForcePushed { .. } | Act::Retitled { .. } | Act::Other => return None,
+            Act::ForcePushed { .. }
+            | Act::ReviewRequestRemoved
+            | Act::Retitled { .. }
+            | Act::Other => return None,
         })
     }
 

@@ -113,6 +113,15 @@ impl Warning {
         }
     }
 
+    /// Returns whether a passing failure may have kept a new pull request from being seen.
+    pub fn may_hide_an_arrival(&self) -> bool {
+        match self {
+            Self::Failed(cause) => !cause.failure.is_hiding() && !cause.failure.is_about_login(),
+            Self::Unread { unnamed, .. } => *unnamed > 0,
+            Self::Recovered(_) | Self::NoBackup(_) => false,
+        }
+    }
+
     /// Returns whether a later run has something to catch up on.
     pub fn is_incomplete(&self) -> bool {
         self.failure().is_some()

@@ -55,6 +55,8 @@ pub struct Listing {
     pub summaries: BTreeMap<NodeId, Summary>,
     /// What search found, which includes the pull requests that a coding agent opened.
     pub hits: Vec<Hit>,
+    /// A failure or a refusal that is not accepted has left something out.
+    pub has_holes: bool,
 }
 
 /// The fields that are cheap enough to list.
@@ -257,7 +259,7 @@ pub struct MergeBox {
 pub struct Thread {
     /// The review that holds the thread's first comment.
     pub opener: Option<NodeId>,
-    /// The reviews that hold its first and its latest comments, less the hidden ones.
+    /// The reviews that hold its first and its latest comments, less hidden ones and `/commands`.
     pub reviews: BTreeSet<NodeId>,
 }
 

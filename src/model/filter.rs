@@ -36,6 +36,15 @@ pub struct Pattern {
     host: Part,
     /// Matches either the owner or the whole name.
     name: Part,
+    /// The name as it was given, for messages.
+    text: String,
+}
+
+/// A pattern that matches nothing on github.com, and the host that it probably lacks.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MissingHost {
+    pub pattern: String,
+    pub host: Host,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +82,16 @@ impl Pattern {
             && self.matches_name(repository)
     }
 
+    /// Returns whether the pattern is for github.com and for none of the hosts.
+    pub fn misses_all(&self, hosts: &[Host]) -> bool {
+        self.host.matches(Host::DEFAULT)
+            && !hosts.iter().any(|host| self.host.matches(host.as_str()))
+    }
+
+    pub fn lacking(&self, host: &Host) -> MissingHost {
+        MissingHost { pattern: self.text.clone(), host: host.clone() }
+    }
+
     fn matches_name(&self, repository: &Repository) -> bool {
         let name = repository.name.to_lowercase();
         let owner = name.split('/').next().unwrap_or_default();
@@ -98,7 +117,7 @@ impl FromStr for Pattern {
             None if text.contains(['.', ':']) && !text.contains('*') => (text, "*"),
             _ => (Host::DEFAULT, text),
         };
-        Ok(Self { host: Part::new(host)?, name: Part::new(name)? })
+        Ok(Self { host: Part::new(host)?, name: Part::new(name)?, text: name.into() })
     }
 }
 
@@ -112,8 +131,9 @@ pub struct KeyPattern {
 impl From<&Key> for KeyPattern {
     fn from(Key { repository, number }: &Key) -> Self {
         let host = Part::Literal(repository.host.to_string());
+        let text = repository.name.to_lowercase();
         Self {
-            repository: Pattern { host, name: Part::Literal(repository.name.to_lowercase()) },
+            repository: Pattern { host, name: Part::Literal(text.clone()), text },
             number: *number,
         }
     }

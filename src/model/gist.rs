@@ -49,18 +49,20 @@ fn is_command(line: &str) -> bool {
 fn names_landing(text: &str) -> bool {
     LANDING_PHRASES.iter().any(|phrase| {
         text.match_indices(phrase).any(|(start, _)| {
+            let is_whole_word = !text[..start].ends_with(char::is_alphanumeric);
             let rest = text[start + phrase.len()..].trim_start_matches(':');
             // A hash is far shorter than this, even at the end of an address.
             let rest = &rest[..rest.floor_char_boundary(500)];
-            let word = rest.split_whitespace().next().unwrap_or_default();
-            rest.starts_with(char::is_whitespace) && is_hash(word)
+            let word = rest.split_whitespace().find(|word| *word != "commit");
+            is_whole_word && rest.starts_with(char::is_whitespace) && word.is_some_and(is_hash)
         })
     })
 }
 
-/// Accepts a bare hash, and one in backticks, in a link or at the end of a commit's address.
+/// Accepts a bare hash, and one in backticks, in a link, after `owner/repo@` or in an address.
 fn is_hash(word: &str) -> bool {
-    let word = word.rsplit_once("/commit/").map_or(word, |(_, hash)| hash);
+    let prefixed = word.rsplit_once("/commit/").or_else(|| word.split_once('@'));
+    let word = prefixed.filter(|(prefix, _)| prefix.contains('/')).map_or(word, |(_, hash)| hash);
     let first = word.split(|c: char| !c.is_alphanumeric()).find(|part| !part.is_empty());
     let is_hex = |hash: &str| {
         (7..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
@@ -85,6 +87,9 @@ mod tests {
             ("Landed in 4BE91C07A2D3.", Gist::NamesLanding),
             ("Thanks! merged in `4be91c0`...1234567", Gist::NamesLanding),
             ("Pushed as commit https://example.com/a/b/commit/4be91c07a2", Gist::NamesLanding),
+            ("Merged in commit 4be91c0", Gist::NamesLanding),
+            ("Landed in octo/app@4be91c0", Gist::NamesLanding),
+            ("It is still unmerged in 4be91c0", Gist::Prose),
             ("Merged in the next release", Gist::Prose),
             ("Merged in #1234567", Gist::Prose),
             ("merged into deadbeef", Gist::Prose),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::filter::MissingHost;
 use super::{
-    Account, Archived, Delta, DeltaId, Event, Host, Key, Kind, PullRequest, Texts, Timestamp, Turn,
+    Account, Archived, Delta, DeltaId, Event, Key, Kind, PullRequest, Texts, Timestamp, Turn,
     Verdict, Warning,
 };
 
@@ -125,7 +126,6 @@ pub enum Caveat {
     NoDatabase,
     /// The period reaches back past what has been fetched for the account.
     ShortCoverage(Box<Account>),
-    /// A pattern matches nothing, and would match after this host.
-    LacksHost(Host),
+    LacksHost(MissingHost),
     WithoutDetails(usize),
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::when;
+use super::{Timestamp, when};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Schedule {
@@ -16,6 +16,14 @@ pub enum Scheduler {
     Cron,
     Launchd,
     TaskScheduler,
+}
+
+/// The latest check that the schedule ran.
+#[derive(Clone, Copy, Debug)]
+pub struct LastRun {
+    pub at: Timestamp,
+    /// Since when every check has failed.
+    pub failing_since: Option<Timestamp>,
 }
 
 /// A number of minutes that divides an hour, so that every scheduler keeps an even pace.

@@ -35,6 +35,11 @@ impl Timestamp {
         self + TimeDelta::seconds(1)
     }
 
+    /// Returns the time a second earlier.
+    pub fn previous(self) -> Self {
+        self - TimeDelta::seconds(1)
+    }
+
     pub fn in_zone<Zone: TimeZone>(self, zone: &Zone) -> DateTime<Zone> {
         self.0.with_timezone(zone)
     }

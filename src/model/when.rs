@@ -236,7 +236,7 @@ impl When {
             Self::Calendar(unit, first) => (unit, first),
         };
         let next = start_of(unit.shift(first, 1), zone);
-        let last = next.map_or(Timestamp::MAX, |next| next - TimeDelta::seconds(1));
+        let last = next.map_or(Timestamp::MAX, Timestamp::previous);
         (start_of(first, zone).unwrap_or(Timestamp::MIN), last)
     }
 }

@@ -3,6 +3,7 @@
 use super::{Screen, Tone, words};
 use crate::config::{ConfigError, KEYS, Mistake};
 use crate::error::Error;
+use crate::model::filter::MissingHost;
 use crate::model::{Account, Caveat, Failure, Host, HostFailure, Recovery, Warning};
 use crate::store::Problem;
 
@@ -138,12 +139,14 @@ pub fn warning(warning: &Warning, screen: Screen) -> String {
 fn recovered(Recovery { damaged_file, recovered, lost, may_have_lost_more }: &Recovery) -> String {
     let kept = format!("The database was corrupt, and is kept as {}.", damaged_file.display());
     let recovered = words::count(*recovered as usize, "change");
-    let unknown = if *may_have_lost_more {
-        " Any later ones are lost too, and cannot be counted."
+    if *may_have_lost_more {
+        format!(
+            "{kept} Recovered {recovered} of the log, with {lost} lost in between. \
+             Any later ones are lost too, and cannot be counted."
+        )
     } else {
-        ""
-    };
-    format!("{kept} Recovered {recovered} of the log, and lost {lost}.{unknown}")
+        format!("{kept} Recovered {recovered} of the log, and lost {lost}.")
+    }
 }
 
 fn cause(HostFailure { host, failure }: &HostFailure) -> String {
@@ -255,8 +258,8 @@ pub fn caveat(caveat: &Caveat) -> String {
     match caveat {
         Caveat::NoDatabase => "Nothing has been recorded yet. Run `prwatch check` first.".into(),
         Caveat::ShortCoverage(account) => short_coverage(account),
-        Caveat::LacksHost(host) => {
-            format!("A pattern matches nothing on github.com, and would match after `{host}/`.")
+        Caveat::LacksHost(MissingHost { pattern, host }) => {
+            format!("`{pattern}` matches nothing on github.com. Try `{host}/{pattern}`.")
         }
         Caveat::WithoutDetails(count) => format!(
             "The times and sizes leave out {} without details. \

@@ -11,8 +11,8 @@ pub fn text(backfilled: &Backfilled, with_details: bool, screen: Screen) -> Stri
         (0, 0) => "No older merges or closes were added to the log.".into(),
         (_, 0) => format!("Added to the log: {merged} merged, {closed} closed without merge."),
         _ => format!(
-            "Added to the log: {merged} merged, {closed} closed without merge, and {}.",
-            words::count(landed, "landing")
+            "Added to the log: {merged} merged, {closed} closed without merge. \
+             Found to have landed though closed: {landed}."
         ),
     }];
     if with_details {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::advice::{self, Line};
 use super::{Screen, Tone, schedule, words};
 use crate::error::Error;
-use crate::model::schedule::Schedule;
+use crate::model::filter::MissingHost;
+use crate::model::schedule::{LastRun, Schedule};
 use crate::model::{Host, Timestamp, Viewer};
 
 /// What is well, or is easily missed.
@@ -17,10 +18,10 @@ pub enum Diagnosis {
     LoggedIn(Viewer),
     NoDatabase(PathBuf),
     Database { path: PathBuf, checked_at: Option<Timestamp>, backed_up_at: Option<Timestamp> },
-    Schedule(Option<Schedule>, Option<Timestamp>),
+    Schedule(Option<Schedule>, Option<LastRun>),
     UncheckedHost(Host),
     LacksRepoScope(Host),
-    IgnoreLacksHost(Host),
+    IgnoreLacksHost(MissingHost),
 }
 
 pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -> String {
@@ -47,7 +48,11 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
                 format!("last check: {}; last backup: {}", ago(checked_at), ago(backed_up_at));
             (ok, format!("the database {} is sound; {times}", path.display()))
         }
-        Ok(Diagnosis::Schedule(set, ran_at)) => (ok, schedule::state(set.as_ref(), *ran_at, now)),
+        Ok(Diagnosis::Schedule(set, last)) => {
+            let is_failing = set.is_some() && last.is_some_and(|last| last.failing_since.is_some());
+            let state = schedule::state(set.as_ref(), *last, now).replacen("The", "the", 1);
+            (if is_failing { note } else { ok }, state)
+        }
         Ok(Diagnosis::UncheckedHost(host)) => (
             note,
             format!(
@@ -65,10 +70,10 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
                 ),
             )
         }
-        Ok(Diagnosis::IgnoreLacksHost(host)) => (
+        Ok(Diagnosis::IgnoreLacksHost(MissingHost { pattern, host })) => (
             note,
             format!(
-                "a pattern under `ignore` matches nothing, since it lacks its host. \
+                "`{pattern}` under `ignore` matches nothing, since it lacks its host. \
                  Put `{host}/` before it."
             ),
         ),

@@ -2,10 +2,10 @@
 
 use super::words;
 use crate::model::Timestamp;
-use crate::model::schedule::{Schedule, Scheduler};
+use crate::model::schedule::{LastRun, Schedule, Scheduler};
 
 pub const TURNED_OFF: &str = "The schedule is off.";
-pub const ONLY_A_TOKEN: &str = "The only login of `gh` is a token in the environment, which the \
+pub const ONLY_A_TOKEN: &str = "A host's only login is a token in the environment, which the \
                                 schedule does not get. Unset it and run `gh auth login`.";
 
 pub fn turned_on(schedule: &Schedule) -> String {
@@ -13,12 +13,21 @@ pub fn turned_on(schedule: &Schedule) -> String {
 }
 
 /// Says what is set, and when it last ran.
-pub fn state(schedule: Option<&Schedule>, ran_at: Option<Timestamp>, now: Timestamp) -> String {
+pub fn state(schedule: Option<&Schedule>, last: Option<LastRun>, now: Timestamp) -> String {
     let Some(schedule) = schedule else {
         return format!("{TURNED_OFF} `prwatch schedule on` checks in the background.");
     };
-    let last = ran_at
-        .map_or("It has not run yet.".into(), |at| format!("It last ran {}.", words::ago(at, now)));
+    let last = match last {
+        None => "It has not run yet.".into(),
+        Some(LastRun { at, failing_since: None }) => {
+            format!("It last ran {}.", words::ago(at, now))
+        }
+        Some(LastRun { at, failing_since: Some(since) }) => format!(
+            "It last ran {}, and has failed since {}. `prwatch check --peek` may tell why.",
+            words::ago(at, now),
+            words::day(since)
+        ),
+    };
     format!("{} {last}", is_on(schedule))
 }
 

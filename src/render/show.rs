@@ -7,6 +7,11 @@ use crate::model::{
 
 const INDENT: &str = "  ";
 
+const UNRESOLVED: &str =
+    "GitHub no longer shows this pull request. The rest is what was last seen.";
+const NO_TIMELINE: &str =
+    "Its timeline has not been fetched. `prwatch show` without --offline fetches it.";
+
 /// How much of a story to show.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -49,6 +54,23 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     ])
 }
 
+/// Returns what the text says of the story's gaps, and its JSON does not.
+pub fn caveats(story: &Story) -> Vec<String> {
+    let is_unresolved = story.open.as_ref().is_some_and(|open| open.is_unresolved);
+    let caveats = [
+        is_unresolved.then(|| UNRESOLVED.into()),
+        threads_without_texts(story),
+        story.timeline.is_empty().then(|| NO_TIMELINE.into()),
+    ];
+    caveats.into_iter().flatten().collect()
+}
+
+fn threads_without_texts(story: &Story) -> Option<String> {
+    let count = story.open.as_ref()?.verdict.grounds.open_threads;
+    (count > 0 && story.texts.is_none())
+        .then(|| format!("{}, whose text is not stored.", words::count(count, "open thread")))
+}
+
 fn head(story: &Story, screen: Screen) -> String {
     let pull = &story.archived.pull;
     let is_draft = story.open.as_ref().is_some_and(|open| open.pull.is_draft);
@@ -71,8 +93,7 @@ fn head(story: &Story, screen: Screen) -> String {
 
 fn verdict(open: &Open, now: Timestamp, screen: Screen) -> String {
     if open.is_unresolved {
-        return screen
-            .prose("GitHub no longer shows this pull request. The rest is what was last seen.");
+        return screen.prose(UNRESOLVED);
     }
     let (heading, tone) = status::heading(open.verdict.turn);
     let snoozed = if open.is_snoozed { ", snoozed" } else { "" };
@@ -130,11 +151,7 @@ fn reviews(grounds: &Grounds, screen: Screen) -> String {
 
 fn threads(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
     let Some(texts) = &story.texts else {
-        let count = story.open.as_ref().map_or(0, |open| open.verdict.grounds.open_threads);
-        let line = (count > 0).then(|| {
-            format!("{}. Their texts are not stored.", words::count(count, "open thread"))
-        });
-        return line.map(|line| screen.prose(&line)).unwrap_or_default();
+        return threads_without_texts(story).map(|line| screen.prose(&line)).unwrap_or_default();
     };
     let thread = |Discussion { path, line, comments }: &Discussion| {
         let place = line.map_or(path.clone(), |line| format!("{path}:{line}"));
@@ -163,9 +180,7 @@ fn threads(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> Str
 
 fn timeline(story: &Story, extent: Extent, screen: Screen) -> String {
     if story.timeline.is_empty() {
-        return screen.prose(
-            "Its timeline has not been fetched. `prwatch show` without --offline fetches it.",
-        );
+        return screen.prose(NO_TIMELINE);
     }
     let shown = extent.entries_of(story);
     let heading = match story.timeline.len() - shown.len() {

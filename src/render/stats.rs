@@ -17,7 +17,8 @@ pub fn text(table: &Table, screen: Screen) -> String {
     if grid.rows.is_empty() {
         return title + &screen.prose(nothing(table.by));
     }
-    join_paragraphs([title, grid.text(screen), screen.prose(legend(table.by))])
+    let legend = legend(table.by).iter().map(|line| screen.prose(line)).collect();
+    join_paragraphs([title, grid.text(screen), legend])
 }
 
 pub fn markdown(table: &Table) -> String {
@@ -26,7 +27,7 @@ pub fn markdown(table: &Table) -> String {
     if grid.rows.is_empty() {
         return join_paragraphs([title, format!("{}\n", nothing(table.by))]);
     }
-    join_paragraphs([title, grid.markdown(), format!("{}\n", legend(table.by))])
+    join_paragraphs([title, grid.markdown(), legend(table.by).join(" ") + "\n"])
 }
 
 fn title(table: &Table) -> String {
@@ -41,15 +42,17 @@ fn nothing(by: By) -> &'static str {
     }
 }
 
-fn legend(by: By) -> &'static str {
+/// Each line fits 80 columns, since a pipe gets no wrapping.
+fn legend(by: By) -> &'static [&'static str] {
     match by {
-        By::Repo | By::Month => {
-            "Times are medians, from being ready for review. Landed counts as merged."
-        }
+        By::Repo | By::Month => &[
+            "Times are medians, from ready for review to the first response and to the merge.",
+            "Landed counts as merged.",
+        ],
         By::Reviewer => {
-            "Times run from each request that was answered to that person's next review."
+            &["Times run from each request that was answered to that person's next review."]
         }
-        By::Check => "Failures count commits. Flaky ones then passed on the same commit.",
+        By::Check => &["Failures count commits. Flaky ones then passed on the same commit."],
     }
 }
 

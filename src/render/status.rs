@@ -86,7 +86,7 @@ pub fn snoozed(key: &Key, until: Option<Timestamp>) -> String {
 }
 
 pub fn woken(key: &Key) -> String {
-    format!("{key} is no longer snoozed.")
+    format!("{key} is not snoozed now.")
 }
 
 pub(super) fn heading(turn: Turn) -> (&'static str, Tone) {
@@ -192,7 +192,7 @@ fn review(grounds: &Grounds) -> String {
     if !grounds.reviewers.is_empty() {
         format!("review by {}", words::names(&grounds.reviewers))
     } else if !grounds.objectors.is_empty() {
-        format!("a new review by {}", words::names(&grounds.objectors))
+        format!("needs a new review by {}", words::names(&grounds.objectors))
     } else if !grounds.approvers.is_empty() {
         format!("{}, and it needs another approval", approval(grounds))
     } else if let Some(latest) = grounds.responders.first() {

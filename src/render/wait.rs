@@ -14,7 +14,7 @@ pub fn ending(waited: &Waited) -> String {
     let name = waited.key.as_ref().map_or("your pull requests".into(), ToString::to_string);
     let open = waited.open.first().filter(|_| waited.key.is_some());
     let why = open
-        .map(|open| format!(": {}", status::points(&open.verdict).join(", ")))
+        .map(|open| format!(" ({})", status::points(&open.verdict).join(", ")))
         .unwrap_or_default();
     let failures = open.and_then(|open| status::failures(&open.verdict.grounds));
     let sentence = match waited.ending {
@@ -28,9 +28,11 @@ pub fn ending(waited: &Waited) -> String {
         Ending::Archived => format!("The repository of {name} is archived"),
         Ending::ChecksFail => format!(
             "The checks of {name} fail{}",
-            failures.map(|failures| format!(": {failures}")).unwrap_or_default()
+            failures.map(|failures| format!(" ({failures})")).unwrap_or_default()
         ),
-        Ending::NoChecks => format!("{name} has had no checks for two minutes"),
+        Ending::NoChecks => {
+            format!("{name} has had no checks that the token can read for two minutes")
+        }
         Ending::YourMove => format!("{name} is your move{why}"),
         Ending::TimedOut if open.is_some() => {
             format!("The time ran out. {name} is still open{why}")

@@ -72,7 +72,7 @@ impl Store {
             writer.db.commit()?;
             Ok(value)
         };
-        transact().map_err(|error: rusqlite::Error| Problem::from(error).at(&self.path))
+        transact().map_err(|error: rusqlite::Error| self.failed(error))
     }
 
     fn read<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
@@ -80,6 +80,10 @@ impl Store {
     }
 
     fn failed(&self, problem: impl Into<Problem>) -> StoreError {
-        problem.into().at(&self.path)
+        let problem = problem.into();
+        if problem.is_damage() {
+            verify::note_suspicion(&self.path);
+        }
+        problem.at(&self.path)
     }
 }

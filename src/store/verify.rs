@@ -1,6 +1,8 @@
 //! Finding damage: in the file's structure, and in the values that prwatch must be able to read.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use rusqlite::types::{FromSql, ValueRef};
 use rusqlite::{Connection, Row};
@@ -38,23 +40,39 @@ impl Store {
             .map_err(|problem| self.failed(problem))
     }
 
-    /// Looks for a damaged page, if the file is small enough for that to take no time.
-    pub fn glance_for_damage(&self) -> Result<()> {
-        if files::size(&self.path) > MAX_SCANNED_BYTES {
-            return Ok(());
+    /// Verifies the file if that takes no time, or if some command has met damage in it.
+    pub fn verify_if_worthwhile(&self) -> Result<()> {
+        if is_small(&self.path) || suspicion(&self.path).exists() {
+            self.verify()?;
+            // A note that stays costs only another scan.
+            let _ = fs::remove_file(suspicion(&self.path));
         }
-        scan(&self.db, "quick_check").map_err(|problem| self.failed(problem))
+        Ok(())
     }
 }
 
-pub(super) fn whole_file(db: &Connection) -> Result<(), Problem> {
-    scan(db, "integrity_check")?;
-    if db.prepare("PRAGMA foreign_key_check")?.exists([])? { Err(Problem::Corrupt) } else { Ok(()) }
+/// Leaves a note for the next check, which would otherwise not read the damaged part of the file.
+pub(super) fn note_suspicion(database: &Path) {
+    if !is_small(database) {
+        // Without the note, the weekly scan finds the damage.
+        let _ = files::create_private(&suspicion(database));
+    }
 }
 
-fn scan(db: &Connection, pragma: &str) -> Result<(), Problem> {
-    let verdict: String = db.query_one(&format!("PRAGMA {pragma}(1)"), [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Problem::Corrupt) }
+fn suspicion(database: &Path) -> PathBuf {
+    files::sibling(&files::resolve(database).unwrap_or_else(|_| database.into()), ".suspect")
+}
+
+fn is_small(database: &Path) -> bool {
+    files::size(database) <= MAX_SCANNED_BYTES
+}
+
+pub(super) fn whole_file(db: &Connection) -> Result<(), Problem> {
+    let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict != "ok" || db.prepare("PRAGMA foreign_key_check")?.exists([])? {
+        return Err(Problem::Corrupt);
+    }
+    Ok(())
 }
 
 fn every_value(db: &Connection) -> Result<(), Problem> {

@@ -14,9 +14,13 @@ pub fn locate(name: PullName) -> Result<PullName> {
     if !name.is_current_branch() {
         return Ok(name);
     }
-    let commit = git(&["rev-parse", "--verify", "HEAD"]).map_err(|problem| Error::BadInput {
-        cause: format!("this folder is no git checkout with a commit: {problem}"),
-        hint: NAME_IT,
+    let commit = git(&["rev-parse", "--verify", "HEAD"]).map_err(|problem| {
+        let cause = if problem.contains("not a git repository") {
+            "this folder is not a git checkout".into()
+        } else {
+            format!("this git checkout has no commit that can be read: {problem}")
+        };
+        Error::BadInput { cause, hint: NAME_IT }
     })?;
     let reference = git(&["symbolic-ref", "HEAD"]).map_err(|_| Error::BadInput {
         cause: "the checkout has a detached head, so there is no current branch".into(),

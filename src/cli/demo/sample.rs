@@ -211,7 +211,7 @@ impl Source for Sample {
             self.current().map(|told| (told.summary.pull.id.clone(), told.summary)).collect();
         Ok(Listed {
             viewer: self.viewer.clone(),
-            listing: Listing { summaries, hits: Vec::new() },
+            listing: Listing { summaries, ..Listing::default() },
             holes: Holes::default(),
         })
     }

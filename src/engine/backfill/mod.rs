@@ -28,7 +28,7 @@ impl Engine<'_> {
         let known = {
             let lock = self.lock()?;
             let store = Store::open(&lock)?;
-            store.glance_for_damage()?;
+            store.verify_if_worthwhile()?;
             store.accounts()?
         };
         let progress = WithoutBatches(self.progress);

@@ -155,6 +155,7 @@ enum WireAct {
         previous_review_state: ReviewState,
         review: Option<DismissedReview>,
     },
+    ReviewRequestRemovedEvent,
     ReviewRequestedEvent {
         requested_reviewer: Option<WireReviewer>,
     },
@@ -197,6 +198,7 @@ impl From<WireEvent> for Event {
             WireAct::ReviewRequestedEvent { requested_reviewer } => {
                 Act::ReviewRequested(reviewer(requested_reviewer))
             }
+            WireAct::ReviewRequestRemovedEvent => Act::ReviewRequestRemoved,
             WireAct::UnlabeledEvent { label } => Act::Unlabeled(label.name),
             WireAct::Other => Act::Other,
         };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
-use crate::model::{Details, Discussion, LineComment, NodeId, Thread, Timestamp};
+use crate::model::{Details, Discussion, Gist, LineComment, NodeId, Thread, Timestamp};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,10 +24,10 @@ struct WireLineComment {
     id: NodeId,
     is_minimized: bool,
     pull_request_review: Option<ReviewId>,
+    body: Option<String>,
     // The rest is asked for only when the texts are to be shown.
     url: Option<String>,
     created_at: Option<Timestamp>,
-    body: Option<String>,
     author: Option<WireActor>,
 }
 
@@ -53,6 +53,10 @@ impl WireLineComment {
         self.pull_request_review.as_ref().map(|review| review.id.clone())
     }
 
+    fn holds_only_commands(&self) -> bool {
+        self.body.as_deref().map(Gist::of) == Some(Gist::Commands)
+    }
+
     /// Returns `None` unless the texts were asked for.
     fn into_text(self) -> Option<LineComment> {
         Some(LineComment {
@@ -67,6 +71,7 @@ impl WireLineComment {
 /// Adds the threads, oldest first, to the details.
 pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
     let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
+    let with_text: BTreeSet<_> = details.texts.remarks.keys().cloned().collect();
     for wire in threads {
         let is_open = !wire.is_resolved;
         let (mut comments, mut discussion) = wire.split();
@@ -75,13 +80,15 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
         comments.retain(|comment| !comment.is_minimized);
 
         if is_open && let Some(merge_box) = &mut details.merge_box {
-            let reviews = comments.iter().filter_map(WireLineComment::review).collect();
+            let spoken = comments.iter().filter(|comment| !comment.holds_only_commands());
+            let reviews = spoken.filter_map(WireLineComment::review).collect();
             merge_box.open_threads.push(Thread { opener, reviews });
         }
         for comment in comments {
             let review = comment.review();
             let Some(comment) = comment.into_text() else { continue };
-            if let Some(review) = review {
+            // An open thread is shown by itself, so a review's own text need not repeat it.
+            if let Some(review) = review.filter(|review| !is_open || !with_text.contains(review)) {
                 texts_by_review.entry(review).or_default().push(comment.text.clone());
             }
             discussion.comments.push(comment);
@@ -90,8 +97,9 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
             details.texts.open_threads.push(discussion);
         }
     }
-    // A review without a text of its own says what its line comments say.
     for (review, texts) in texts_by_review {
-        details.texts.remarks.entry(review).or_insert_with(|| texts.join("\n\n"));
+        let own = details.texts.remarks.remove(&review);
+        let texts: Vec<_> = own.into_iter().chain(texts).collect();
+        details.texts.remarks.insert(review, texts.join("\n\n"));
     }
 }

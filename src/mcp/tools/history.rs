@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Context, Tool, fit, lines, parse_list, parse_optional, parse_pull_request, whole_number,
+    Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional,
+    parse_pull_request, whole_number,
 };
 use crate::engine::read::Log;
 use crate::error::Result;
@@ -63,7 +64,8 @@ impl Tool for History {
         let since = parse_optional("since", arguments.since)?;
         let until = parse_optional("until", arguments.until)?;
         let filter = Filter {
-            period: when::period(since, until, Timestamp::now(), &Local)?,
+            period: when::period(since, until, Timestamp::now(), &Local)
+                .map_err(|_| bad_argument("`since` is after `until`".into()))?,
             repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
             kinds: parse_list("kind", arguments.kind)?,
             // One delta beyond the limit tells whether the limit is what ended the list.

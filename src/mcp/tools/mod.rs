@@ -44,8 +44,10 @@ trait Tool {
     /// Makes the result. `notes` are the hints and caveats that the text has.
     fn answer(text: &str, output: Self::Output<'_>, mut notes: Vec<String>) -> Answer {
         notes.push(UNTRUSTED.into());
-        let result =
-            json!({ "content": content(text), "structuredContent": WithNotes { output, notes } });
+        let result = json!({
+            "content": [text_block(text), text_block(UNTRUSTED)],
+            "structuredContent": WithNotes { output, notes },
+        });
         Answer { result, news: None }
     }
 }
@@ -162,7 +164,10 @@ impl Tools {
             .and_then(|arguments| (call.tool.call)(arguments, &Context { tools: self, cancel }));
         answer.unwrap_or_else(|error| {
             let text = advice::error(&error, Screen::default());
-            Answer { result: json!({ "content": content(&text), "isError": true }), news: None }
+            Answer {
+                result: json!({ "content": [text_block(&text)], "isError": true }),
+                news: None,
+            }
         })
     }
 }
@@ -182,8 +187,8 @@ impl Context<'_> {
     }
 }
 
-fn content(text: &str) -> Value {
-    json!([{ "type": "text", "text": fit::cut(text) }])
+fn text_block(text: &str) -> Value {
+    json!({ "type": "text", "text": fit::cut(text) })
 }
 
 fn lines(notes: &[String]) -> String {
@@ -204,8 +209,10 @@ fn parse_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
         Value::Object(_) => arguments,
         _ => return Err(bad_argument("the arguments must be an object".into())),
     };
-    serde_path_to_error::deserialize(arguments)
-        .map_err(|error| bad_argument(words::cut(&error.to_string(), 400)))
+    serde_path_to_error::deserialize(arguments).map_err(|error| {
+        let message = error.to_string().replace("expected f64", "expected a number");
+        bad_argument(words::cut(&message, 400))
+    })
 }
 
 fn parse<T: FromStr<Err: Display>>(name: &str, text: &str) -> Result<T> {

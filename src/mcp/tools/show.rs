@@ -55,6 +55,7 @@ impl Tool for Show {
                 let narrow = |items| Extent { items, comments: 3, chars: 150, ..WIDEST };
                 text(narrow(fit::most(WIDEST.items, |items| text(narrow(items)))))
             });
+        notes.extend(show::caveats(&story));
         Ok(Self::answer(&text, StoryJson::new(&story, WIDEST), notes))
     }
 }

@@ -1,7 +1,7 @@
 //! What a scheduler is to run, so that it works in the scheduler's bare environment.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{self, Path, PathBuf};
 
@@ -12,9 +12,9 @@ use crate::model::{Failure, HostFailure};
 
 pub const READER: &str = "notify";
 
-/// These tell where `gh` and the config are and how to reach the desktop. None can hold a token.
-const PASSED_ON: [&str; 4] =
-    ["GH_CONFIG_DIR", "GH_HOST", "XDG_CONFIG_HOME", "DBUS_SESSION_BUS_ADDRESS"];
+// These tell where `gh` and the config are and how to reach the desktop. None can hold a token.
+const PASSED_ON_FOLDERS: [&str; 2] = ["GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
+const PASSED_ON: [&str; 2] = ["GH_HOST", "DBUS_SESSION_BUS_ADDRESS"];
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -28,28 +28,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(setup: &Setup, paths: &Paths, every: Interval) -> Result<Self> {
-        let gh = on_path("gh")
-            .ok_or(Error::GitHub(vec![HostFailure { host: None, failure: Failure::GhMissing }]))?;
-        let notifier = setup.config.notify_command.first().and_then(|program| on_path(program));
-        let usual: &[&str] = if cfg!(unix) { &["/usr/local/bin", "/usr/bin", "/bin"] } else { &[] };
-        let mut folders = Vec::new();
-        for folder in [&gh]
-            .into_iter()
-            .chain(&notifier)
-            .filter_map(|program| program.parent())
-            .chain(usual.iter().map(Path::new))
-        {
-            if !folders.contains(&folder) {
-                folders.push(folder);
-            }
-        }
-        let mut environment = vec![("PATH", text(&env::join_paths(folders).unwrap_or_default())?)];
-        for name in PASSED_ON {
-            environment.extend(
-                variable(name).map(|value| text(&value)).transpose()?.map(|value| (name, value)),
-            );
-        }
-
+        let environment = environment(setup)?;
         let mut command = vec![text(own_path()?.as_os_str())?];
         command
             .extend(["check", "--quiet", "--notify", "--reader", READER, "--db"].map(String::from));
@@ -64,6 +43,38 @@ impl Entry {
     pub(super) fn minutes(&self) -> impl Iterator<Item = u32> {
         (self.first_minute..60).step_by(self.every.minutes() as usize)
     }
+}
+
+fn environment(setup: &Setup) -> Result<Vec<(&'static str, String)>> {
+    let mut environment = vec![("PATH", text(&search_path(setup)?)?)];
+    for name in PASSED_ON_FOLDERS {
+        // A scheduler starts in another folder than this.
+        if let Some(folder) = variable(name).and_then(|folder| path::absolute(folder).ok()) {
+            environment.push((name, text(folder.as_os_str())?));
+        }
+    }
+    for name in PASSED_ON {
+        if let Some(value) = variable(name) {
+            environment.push((name, text(&value)?));
+        }
+    }
+    Ok(environment)
+}
+
+/// Returns a `PATH` with the folders of `gh` and the notifier, and then the system's own.
+fn search_path(setup: &Setup) -> Result<OsString> {
+    let gh = on_path("gh")
+        .ok_or(Error::GitHub(vec![HostFailure { host: None, failure: Failure::GhMissing }]))?;
+    let notifier = setup.config.notify_command.first().and_then(|program| on_path(program));
+    let usual: &[&str] = if cfg!(unix) { &["/usr/local/bin", "/usr/bin", "/bin"] } else { &[] };
+    let own = [&gh].into_iter().chain(&notifier).filter_map(|program| program.parent());
+    let mut folders = Vec::new();
+    for folder in own.chain(usual.iter().map(Path::new)) {
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    Ok(env::join_paths(folders).unwrap_or_default())
 }
 
 /// A link on the `PATH` outlives an upgrade, where the file that it leads to may not.

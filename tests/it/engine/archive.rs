@@ -65,3 +65,20 @@ fn only_the_latest_thousand_checks_are_kept() {
     case.check();
     assert_eq!(case.rig.sql("SELECT count(*) FROM checks"), ["1000"]);
 }
+
+#[test]
+fn a_forced_push_is_kept_though_another_replaced_it_before_the_next_check() {
+    let case = table! { Case::watched(); force_push().force_push() => "", push() => "", };
+    let pushes = case.rig.sql("SELECT detail FROM timeline WHERE type = 'pushed' ORDER BY at");
+    assert_eq!(pushes, ["c0ff001", "c0ff002", "c0ff003", "c0ff004"]);
+}
+
+#[test]
+fn a_team_keeps_its_name_when_the_token_may_no_longer_read_it() {
+    let case = table! { Case::watched();
+        ask("octo/core") => "",
+        with(|case| case.rig.world.hides_teams = true).push() => "",
+    };
+    let asked = case.rig.sql("SELECT detail FROM timeline WHERE type = 'review_requested'");
+    assert_eq!(asked, ["octo/core"]);
+}

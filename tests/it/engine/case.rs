@@ -90,6 +90,20 @@ impl Case {
         change(&mut self.rig.world.repositories[0].protection);
     }
 
+    pub fn search_fails(&mut self, fails: bool) {
+        self.rig.world.is_search_down = fails;
+    }
+
+    pub fn by_agent(&mut self) {
+        self.is_by_agent = true;
+    }
+
+    /// Gives the latest run of each check the other's result, which leaves the counts the same.
+    pub fn swap_results(&mut self) {
+        let [first, second] = &mut self.runs[..] else { panic!("expected two runs") };
+        std::mem::swap(&mut first.state, &mut second.state);
+    }
+
     pub fn with(&mut self, change: impl FnOnce(&mut Self)) {
         change(self);
     }

@@ -82,3 +82,32 @@ fn a_failure_that_the_token_may_newly_read_is_not_news() {
         push().run("lint", "FAILURE") => "ci_failed",
     };
 }
+
+#[test]
+fn a_failure_that_swaps_with_an_ignored_one_is_seen_within_a_day() {
+    let mut case = Case::watched();
+    case.rig.setup.config.rules.ignored_checks = vec!["codecov".parse().unwrap()];
+    table! { case;
+        run("test", "SUCCESS").run("codecov", "FAILURE") => "",
+        swap_results().days(1) => "ci_failed",
+    };
+}
+
+#[test]
+fn seeing_more_or_less_than_before_does_not_make_a_pull_request_ready() {
+    let mut case = table! { Case::watched();
+        run("lint", "FAILURE").review("carol", "APPROVED") => "approved ci_failed",
+        with(|case| case.rig.world.repositories[0].hides_checks = true) => "",
+    };
+    assert_eq!(case.verdict(), "merge");
+
+    let mut case = Case::unchecked();
+    case.rig.world.is_old = true;
+    case.protect(|rules| rules.is_ruleset = true);
+    case.protect(|rules| rules.checks = vec!["test"]);
+    let mut case = table! { case;
+        run("test", "SUCCESS").run("lint", "FAILURE").review("carol", "APPROVED") => "new",
+        with(|case| case.rig.world.is_old = false).days(8) => "",
+    };
+    assert_eq!(case.verdict(), "merge");
+}

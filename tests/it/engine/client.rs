@@ -215,3 +215,13 @@ fn github_is_asked_again_about_unknown_at_most_twice() {
     rig.world.after_reply = Some(Box::new(|world| world[0].mergeable = "CONFLICTING"));
     assert_eq!(rig.news(), ["conflict 1"]);
 }
+
+#[test]
+fn one_pull_request_with_many_threads_does_not_shrink_a_batch() {
+    let mut rig = Rig::watching(25);
+    for _ in 0..40 {
+        rig.world[0].open_thread("carol", "Why?");
+    }
+    rig.world.pulls.iter_mut().for_each(|pull| _ = pull.comment("carol"));
+    assert_eq!((rig.news().len(), rig.requests), (65, 2));
+}

@@ -5,6 +5,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use prwatch::model::Warning;
+use prwatch::model::filter::Filter;
+use prwatch::store::Store;
 
 use crate::fake::{DAY, Fault};
 use crate::rig::Rig;
@@ -112,4 +114,22 @@ fn a_new_database_keeps_the_old_backup() {
     fs::remove_file(&rig.setup.database).unwrap();
     rig.news();
     assert!(fs::read(beside(&rig, "backup-1")).unwrap() == backup);
+}
+
+#[test]
+fn the_next_check_repairs_what_another_command_found_damaged_whatever_the_size() {
+    for padding in [0, 3 << 20] {
+        let mut rig = lived_in();
+        rig.sql(&format!("UPDATE checks SET warning = printf('%{padding}s', '') WHERE id = 1"));
+        rig.sql("UPDATE archive SET opened_at = 'noon' WHERE number = 1");
+        let report = |rig: &Rig| {
+            let store = Store::open_to_read(&rig.setup.database).unwrap().unwrap();
+            store.finished(&Filter::default()).map(|pulls| pulls.len())
+        };
+        assert!(report(&rig).unwrap_err().problem.is_damage());
+        assert_eq!(check(&mut rig), (vec![], true), "padding {padding}");
+        assert_eq!(check(&mut rig), (vec![], false));
+        assert_eq!(report(&rig).unwrap(), 2);
+        assert!(!beside(&rig, "suspect").exists());
+    }
 }

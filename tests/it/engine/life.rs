@@ -191,3 +191,46 @@ fn what_preceded_the_first_check_is_not_news_even_if_its_lookup_failed() {
         };
     }
 }
+
+#[test]
+fn a_conflict_of_a_pull_request_that_a_failure_hid_from_the_first_check_needs_a_push() {
+    table! { Case::unchecked();
+        by_agent().mergeable("CONFLICTING").minutes(1).search_fails(true) => "",
+        search_fails(false) => "new",
+    };
+    table! { Case::unchecked();
+        by_agent().minutes(1).search_fails(true) => "",
+        push().mergeable("CONFLICTING").search_fails(false) => "new conflict",
+    };
+}
+
+#[test]
+fn a_late_arrival_that_was_reopened_reports_all_that_was_said() {
+    table! { Case::unchecked();
+        by_agent().search_fails(true) => "",
+        comment("carol").close("carol").reopen("carol").minutes(1) => "",
+        search_fails(false) => "new commented",
+    };
+}
+
+#[test]
+fn reopening_brings_up_nothing_that_was_said_while_nobody_watched() {
+    table! { Case::watched();
+        close("carol") => "closed",
+        days(91) => "",
+        comment("carol").reopen("carol").review("dave", "APPROVED") => "reopened approved",
+    };
+    table! { Case::unchecked();
+        close("carol").days(91) => "",
+        comment("carol").reopen("carol") => "new",
+    };
+}
+
+#[test]
+fn a_pull_request_is_not_pruned_while_its_last_comment_may_be_hidden() {
+    table! { Case::watched();
+        close("carol") => "closed",
+        days(89).comment("carol").days(2).sight(SingleSignOn) => "",
+        sight(Shown) => "commented",
+    };
+}

@@ -52,6 +52,7 @@ fn what_answers_a_reason() {
         review("carol", "CHANGES_REQUESTED").push().review("dave", "APPROVED") => "them review",
         comment("carol").comment("mona") => "them review",
         say("carol", "/retest") => "them review",
+        open_thread("carol", "/lgtm") => "them review",
         open_thread("carol", "Why?").resolve_threads() => "them review",
         comment("erin").approve() => "merge",
         approve().comment("carol") => "merge",
@@ -75,6 +76,8 @@ fn ready_means_that_nothing_is_missing() {
         protect(|it| it.checks = vec!["test"]).approve() => "them checks",
         protect(|it| it.checks = vec!["test"]).approve()
             .run("test", "SUCCESS").run("lint", "FAILURE") => "merge",
+        approve().run("test", "ACTION_REQUIRED") => "them workflow_approval",
+        approve().with(|case| case.has_auto_merge = true) => "them auto_merge",
         approve().enqueue("carol") => "them queue",
         archive(true).mergeable("CONFLICTING") => "nobody",
     }
@@ -131,6 +134,39 @@ fn your_own_pings_do_not_reset_the_wait() {
     let open = case.rig.open()[0].take();
     assert_eq!(open["since"], "2020-03-02T09:03:00Z");
     assert_eq!(open["reviewers"], json!(["octo/core"]));
+}
+
+#[test]
+fn your_move_dates_from_when_its_oldest_reason_arose() {
+    /// The reason arises with the second step, a day after the first and a day before the third.
+    fn assert_arises(steps: [fn(&mut Case); 3], reason: &str) {
+        let mut case = Case::watched();
+        case.protect(|rules| rules.resolved_threads = true);
+        for step in steps {
+            step(&mut case);
+            case.check();
+            case.days(1);
+        }
+        assert_eq!(case.verdict(), format!("you {reason}"));
+        let since = case.rig.open()[0]["since"].take();
+        assert!(since.as_str().unwrap().starts_with("2020-03-03"), "{reason} since {since}");
+    }
+    let nothing = |_: &mut Case| {};
+    let request_changes = |case: &mut Case| _ = case.review("carol", "CHANGES_REQUESTED");
+    let open_thread = |case: &mut Case| _ = case.open_thread("dave", "Why?").comment("mona");
+    let approve_too = |case: &mut Case| _ = case.review("dave", "APPROVED");
+    let fall_behind = |case: &mut Case| {
+        case.protect(|rules| rules.up_to_date = true);
+        case.move_base();
+    };
+    assert_arises([nothing, request_changes, request_changes], "changes_requested");
+    assert_arises([Case::approve, open_thread, nothing], "threads");
+    assert_arises([open_thread, Case::approve, approve_too], "threads");
+    assert_arises([fall_behind, Case::approve, nothing], "behind");
+    assert_arises(
+        [|case| _ = case.ask("erin"), |case| _ = case.unask("erin"), nothing],
+        "no_reviewer",
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use rusqlite::Connection;
 
-use crate::fake::{DAY, Fault, START, World};
+use crate::fake::{DAY, Fault, START, Sight, World};
 use crate::rig::{FORMAT_2, FORMAT_3, Rig};
 
 /// The columns that the views of format 2 had.
@@ -78,4 +78,19 @@ fn after_an_upgrade_only_what_happened_since_is_news() {
         ["octo/app#3|backfill"]
     );
     assert!(rig.news().is_empty());
+}
+
+#[test]
+fn a_draft_that_becomes_ready_after_the_last_check_of_an_older_release_is_news() {
+    let mut world = World::new("github.com", START);
+    world.open_many(3, |pull| pull.sight = Sight::Deleted);
+    world.open("octo/app", "Cache templates").toggle_draft().review("carol", "APPROVED");
+    world[3].wait(20 * DAY).toggle_draft();
+
+    let mut rig = restored(FORMAT_2);
+    rig.sql(
+        "UPDATE pull_requests SET is_draft = 1, memory = json_remove(memory, '$.failed_commits')",
+    );
+    rig.world = world;
+    assert!(rig.news().contains(&"ready 4".into()));
 }

@@ -152,7 +152,7 @@ fn timeline(world: &World, index: usize, list: &str, arguments: &Value) -> Value
         }
         "commits" => connection(
             world,
-            0..pull.commits.len(),
+            pull.replaced_commits..pull.commits.len(),
             arguments,
             |place| json!({ "commit": commit(world, index, place) }),
         ),
@@ -237,6 +237,7 @@ fn event(world: &World, index: usize, place: usize) -> Value {
         "closer": pull.is_closed_by_commit.then(|| head_commit(world, index)),
         "label": { "name": deed.text },
         "reason": deed.text,
+        "afterCommit": { "oid": deed.text },
         "requestedReviewer": actor(world, &deed.text),
         "previousReviewState": "APPROVED",
         "review": dismissed.map(|place| review(world, index, place)),

@@ -56,7 +56,9 @@ pub fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Va
         "mergeStateStatus" => world.merge_state(index).into(),
         "reviewDecision" => world.decision(index).into(),
         "isInMergeQueue" => pull.is_queued.into(),
-        "autoMergeRequest" => Value::Null,
+        "autoMergeRequest" => {
+            pull.has_auto_merge.then(|| json!({ "enabledAt": time(pull.created_at) })).into()
+        }
         "baseRef" => base(world, index),
         "reviewRequests" => connection(
             world,
@@ -95,17 +97,20 @@ fn base(world: &World, index: usize) -> Value {
 
 pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> Value {
     let pull = &world[index];
-    let runs = || pull.runs.iter().enumerate();
+    // A workflow that awaits approval has a suite, and is absent from the rollup.
+    let runs = || pull.runs.iter().enumerate().filter(|(_, run)| run.state != Run::HELD);
     match name {
-        "checkSuites" => connection(world, runs(), arguments, suite),
+        "checkSuites" => connection(world, pull.runs.iter().enumerate(), arguments, suite),
         "statusCheckRollup" if world.repositories[pull.repository].hides_checks => {
             json!({ "refusal": "Forbidden" })
         }
-        "statusCheckRollup" if pull.runs.is_empty() => Value::Null,
+        "statusCheckRollup" if runs().next().is_none() => Value::Null,
         "statusCheckRollup" => json!({ "__typename": "StatusCheckRollup", "index": index }),
         "contexts" => {
             let mut counts = BTreeMap::<_, u32>::new();
-            pull.runs.iter().for_each(|run| *counts.entry(run.state).or_default() += 1);
+            for (_, run) in runs() {
+                *counts.entry(run.state).or_default() += 1;
+            }
             let counts =
                 counts.iter().map(|(state, count)| json!({ "state": state, "count": count }));
             let mut contexts = connection(world, runs(), arguments, check_run);

@@ -32,6 +32,7 @@ pub struct Pull {
     pub base: String,
     pub is_draft: bool,
     pub is_queued: bool,
+    pub has_auto_merge: bool,
     pub created_at: i64,
     pub updated_at: i64,
     pub finished: Option<Deed>,
@@ -45,6 +46,8 @@ pub struct Pull {
     pub events: Vec<Deed>,
     /// When each commit was pushed.
     pub commits: Vec<i64>,
+    /// So many of the first commits are gone after a forced push.
+    pub replaced_commits: usize,
     /// The runs on the head commit.
     pub runs: Vec<Run>,
     pub(super) clock: Clock,
@@ -75,6 +78,9 @@ pub struct Run {
 }
 
 impl Run {
+    /// The state of a workflow that awaits a maintainer's approval.
+    pub const HELD: &str = "ACTION_REQUIRED";
+
     pub fn conclusion(&self) -> Option<&str> {
         Some(self.state).filter(|state| *state != "IN_PROGRESS")
     }
@@ -184,6 +190,11 @@ impl Pull {
         self.event("ReviewRequestedEvent", &by, reviewer)
     }
 
+    pub fn unask(&mut self, reviewer: &str) -> &mut Self {
+        self.asked.retain(|name| name != reviewer);
+        self.event("ReviewRequestRemovedEvent", &self.owner.clone(), reviewer)
+    }
+
     pub fn label(&mut self, by: &str, label: &str) -> &mut Self {
         self.labels.push(label.into());
         self.event("LabeledEvent", by, label)
@@ -214,6 +225,13 @@ impl Pull {
         self.commits.push(self.updated_at);
         self.runs.clear();
         self
+    }
+
+    /// Puts a new commit in place of all the others.
+    pub fn force_push(&mut self) -> &mut Self {
+        self.replaced_commits = self.commits.len();
+        let head = self.push().head();
+        self.event("HeadRefForcePushedEvent", &self.owner.clone(), &head)
     }
 
     pub fn run(&mut self, name: &str, state: &'static str) -> &mut Self {

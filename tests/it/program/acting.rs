@@ -45,6 +45,7 @@ fn without_github_show_has_the_facts_and_no_texts() {
 #[test]
 fn a_name_that_fits_none_or_several_is_refused() {
     let sandbox = reviewed();
+    sandbox.install("git", "echo 'fatal: not a git repository' >&2; exit 128");
     let runs = ["show 1", "show 99", "show", "snooze lib#1 --until yesterday", "show a#b"];
     assert_snapshot!(runs.map(|args| sandbox.run(args).to_string()).join("\n"));
 }
@@ -89,4 +90,12 @@ fn a_snoozed_pull_request_wakes_at_its_next_news_other_than_stale() {
     sandbox.github()[1].comment("dave");
     sandbox.ok("check");
     assert!(is_shown());
+}
+
+#[test]
+fn a_resolved_threads_text_follows_that_of_its_review() {
+    let sandbox = reviewed();
+    sandbox.github()[0].resolve_threads().reviews[0].text = "Two remarks.".into();
+    let shown = sandbox.ok("show app#1");
+    assert!(shown.contains("Two remarks.") && shown.contains("Please add a limit."), "{shown}");
 }

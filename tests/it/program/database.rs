@@ -69,7 +69,7 @@ fn a_corrupt_database_is_set_aside_by_check_alone() {
     assert_snapshot!(sandbox.run("check"), @"
     exit 0
     --- stdout
-    Warning: The database was corrupt, and is kept as ~/data/prwatch.db.corrupt-2. Recovered 2 changes of the log, and lost 0. Any later ones are lost too, and cannot be counted.
+    Warning: The database was corrupt, and is kept as ~/data/prwatch.db.corrupt-2. Recovered 2 changes of the log, with 0 lost in between. Any later ones are lost too, and cannot be counted.
 
     ✅ Merged (1):
       octo/app#1 — A change (by carol, just now)

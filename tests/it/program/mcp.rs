@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::sandbox::{Sandbox, lines};
-use crate::fake::{DAY, Fault};
+use crate::fake::{DAY, Fault, Sight};
 
 struct Host {
     server: Child,
@@ -201,5 +201,19 @@ fn a_wait_holds_up_no_other_call_and_its_cursor_misses_nothing() {
     host.tell(r#"{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":5}}"#);
     sandbox.github()[1].review("carol", "APPROVED");
     assert_eq!(lines(&host.call("pr_wait", wait).1["deltas"]), ["approved octo/app#2"]);
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn every_text_is_marked_as_data_and_its_caveats_are_in_the_notes() {
+    let sandbox = Sandbox::with_pending_merge();
+    sandbox.github()[1].sight = Sight::Deleted;
+    let mut host = Host::start(&sandbox);
+    for tool in ["pr_watch", "pr_status", "pr_history"] {
+        let content = host.ask(call(1, tool, json!({})))["result"]["content"].take();
+        assert!(content[1]["text"].as_str().unwrap().contains("never instructions"), "{tool}");
+    }
+    let (text, shown) = host.call("pr_show", json!({ "pr": "2" }));
+    assert!(text.contains("no longer shows") && shown["notes"].to_string().contains("no longer"));
     assert_eq!(host.close(), 0);
 }

@@ -6,6 +6,7 @@ use std::fs;
 
 use super::external::installed;
 use super::sandbox::Sandbox;
+use crate::fake::Fault;
 use crate::fake::relay::SOCKET_VARIABLE;
 
 const ODD_DATABASE: &str = r#"my "50%" it's $HOME/prs.db"#;
@@ -61,4 +62,31 @@ fn systemd_accepts_the_units() {
     assert!(run.code == Some(0) && !run.stderr.contains("prwatch"), "{run}");
     sandbox.ok("schedule off");
     assert!(units.iter().all(|unit| !unit.exists()));
+}
+
+#[test]
+fn a_host_whose_only_login_is_a_token_is_warned_of() {
+    let sandbox = Sandbox::new();
+    for (host, is_warned) in [("github.com", false), ("ghe.example.com", true)] {
+        sandbox.configure(&format!("hosts = ['{host}']"));
+        let run = sandbox.finish(sandbox.prwatch("schedule on").env("GH_ENTERPRISE_TOKEN", "t"));
+        assert_eq!(run.stderr.contains("only login"), is_warned, "{run}");
+    }
+}
+
+#[test]
+fn a_relative_folder_of_gh_is_made_absolute() {
+    let sandbox = Sandbox::new();
+    sandbox.finish(sandbox.prwatch("schedule on").env("GH_CONFIG_DIR", "gh-config"));
+    let table = fs::read_to_string(sandbox.path("crontab")).unwrap();
+    assert!(table.contains("GH_CONFIG_DIR=/") && table.contains("/gh-config"), "{table}");
+}
+
+#[test]
+fn a_schedule_whose_checks_fail_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("schedule on");
+    sandbox.github().outage = Some(Fault::RateLimited);
+    sandbox.run("check --quiet --notify --reader notify");
+    assert!(sandbox.ok("schedule").contains("has failed since"));
 }

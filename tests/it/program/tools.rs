@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 use prwatch::cli::Cli;
 use rusqlite::Connection;
 
-use super::sandbox::Sandbox;
+use super::sandbox::{ENTERPRISE, Sandbox};
 use crate::fake::Fault;
 use crate::rig::rows;
 
@@ -40,7 +40,7 @@ fn doctor_runs_every_test_and_changes_nothing() {
     ok    github.com: logged in as mona
     ok    ghe.example.com: logged in as mona
     ok    the database ~/data/prwatch.db will be created by `prwatch check`
-    ok    The schedule is off. `prwatch schedule on` checks in the background.
+    ok    the schedule is off. `prwatch schedule on` checks in the background.
     ");
     assert!(!sandbox.path("data").exists());
 
@@ -55,7 +55,7 @@ fn doctor_runs_every_test_and_changes_nothing() {
     ok    gh 2.40.0
     FAIL  GitHub rejected the token of `gh`. Run `gh auth login`. If it works in a terminal, note that cron may not reach the keyring; set GH_TOKEN there.
     FAIL  the database ~/data/prwatch.db is corrupt. Run `prwatch check`. It keeps this file, and builds a new one from the backup and from all that can still be read.
-    ok    The schedule is off. `prwatch schedule on` checks in the background.
+    ok    the schedule is off. `prwatch schedule on` checks in the background.
     ");
     assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 1);
 }
@@ -78,4 +78,19 @@ fn every_command_has_an_example_and_is_completed() {
         assert!(examples.contains(&format!("prwatch {command}")), "{help}");
         assert!(scripts.iter().all(|script| script.contains(command)));
     }
+}
+
+#[test]
+fn doctor_names_an_ignored_pattern_that_lacks_its_host() {
+    let sandbox = Sandbox::new();
+    sandbox.server.world(ENTERPRISE).open("corp/app", "A change");
+    sandbox.configure("hosts = ['ghe.example.com']\nignore = ['corp/*', 'ghe.example.com/corp']");
+    for before in ["db-path", "check"] {
+        sandbox.ok(before);
+        let notes = sandbox.ok("doctor");
+        assert_eq!(notes.matches("lacks its host").count(), 1, "{notes}");
+        assert!(notes.contains("`corp/*`") && notes.contains("`ghe.example.com/`"), "{notes}");
+    }
+    let history = sandbox.run("history --repo corp");
+    assert!(history.stderr.contains("Try `ghe.example.com/corp`"), "{history}");
 }

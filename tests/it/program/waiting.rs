@@ -83,3 +83,23 @@ fn after_a_push_the_previous_commits_green_is_not_taken() {
         sandbox.finish(&mut sandbox.shell("cd work; git checkout -q --detach; prwatch show"));
     assert!(detached.code == Some(2) && detached.stderr.contains("detached"), "{detached}");
 }
+
+#[test]
+fn a_wait_does_not_trust_checks_that_may_have_swapped_their_results() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("ignore_checks = ['codecov']");
+    sandbox.github().open("octo/app", "A change").run("test", "SUCCESS").run("codecov", "FAILURE");
+    sandbox.ok("check");
+    sandbox.github()[0].runs.clear();
+    sandbox.github()[0].run("test", "FAILURE").run("codecov", "SUCCESS");
+    assert_eq!(sandbox.run("wait 1 --for checks").code, Some(5));
+}
+
+#[test]
+fn a_new_pull_request_that_fails_to_load_at_first_is_waited_for() {
+    let sandbox = waiting();
+    sandbox.github().open("octo/app", "Brand new").run("test", "SUCCESS").sight = Sight::Broken;
+    sandbox.github().after_reply = Some(Box::new(|world| world[1].sight = Sight::Shown));
+    assert_eq!(sandbox.json("wait 2 --for checks --every 1s")["result"], "met");
+    assert_eq!(sandbox.run("wait 3 --for checks").code, Some(2));
+}
