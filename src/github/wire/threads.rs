@@ -71,7 +71,6 @@ impl WireLineComment {
 /// Adds the threads, oldest first, to the details.
 pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
     let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
-    let with_text: BTreeSet<_> = details.texts.remarks.keys().cloned().collect();
     for wire in threads {
         let is_open = !wire.is_resolved;
         let (mut comments, mut discussion) = wire.split();
@@ -87,8 +86,7 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
         for comment in comments {
             let review = comment.review();
             let Some(comment) = comment.into_text() else { continue };
-            // An open thread is shown by itself, so a review's own text need not repeat it.
-            if let Some(review) = review.filter(|review| !is_open || !with_text.contains(review)) {
+            if let Some(review) = review {
                 texts_by_review.entry(review).or_default().push(comment.text.clone());
             }
             discussion.comments.push(comment);
@@ -97,9 +95,8 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
             details.texts.open_threads.push(discussion);
         }
     }
+    // A review without a text of its own says what its line comments say.
     for (review, texts) in texts_by_review {
-        let own = details.texts.remarks.remove(&review);
-        let texts: Vec<_> = own.into_iter().chain(texts).collect();
-        details.texts.remarks.insert(review, texts.join("\n\n"));
+        details.texts.remarks.entry(review).or_insert_with(|| texts.join("\n\n"));
     }
 }
