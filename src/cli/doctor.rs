@@ -9,6 +9,7 @@ use crate::engine::{self, read};
 use crate::error::{Error, Exit, Result};
 use crate::github::{Client, Gh, Source};
 use crate::model::filter::{MissingHost, Selector};
+use crate::model::schedule::LastRun;
 use crate::model::{Failure, Host, HostFailure, Timestamp};
 use crate::render::doctor::{self, Diagnosis};
 use crate::store::{self, Store};
@@ -42,14 +43,11 @@ pub fn run(paths: &Paths) -> Result<Exit> {
     let (results, checked) = logins(&gh, &config.hosts);
     results.into_iter().try_for_each(&mut show)?;
 
-    let setup = Setup::with(config, paths).map_err(Error::from);
-    let last_run =
-        setup.as_ref().ok().and_then(|setup| super::schedule::last_run(&setup.database).ok()?);
-    let lacking = setup.as_ref().map(|setup| missing_hosts(setup, &checked)).unwrap_or_default();
-    show(setup.and_then(|setup| database(setup.database)))?;
-    for missing in lacking {
-        show(Ok(Diagnosis::IgnoreLacksHost(missing)))?;
-    }
+    let (results, last_run) = match Setup::with(config, paths) {
+        Ok(setup) => stored(setup, &checked),
+        Err(error) => (vec![Err(error.into())], None),
+    };
+    results.into_iter().try_for_each(&mut show)?;
     show(
         Machine::this()
             .and_then(|machine| machine.schedule())
@@ -112,9 +110,21 @@ fn logins(gh: &Gh, hosts: &[Host]) -> (Vec<Result<Diagnosis>>, Vec<Host>) {
     (results, checked)
 }
 
-fn database(path: PathBuf) -> Result<Diagnosis> {
+/// Tests the database and the `ignore` patterns, and also returns the schedule's last run.
+fn stored(setup: Setup, checked: &[Host]) -> (Vec<Result<Diagnosis>>, Option<LastRun>) {
+    let opened = Store::open_to_read(&setup.database);
+    // A database that cannot be read is a finding of its own.
+    let store = opened.as_ref().ok().and_then(Option::as_ref);
+    let last_run = store.and_then(|store| super::schedule::last_run(store).ok()?);
+    let lacking = missing_hosts(&setup.config, store, checked);
+    let mut results = vec![database(setup.database, opened)];
+    results.extend(lacking.into_iter().map(Diagnosis::IgnoreLacksHost).map(Ok));
+    (results, last_run)
+}
+
+fn database(path: PathBuf, opened: store::Result<Option<Store>>) -> Result<Diagnosis> {
     store::check_writable(&path).map_err(|problem| problem.at(&path))?;
-    let Some(store) = Store::open_to_read(&path)? else { return Ok(Diagnosis::NoDatabase(path)) };
+    let Some(store) = opened? else { return Ok(Diagnosis::NoDatabase(path)) };
     store.verify()?;
     if !store::is_private(&path) {
         let cause = format!("the database {} can be read by others", path.display());
@@ -126,12 +136,15 @@ fn database(path: PathBuf) -> Result<Diagnosis> {
 
 /// Returns the `ignore` patterns that lack their host, by the known repositories or else by the
 /// hosts that are checked.
-fn missing_hosts(setup: &Setup, checked: &[Host]) -> BTreeSet<MissingHost> {
-    let patterns = || setup.config.ignore.selectors.iter().map(Selector::repositories);
-    // A database that cannot be read is a finding of its own.
-    match Store::open_to_read(&setup.database) {
-        Ok(Some(store)) => read::missing_hosts(&store, patterns()).unwrap_or_default(),
-        Ok(None) | Err(_) => patterns()
+fn missing_hosts(
+    config: &Config,
+    store: Option<&Store>,
+    checked: &[Host],
+) -> BTreeSet<MissingHost> {
+    let patterns = config.ignore.selectors.iter().map(Selector::repositories);
+    match store {
+        Some(store) => read::missing_hosts(store, patterns).unwrap_or_default(),
+        None => patterns
             .filter(|pattern| pattern.misses_all(checked))
             .filter_map(|pattern| Some(pattern.lacking(checked.first()?)))
             .collect(),

@@ -1,7 +1,5 @@
 //! `prwatch schedule`.
 
-use std::path::Path;
-
 use clap::{Args, Subcommand};
 
 use crate::cancel::Cancel;
@@ -56,15 +54,15 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<()> {
         }
         Some(Switch::Off) => machine.turn_off().map(|()| schedule::TURNED_OFF.into())?,
         None => {
-            let last = last_run(&Setup::load(paths)?.database)?;
+            let store = Store::open_to_read(&Setup::load(paths)?.database)?;
+            let last = store.as_ref().map_or(Ok(None), last_run)?;
             schedule::state(machine.schedule()?.as_ref(), last, Timestamp::now())
         }
     };
     print(screen().prose(&text))
 }
 
-pub(super) fn last_run(database: &Path) -> Result<Option<LastRun>> {
-    let Some(store) = Store::open_to_read(database)? else { return Ok(None) };
+pub(super) fn last_run(store: &Store) -> Result<Option<LastRun>> {
     let reader = store.reader(&Reader::builtin(scheduler::READER))?;
     Ok(reader.ran_at.map(|at| LastRun { at, failing_since: reader.failing_since }))
 }
