@@ -168,7 +168,7 @@ fn date_pushes(
         })
         .collect();
 
-    for event in added.iter_mut().filter(|event| matches!(event.act, Act::Pushed { .. })) {
+    for event in added.iter_mut().filter(|event| event.is_push()) {
         if let Some(force) = forced.get(&event.id.0) {
             event.at = force.at;
             event.by = force.by.clone();

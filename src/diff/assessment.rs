@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use super::activity::UPDATE_LAG;
 use super::{Context, ci};
 use crate::model::{
-    Act, Check, CheckLine, CheckResult, CheckSight, Ci, CiState, HeadChecks, Summary, Timeline,
+    Check, CheckLine, CheckResult, CheckSight, Ci, CiState, HeadChecks, Summary, Timeline,
     Timestamp, Tracked,
 };
 
@@ -198,8 +198,7 @@ fn state_of(check: &Check, now: Timestamp) -> Ci {
 /// An update that nothing else explains was the push, however old the commit is.
 fn pushed_at(state: &CiState, head: &str, timeline: &Timeline) -> Option<Timestamp> {
     let update = state.head.as_ref()?.pushed_by;
-    let mut others =
-        timeline.events.iter().filter(|event| !matches!(event.act, Act::Pushed { .. }));
+    let mut others = timeline.events.iter().filter(|event| !event.is_push());
     let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
     let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);
     Some(push.map_or(update, |push| push.at))

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Context;
-use crate::model::{Act, Finding, Kind, Mergeability, Timeline, Tracked};
+use crate::model::{Finding, Kind, Mergeability, Timeline, Tracked};
 
 pub(super) fn detect(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) -> Option<Finding> {
     let has_conflict = tracked.facts.health.mergeability? == Mergeability::Conflicting;
@@ -18,6 +18,6 @@ pub(super) fn detect(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) -
 
 /// Returns whether the head has moved since the first check, and since any damage.
 fn has_recent_push(timeline: &Timeline, cx: &Context) -> bool {
-    let mut pushes = timeline.shown().filter(|event| matches!(event.act, Act::Pushed { .. }));
+    let mut pushes = timeline.shown().filter(|event| event.is_push());
     pushes.any(|push| push.at > cx.baseline() && !cx.is_before_damage(push.at))
 }

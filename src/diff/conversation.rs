@@ -55,7 +55,7 @@ impl Entry<'_> {
 impl<'a> Conversation<'a> {
     pub fn new(timeline: &'a Timeline, cast: &Cast) -> Self {
         // A push stays an answer after a later push has replaced its commit.
-        let counts = |event: &&Event| !event.is_gone || matches!(event.act, Act::Pushed { .. });
+        let counts = |event: &&Event| !event.is_gone || event.is_push();
         let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
             .map(|(position, event)| Entry { event, role: cast.role(&event.by), position })
             .collect();

@@ -19,10 +19,7 @@ pub(super) fn detect(
     details: &Details,
     cx: &Context,
 ) -> Vec<Finding> {
-    let is_approval = |event: &&Event| {
-        event.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
-    };
-    let seen_approvals = known.events.iter().filter(|event| event.is_judged).filter(is_approval);
+    let seen_approvals = known.events.iter().filter(|event| event.is_judged && event.is_approval());
     let lacked_queue = known
         .totals
         .as_ref()

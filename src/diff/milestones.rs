@@ -1,6 +1,6 @@
 //! When a pull request became ready, and when people first responded to it.
 
-use crate::model::{Act, Cast, Event, Milestones, Opinion, Role, Timeline};
+use crate::model::{Act, Cast, Event, Milestones, Role, Timeline};
 
 /// Finds the milestones of a whole timeline. `is_draft` is the pull request's state at its end.
 pub fn milestones(timeline: &Timeline, is_draft: bool, cast: &Cast) -> Milestones {
@@ -15,13 +15,10 @@ pub fn milestones(timeline: &Timeline, is_draft: bool, cast: &Cast) -> Milestone
     let by_others = || events().filter(|event| cast.role(&event.by) == Role::OtherPerson);
     let is_response =
         |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
-    let is_approval = |event: &&Event| {
-        event.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
-    };
     Milestones {
         ready_at,
         first_response_at: by_others().find(is_response).map(|event| event.at),
-        first_approval_at: by_others().find(is_approval).map(|event| event.at),
+        first_approval_at: by_others().find(|event| event.is_approval()).map(|event| event.at),
     }
 }
 
@@ -30,7 +27,7 @@ mod tests {
     use chrono::TimeDelta;
 
     use super::*;
-    use crate::model::{Actor, Bots, NodeId, Remark, Review, Timestamp};
+    use crate::model::{Actor, Bots, NodeId, Opinion, Remark, Review, Timestamp};
 
     /// Each step of the story takes an hour, after the opening at hour 0.
     fn hours(story: &str, is_draft: bool) -> [Option<i64>; 3] {

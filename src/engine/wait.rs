@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::model::naming::{CommitPrefix, PullName};
 use crate::model::progress::Stage;
 use crate::model::{
-    Act, DeltaId, Ending, Failure, Goal, HostFailure, Scope, State, Timestamp, Turn, Unseen,
-    Waited, Warning,
+    DeltaId, Ending, Failure, Goal, HostFailure, Scope, State, Timestamp, Turn, Unseen, Waited,
+    Warning,
 };
 use crate::store::Store;
 
@@ -169,9 +169,7 @@ impl Waiting<'_> {
             return Ok(true);
         };
         let timeline = store.timeline(&target.account, target.id())?;
-        Ok(timeline
-            .shown()
-            .any(|event| matches!(event.act, Act::Pushed { .. }) && event.id.0.starts_with(prefix)))
+        Ok(timeline.shown().any(|event| event.is_push() && event.id.0.starts_with(prefix)))
     }
 
     /// Ends a wait whose time has run out. Another process may have logged news meanwhile.

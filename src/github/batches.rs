@@ -182,13 +182,13 @@ pub(super) fn finish_each<Item, Answer>(
     for (id, item) in items {
         let Some(answer) = partial.found.get_mut(&id) else { continue };
         let Err(failure) = finish(client, item, answer) else { continue };
-        let is_local = failure.may_be_local() && client.session.halted_by.is_none();
+        let is_local = failure.may_be_local() && !client.is_halted();
         partial.unread.insert(id, Unread { failures: 0, cause: is_local.then(|| failure.clone()) });
         if is_local {
             in_a_row += 1;
             client.session.halted_by = prepare_retry(client, in_a_row, failure).err();
         } else {
-            client.session.halted_by = Some(failure.clone());
+            client.halt(failure.clone());
             partial.failures.push(failure);
         }
     }

@@ -14,7 +14,7 @@ const BATCH: usize = 50;
 
 pub(super) fn ask_again(client: &mut Client, ids: &[NodeId]) -> Partial<MergeAnswer> {
     let mut partial = Partial::default();
-    if client.session.halted_by.is_none() && !ids.is_empty() {
+    if !client.is_halted() && !ids.is_empty() {
         client.session.halted_by = ask(client, ids, &mut partial).err();
         partial.failures.extend(client.session.halted_by.clone());
     }

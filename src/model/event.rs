@@ -148,6 +148,15 @@ impl Event {
         }
     }
 
+    /// Returns whether this is an approving review, even one that was later dismissed.
+    pub fn is_approval(&self) -> bool {
+        self.review().is_some_and(|review| review.opinion == Some(Opinion::Approval))
+    }
+
+    pub fn is_push(&self) -> bool {
+        matches!(self.act, Act::Pushed { .. })
+    }
+
     pub fn anchor(&self) -> Option<&str> {
         self.remark().map(|remark| remark.anchor.as_str())
     }

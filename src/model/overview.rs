@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::filter::MissingHost;
 use super::{
-    Account, Archived, Delta, DeltaId, Event, Key, Kind, PullRequest, Texts, Timestamp, Turn,
-    Verdict, Warning,
+    Account, Archived, Delta, DeltaId, Discussion, Event, Key, Kind, PullRequest, Texts, Timestamp,
+    Turn, Verdict, Warning,
 };
 
 #[derive(Clone, Debug)]
@@ -105,6 +105,13 @@ pub struct Story {
     pub texts: Option<Texts>,
     /// The end of the log when the story was read.
     pub cursor: DeltaId,
+}
+
+impl Story {
+    /// Returns the open threads with their texts, or none if GitHub was not just asked.
+    pub fn open_threads(&self) -> &[Discussion] {
+        self.texts.as_ref().map_or(&[], |texts| &texts.open_threads)
+    }
 }
 
 /// What a backfill added.

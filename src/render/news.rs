@@ -40,10 +40,10 @@ pub fn remaining(unseen: &Unseen) -> Option<String> {
 pub fn footer(news: &News) -> Vec<String> {
     let pointer = (news.is_first && !news.overview.open.is_empty()).then(|| {
         let yours = match news.overview.count(Turn::You) {
-            1 => "1 is your move".into(),
-            count => format!("{count} are your move"),
+            1 => "1 is".into(),
+            count => format!("{count} are"),
         };
-        format!("{yours}. Run `prwatch status` to see where each one stands.")
+        format!("{yours} your move. Run `prwatch status` to see where each one stands.")
     });
     words::unresolved(news.overview.unresolved).into_iter().chain(pointer).collect()
 }

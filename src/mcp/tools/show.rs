@@ -62,7 +62,7 @@ impl Tool for Show {
 
 /// Says what the structured content does not hold.
 fn left_out(story: &Story) -> Vec<String> {
-    let threads = story.texts.as_ref().map_or(&[][..], |texts| &texts.open_threads);
+    let threads = story.open_threads();
     let checks = story.open.as_ref().map_or(0, |open| open.verdict.grounds.checks.len());
     let comments: usize =
         threads.iter().map(|thread| thread.comments.len().saturating_sub(WIDEST.comments)).sum();

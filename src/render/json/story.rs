@@ -75,7 +75,7 @@ impl<'a> StoryJson<'a> {
         let profile = story.archived.profile.as_ref();
         let verdict = story.open.as_ref().map(|open| &open.verdict);
         let checks = verdict.map_or(&[][..], |verdict| &verdict.grounds.checks);
-        let threads = story.texts.as_ref().map_or(&[][..], |texts| &texts.open_threads);
+        let threads = story.open_threads();
         let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
         let entry = |event| EntryJson::new(event, story, extent);
         Self {

@@ -72,14 +72,10 @@ impl Machine<'_> {
     }
 
     pub fn turn_on(&self, entry: &Entry) -> Result<Schedule> {
-        let scheduler = SCHEDULERS
-            .iter()
-            .copied()
-            .find(|scheduler| backend(*scheduler).is_available(self))
-            .ok_or(Error::System {
-                cause: "no scheduler was found".into(),
-                hint: "On Linux, prwatch needs a systemd user session or the `crontab` command.",
-            })?;
+        let scheduler = self.preferred().ok_or(Error::System {
+            cause: "no scheduler was found".into(),
+            hint: "On Linux, prwatch needs a systemd user session or the `crontab` command.",
+        })?;
         backend(scheduler).install(entry, self)?;
         for other in
             SCHEDULERS.iter().filter(|other| **other != scheduler).map(|other| backend(*other))
@@ -103,6 +99,10 @@ impl Machine<'_> {
         Ok(self.installed()?.into_iter().find_map(schedule))
     }
 
+    fn preferred(&self) -> Option<Scheduler> {
+        SCHEDULERS.iter().copied().find(|scheduler| backend(*scheduler).is_available(self))
+    }
+
     /// Returns each entry of prwatch's. A scheduler that fails matters only if it is the
     /// one in use.
     fn installed(&self) -> Result<Vec<(Scheduler, String)>> {
@@ -110,11 +110,7 @@ impl Machine<'_> {
         for scheduler in SCHEDULERS.iter().copied() {
             match backend(scheduler).read(self) {
                 Ok(entry) => entries.extend(entry.map(|entry| (scheduler, entry))),
-                Err(_)
-                    if SCHEDULERS
-                        .iter()
-                        .find(|preferred| backend(**preferred).is_available(self))
-                        != Some(&scheduler) => {}
+                Err(_) if self.preferred() != Some(scheduler) => {}
                 Err(error) => return Err(error),
             }
         }
