@@ -164,3 +164,20 @@ fn collect(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<io:
     }
     receiver
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_child_that_is_given_up_is_ended_with_its_own_children() {
+        // The pipe has no more writers once the shell and its child have both ended.
+        let (mut reader, writer) = io::pipe().unwrap();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "sleep 600 & echo started; wait"]).stdout(writer);
+        let process = Process::spawn(&mut shell).unwrap();
+        reader.read_exact(&mut [0; 8]).unwrap();
+        drop((process, shell));
+        assert_eq!(reader.read(&mut [0]).unwrap(), 0);
+    }
+}

@@ -69,3 +69,15 @@ fn pop_up(Popup { summary, body }: Popup, limit: Duration) -> Result<(), String>
         .recv_timeout(limit)
         .unwrap_or_else(|_| Err(format!("it did not answer in {} s", limit.as_secs())))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_hangs_has_failed() {
+        let notice = Notice { text: String::new(), popups: Vec::new() };
+        let sent = send(notice, &["sleep".into(), "600".into()], Duration::from_millis(50));
+        assert!(sent.unwrap_err().to_string().contains("did not finish"));
+    }
+}

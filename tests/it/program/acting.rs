@@ -46,7 +46,7 @@ fn without_github_show_has_the_facts_and_no_texts() {
 fn a_name_that_fits_none_or_several_is_refused() {
     let sandbox = reviewed();
     sandbox.install("git", "echo 'fatal: not a git repository' >&2; exit 128");
-    let runs = ["show 1", "show 99", "show", "snooze lib#1 --until yesterday", "show a#b"];
+    let runs = ["show 1", "show 99", "show", "snooze lib#1 --until 2020-03-01", "show a#b"];
     assert_snapshot!(runs.map(|args| sandbox.run(args).to_string()).join("\n"));
 }
 
@@ -80,7 +80,7 @@ fn status_can_be_narrowed_or_fit_a_prompt() {
 fn a_snoozed_pull_request_wakes_at_its_next_news_other_than_stale() {
     let sandbox = reviewed();
     let is_shown = || sandbox.ok("status").contains("Add spans");
-    sandbox.ok("snooze lib#1 --until tomorrow");
+    sandbox.ok("snooze lib#1 --until 3d");
     sandbox.github().wait(20 * DAY);
     assert!(sandbox.news("").contains(&"stale octo/lib#1".into()) && !is_shown());
     sandbox.ok("snooze lib#1 --off");
