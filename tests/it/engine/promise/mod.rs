@@ -1,0 +1,248 @@
+//! The promise, over random lives: each change is recorded exactly once and shown at least once.
+
+mod audit;
+mod steps;
+
+use std::collections::BTreeSet;
+
+use chrono::TimeDelta;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::TestRunner;
+use prwatch::engine::Wait;
+use prwatch::error::Exit;
+use prwatch::model::naming::PullName;
+use prwatch::model::{Goal, Kind, Paging};
+use rusqlite::Connection;
+
+use self::audit::{PRUNE_AFTER, Row, Story};
+use self::steps::{Act, Step, before_the_upgrade, step};
+use crate::fake::{Sight, World};
+use crate::rig::{Rig, seeded};
+
+const BEFORE_THE_UPGRADE: &str = include_str!("../../../fixtures/format-3-life.sql");
+
+struct Life {
+    rig: Rig,
+    /// When the first check ran.
+    baseline: Option<i64>,
+    stories: Vec<Story>,
+    /// The pull requests that GitHub has left out of its lists without a trace.
+    hidden: BTreeSet<usize>,
+    last_audited: i64,
+    shown: Vec<i64>,
+}
+
+impl Life {
+    fn new() -> Self {
+        let mut rig = Rig::new();
+        rig.setup.config.rules.prune_after = TimeDelta::seconds(PRUNE_AFTER);
+        let (stories, hidden, shown) = Default::default();
+        Self { rig, baseline: None, stories, hidden, last_audited: 0, shown }
+    }
+
+    /// Returns a life that began under an earlier release.
+    fn upgraded() -> Self {
+        let mut life = Self::new();
+        for step in before_the_upgrade() {
+            if let Step::Check { .. } = step {
+                life.baseline.get_or_insert(life.rig.world.now() + 1);
+                life.rig.world.wait(2);
+            } else {
+                life.live(step);
+            }
+        }
+        let database = Connection::open(&life.rig.setup.database).unwrap();
+        database.execute_batch(BEFORE_THE_UPGRADE).unwrap();
+        life.last_audited = i64::MAX;
+        life.read_stories_anew();
+        life.shown = life.news_ids();
+        life
+    }
+
+    fn live(&mut self, step: Step) {
+        let world = &mut self.rig.world;
+        // Each pull request has a repository of its own.
+        let repository = format!("octo/app{}", world.pulls.len());
+        match step {
+            Step::Open { by_agent } => world.open(&repository, "A change").is_by_agent = by_agent,
+            Step::Land(sight) => world.open(&repository, "Quick").merge("carol").sight = sight,
+            // A known limit: what is left out without a trace is found again only on the
+            // first page.
+            Step::Act(_, Act::Sight(Sight::Unlisted | Sight::Deleted))
+                if world.rows_per_page < 100 => {}
+            Step::Act(age, act) => {
+                let index = pick(world, age);
+                apply(act, index, world);
+                if matches!(act, Act::Sight(Sight::Unlisted | Sight::Deleted)) {
+                    self.hidden.insert(index);
+                }
+            }
+            Step::Pass(seconds) => world.wait(seconds),
+            Step::Check { faults, delivered } => {
+                world.faults = faults.into();
+                let exit = self.check(delivered);
+                self.rig.world.faults.clear();
+                if exit == Some(Exit::Complete) {
+                    self.assert_nothing_is_missing();
+                }
+            }
+            Step::Show(age) => {
+                if let Some(name) = self.name_with_news(age) {
+                    self.rig.run(|engine| engine.show(&name, Paging::UntilKnown)).unwrap();
+                    self.audit();
+                }
+            }
+            Step::Wait(age) => {
+                if let name @ Some(_) = self.name_with_news(age) {
+                    // The news that is already there ends the wait after one round.
+                    let (goal, after, limit) = (Goal::News, Some(0), usize::MAX);
+                    let wait = Wait { name, goal, after, commit: None, every: None, limit };
+                    self.rig.run(|engine| engine.wait(&wait, |_| {})).unwrap();
+                    self.audit();
+                }
+            }
+            Step::Backfill => {
+                self.rig.backfill(true).unwrap();
+                self.audit();
+            }
+        }
+        self.stories.resize_with(self.rig.world.pulls.len(), Story::default);
+    }
+
+    fn name_with_news(&self, age: usize) -> Option<PullName> {
+        let index = pick(&self.rig.world, age);
+        format!("octo/app{index}#1").parse().ok().filter(|_| self.stories[index].has_news)
+    }
+
+    fn check(&mut self, delivered: bool) -> Option<Exit> {
+        // Nothing shares the first check's second, where an event's side can be unknowable.
+        self.rig.world.wait(1);
+        let news = self.rig.check(delivered).ok()?;
+        if delivered {
+            self.shown.extend(news.unseen.deltas.iter().map(|delta| delta.id));
+        }
+        self.audit();
+        self.baseline.get_or_insert(self.rig.world.now());
+        self.rig.world.wait(1);
+        Some(Exit::after(&news.warnings))
+    }
+
+    fn log(&self) -> Vec<Row> {
+        self.rig.sql(Row::ALL).iter().map(|row| Row::parse(row)).collect()
+    }
+
+    fn news_ids(&self) -> Vec<i64> {
+        let ids = self.rig.sql("SELECT id FROM deltas WHERE source = 'check' ORDER BY id");
+        ids.iter().map(|id| id.parse().unwrap()).collect()
+    }
+
+    /// Takes the audited part of the log as it now is.
+    fn read_stories_anew(&mut self) {
+        self.stories.fill_with(Story::default);
+        let mut log = self.log();
+        log.retain(|row| row.id <= self.last_audited);
+        for row in &log {
+            self.stories[row.index].add(row);
+        }
+        self.last_audited = log.last().map_or(0, |row| row.id);
+    }
+
+    /// Nothing is invented or doubled.
+    fn audit(&mut self) {
+        for row in self.log() {
+            if row.id > self.last_audited {
+                let story = &mut self.stories[row.index];
+                let is_true = story.admits(&row, &self.rig.world, self.baseline);
+                assert!(is_true, "invented or doubled: {row:?}");
+                story.add(&row);
+                self.last_audited = row.id;
+            }
+        }
+    }
+
+    /// After a complete check, the log agrees with all that shows, and another check adds nothing.
+    fn assert_nothing_is_missing(&mut self) {
+        let world = &self.rig.world;
+        for (index, story) in self.stories.iter().enumerate() {
+            let is_looked_up = world[index].sight == Sight::Unlisted && story.state == "OPEN";
+            if world[index].sight == Sight::Shown || is_looked_up {
+                let was_hidden = self.hidden.contains(&index);
+                story.assert_complete(index, world, self.baseline.unwrap(), was_hidden);
+            }
+        }
+        let logged = self.last_audited;
+        self.rig.check(false).unwrap();
+        self.audit();
+        assert_eq!(self.last_audited, logged, "a repeated check added to the log");
+    }
+
+    fn assert_the_archive_has_each_event_once(&mut self) {
+        self.rig.backfill(true).unwrap();
+        // What is said on a finished pull request is followed only until it is pruned.
+        for (index, pull) in self.rig.world.pulls.iter().enumerate().filter(|it| it.1.is_open()) {
+            let sql = format!("SELECT count(*) FROM timeline WHERE repo = 'octo/app{index}'");
+            let lists = [&pull.comments, &pull.reviews, &pull.events].map(Vec::len);
+            let expected = 1 + pull.commits.len() + lists.iter().sum::<usize>();
+            assert_eq!(self.rig.sql(&sql), [expected.to_string()], "PR_{index}");
+        }
+    }
+
+    fn end(&mut self) {
+        self.rig.world.pulls.iter_mut().for_each(|pull| pull.sight = Sight::Shown);
+        assert_eq!(self.check(true), Some(Exit::Complete));
+        self.assert_nothing_is_missing();
+        self.assert_the_archive_has_each_event_once();
+        assert_eq!(self.shown, self.news_ids());
+    }
+}
+
+/// Those that are merged get a turn only now and then.
+fn pick(world: &World, age: usize) -> usize {
+    let latest = world.pulls.iter().rposition(|pull| pull.state != "MERGED").filter(|_| age == 0);
+    latest.unwrap_or(age % world.pulls.len())
+}
+
+fn apply(act: Act, index: usize, world: &mut World) {
+    let pull = &mut world.pulls[index];
+    match (act, pull.state) {
+        (Act::Merge, "OPEN") => _ = pull.merge("carol"),
+        (Act::CloseOrReopen, "OPEN") => pull.close("carol").is_closed_by_commit = false,
+        (Act::CloseByCommit, "OPEN") => pull.close("carol").is_closed_by_commit = true,
+        (Act::CloseOrReopen, "CLOSED") => _ = pull.reopen("carol"),
+        (Act::Push, "OPEN") => _ = pull.push(),
+        (Act::ReviewByBot, "OPEN") => _ = pull.open_thread("rabbit[bot]", "A nit"),
+        (Act::Dismiss, "OPEN") => _ = pull.dismiss_approvals("carol"),
+        (Act::AskYou, "OPEN") if pull.is_by_agent => _ = pull.ask("mona"),
+        (Act::MarkStale, "OPEN") => _ = pull.label("stale[bot]", &pull.labels.len().to_string()),
+        (Act::ToggleQueue, "OPEN") if pull.is_queued => _ = pull.dequeue("failed_checks"),
+        (Act::ToggleQueue, "OPEN") => _ = pull.enqueue("carol"),
+        (Act::ToggleArchived, _) => world.repositories[pull.repository].is_archived ^= true,
+        (Act::Comment(by), _) => _ = pull.comment(by),
+        (Act::Review(state), _) => _ = pull.review("dave", state),
+        (Act::Run(name, conclusion), _) => _ = pull.run(name, conclusion),
+        (Act::Mergeable(state), _) => pull.mergeable = state,
+        (Act::Sight(sight), _) => pull.sight = sight,
+        _ => {}
+    }
+}
+
+#[test]
+fn each_change_is_recorded_once_and_shown() {
+    let lives =
+        (prop::collection::vec(step(), 20..90), select(&[2, 100][..]), prop::bool::weighted(0.25));
+    let kinds = std::cell::RefCell::new(BTreeSet::new());
+    let result = TestRunner::new(seeded(64)).run(&lives, |(steps, rows_per_page, is_upgraded)| {
+        let mut life = if is_upgraded { Life::upgraded() } else { Life::new() };
+        life.rig.world.rows_per_page = rows_per_page;
+        for step in [Step::Open { by_agent: false }].into_iter().chain(steps) {
+            life.live(step);
+        }
+        life.end();
+        kinds.borrow_mut().extend(life.rig.sql("SELECT kind FROM deltas"));
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+    let untried: Vec<_> = Kind::names().filter(|kind| !kinds.borrow().contains(*kind)).collect();
+    assert!(untried.is_empty(), "no life had {untried:?}");
+}
