@@ -94,7 +94,7 @@ pub fn run(
     Ok(Exited { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
 }
 
-/// Ends every child, and lets no other start or return while the guard lives.
+/// Ends every child, and lets no other start or return while the guard stats_rows.
 #[cfg(unix)]
 pub fn end_all() -> impl Sized {
     let running = running();

@@ -3,10 +3,12 @@
 use std::io;
 use std::process::ExitCode;
 
+use crate::args::when::Reversed;
 use crate::cancel::Cancelled;
 use crate::config::ConfigError;
-use crate::model::when::Reversed;
-use crate::model::{HostFailure, PullRequest, Warning};
+use crate::engine::Warning;
+use crate::github::HostFailure;
+use crate::pull::PullRequest;
 use crate::store::StoreError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

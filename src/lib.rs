@@ -3,6 +3,24 @@
 //! This is not a stable interface. The command line, the JSON, the SQL views and the MCP tools are.
 //! `docs/architecture.md` says how the parts fit.
 
+/// Serializes each type as the text that it displays, and reads it back by parsing.
+macro_rules! serde_as_text {
+    ($($type:ty),+) => {$(
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    )+};
+}
+
+pub mod args;
 pub mod cancel;
 mod child;
 pub mod cli;
@@ -12,10 +30,12 @@ pub mod engine;
 pub mod error;
 pub mod github;
 mod mcp;
-pub mod model;
+pub mod progress;
+pub mod pull;
+pub mod query;
 pub mod render;
-pub mod stats;
 pub mod store;
 pub mod system;
 #[cfg(test)]
 mod testing;
+pub mod turn;

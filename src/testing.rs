@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::model::{Key, NodeId, PullRequest, Repository, State, Timestamp};
+use crate::pull::{Key, NodeId, PullRequest, Repository, State, Timestamp};
 
 /// Returns a config that tries the same cases on every run.
 pub fn seeded() -> Config {

@@ -4,12 +4,12 @@ use chrono::Local;
 use clap::Args;
 
 use super::flags::Hosts;
+use crate::args::when::{self, When};
 use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::model::Timestamp;
-use crate::model::when::{self, When};
+use crate::pull::Timestamp;
 use crate::render::backfill;
 use crate::system::output::{print, print_note, print_warnings, screen};
 use crate::system::progress::ProgressLine;

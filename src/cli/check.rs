@@ -6,12 +6,12 @@ use chrono::TimeDelta;
 use clap::Args;
 
 use super::flags::{Hosts, at_least_one};
+use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::Setup;
-use crate::engine::Checked;
+use crate::engine::{Checked, Warning};
 use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::model::{Reader, Warning};
 use crate::render::json::NewsJson;
 use crate::render::news::{self, OpenList};
 use crate::render::notification;
@@ -63,20 +63,18 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     let config = &mut setup.config;
     let days = |flag: Option<u32>, or| flag.map_or(or, |days| TimeDelta::days(days.into()));
     config.hosts = flags.hosts.or(config.hosts.clone());
-    config.rules.stale_after = days(flags.stale_days, config.rules.stale_after);
-    config.rules.prune_after = days(flags.prune_days, config.rules.prune_after);
+    config.settings.stale_after = days(flags.stale_days, config.settings.stale_after);
+    config.settings.prune_after = days(flags.prune_days, config.settings.prune_after);
 
     let gh = Gh { timeout: Duration::from_secs(flags.timeout.into()), cancel: Cancel::default() };
     let send = |notice| notify::send(notice, &setup.config.notify_command, gh.timeout);
     let progress = if flags.quiet { ProgressLine::default() } else { ProgressLine::on_terminal() };
-    let (checked, audience) = super::online(&setup, &gh, progress, |engine| {
-        engine
-            .audience(flags.reader)
-            .map(|audience| (engine.check(&audience, usize::MAX), audience))
+    let (checked, session) = super::online(&setup, &gh, progress, |engine| {
+        engine.session(flags.reader).map(|session| (engine.check(&session, usize::MAX), session))
     })?;
     let Checked { news, new_warnings } = match checked {
         Err(error) if flags.notify => {
-            let told = audience.note_failure(&error, || send(notification::of_failure(&error)));
+            let told = session.note_failure(&error, || send(notification::of_failure(&error)));
             return Err(told.inspect_err(|_| print_error(&error)).err().unwrap_or(error));
         }
         checked => checked?,
@@ -98,6 +96,6 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     if flags.notify {
         notification::of_news(&news, &new_warnings).map(send).transpose()?;
     }
-    audience.mark_shown((!flags.peek).then_some(news.unseen.end), &news.warnings)?;
+    session.mark_shown((!flags.peek).then_some(news.unseen.end), &news.warnings)?;
     Ok(Exit::after(&news.warnings))
 }

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use crate::args::{MissingHost, Selector};
 use crate::cancel::Cancel;
 use crate::config::{Config, Paths, Setup};
-use crate::engine::{self, read};
+use crate::engine;
 use crate::error::{Error, Exit, Result};
-use crate::github::{Client, Gh, Source};
-use crate::model::filter::{MissingHost, Selector};
-use crate::model::schedule::LastRun;
-use crate::model::{Failure, Host, HostFailure, Timestamp};
+use crate::github::{Client, Failure, Gh, HostFailure, Source};
+use crate::pull::{Host, Timestamp};
+use crate::query::{LastRun, read};
 use crate::render::doctor::{self, Diagnosis};
 use crate::store::{self, Store};
 use crate::system::output::{print, screen};

@@ -7,10 +7,10 @@ use chrono::Local;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::args::when::{self, Span, When};
+use crate::args::{Filter, Pattern};
 use crate::error::Result;
-use crate::model::filter::{Filter, Pattern};
-use crate::model::when::{self, Span, When};
-use crate::model::{Host, Period, Timestamp};
+use crate::pull::{Host, Period, Timestamp};
 
 #[derive(Args)]
 pub struct Hosts {

@@ -3,12 +3,12 @@
 use clap::{Args, ValueEnum};
 
 use super::flags::{Past, at_least_one, one_of};
+use crate::args::{Filter, PullName};
 use crate::config::Setup;
-use crate::engine::read::Log;
+use crate::diff::Kind;
 use crate::error::{Error, Result};
-use crate::model::filter::Filter;
-use crate::model::naming::PullName;
-use crate::model::{Kind, Timestamp};
+use crate::pull::Timestamp;
+use crate::query::read::Log;
 use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
 use crate::system::git;

@@ -41,13 +41,13 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 
+use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Paths, Setup};
 use crate::engine::Engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
 use crate::mcp;
-use crate::model::Reader;
 use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
 use crate::system::signals;

@@ -4,14 +4,15 @@ use chrono::{Local, TimeDelta};
 use clap::{Args, ValueEnum};
 
 use super::flags::Past;
+use crate::args::when::Span;
 use crate::config::Setup;
-use crate::engine::read::{self, Log};
 use crate::error::Result;
-use crate::model::when::Span;
-use crate::model::{Caveat, Timestamp};
+use crate::pull::Timestamp;
+use crate::query::Caveat;
+use crate::query::read::{self, Log};
+use crate::query::stats::report::Report;
 use crate::render::json::ReportJson;
 use crate::render::{page, report};
-use crate::stats::report::Report;
 use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
 #[derive(Args)]

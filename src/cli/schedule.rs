@@ -2,12 +2,13 @@
 
 use clap::{Args, Subcommand};
 
+use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Paths, Setup, variable};
 use crate::error::Result;
 use crate::github::{Gh, TOKEN_VARIABLES};
-use crate::model::schedule::{Interval, LastRun};
-use crate::model::{Host, Reader, Timestamp};
+use crate::pull::{Host, Timestamp};
+use crate::query::{Interval, LastRun};
 use crate::render::{Tone, schedule};
 use crate::store::Store;
 use crate::system::output::{error_screen, print, print_aside, screen};

@@ -2,13 +2,13 @@
 
 use clap::Args;
 
+use crate::args::PullName;
 use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::engine::{Engine, Shown};
 use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::model::naming::PullName;
-use crate::model::{Paging, Timestamp};
+use crate::pull::{Paging, Timestamp};
 use crate::render::json::StoryJson;
 use crate::render::show::{self, Extent};
 use crate::system::output::{print, print_json, print_note, print_warnings, screen};

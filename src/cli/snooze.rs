@@ -3,11 +3,11 @@
 use chrono::Local;
 use clap::Args;
 
+use crate::args::PullName;
+use crate::args::when::{BadWhen, When};
 use crate::config::Setup;
 use crate::error::{Error, Result};
-use crate::model::Timestamp;
-use crate::model::naming::PullName;
-use crate::model::when::{BadWhen, When};
+use crate::pull::Timestamp;
 use crate::render::{status, words};
 use crate::system::git;
 use crate::system::output::{print, screen};

@@ -5,14 +5,15 @@ use clap::{Args, ValueEnum};
 use strum::VariantNames;
 
 use super::flags::{Past, one_of};
+use crate::args::when::Span;
 use crate::config::Setup;
-use crate::engine::read::Log;
 use crate::error::Result;
-use crate::model::when::Span;
-use crate::model::{Caveat, Timestamp};
+use crate::pull::Timestamp;
+use crate::query::Caveat;
+use crate::query::read::Log;
+use crate::query::stats::table::{By, Table};
 use crate::render::json::StatsJson;
 use crate::render::stats;
-use crate::stats::table::{By, Table};
 use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
 #[derive(Args)]

@@ -4,15 +4,16 @@ use clap::Args;
 use strum::VariantNames;
 
 use super::flags::one_of;
+use crate::args::{Filter, Pattern};
 use crate::config::Setup;
-use crate::engine::read;
 use crate::error::Result;
-use crate::model::filter::{Filter, Pattern};
-use crate::model::{Caveat, Status, Timestamp, Turn};
+use crate::pull::Timestamp;
+use crate::query::{Caveat, Status, read};
 use crate::render;
 use crate::render::json::StatusJson;
 use crate::store::Store;
 use crate::system::output::{print, print_caveats, print_json, screen};
+use crate::turn::Turn;
 
 #[derive(Args, Default)]
 #[command(after_help = examples!(

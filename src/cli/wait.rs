@@ -7,13 +7,14 @@ use clap::Args;
 use strum::VariantNames;
 
 use super::flags::one_of;
+use crate::args::{CommitPrefix, Goal, PullName, when};
 use crate::cancel::Cancel;
 use crate::config::Setup;
-use crate::engine::Wait;
+use crate::diff::DeltaId;
+use crate::engine::{Wait, WaitResult};
 use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::model::naming::{CommitPrefix, PullName};
-use crate::model::{DeltaId, Goal, Timestamp, WaitResult, when};
+use crate::pull::Timestamp;
 use crate::render;
 use crate::render::json::WaitJson;
 use crate::system::git;

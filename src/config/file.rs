@@ -12,8 +12,9 @@ use serde::Deserialize;
 use serde_path_to_error::Segment;
 
 use super::{Config, expand_home};
-use crate::model::filter::{Ignore, is_glob};
-use crate::model::{Bots, Rules};
+use crate::args::{Ignore, is_glob};
+use crate::pull::Bots;
+use crate::turn::Settings;
 
 const MAX_BYTES: u64 = 1 << 20;
 const MAX_GLOBS: usize = 1000;
@@ -98,7 +99,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
         return Err(Mistake::TooManyGlobs);
     }
 
-    let defaults = Rules::default();
+    let defaults = Settings::default();
     let days = |days: NonZeroU32| TimeDelta::days(days.get().into());
     let logins = |key, list| {
         entries(key, list).map(|logins| logins.into_iter().map(|Login(login)| login).collect())
@@ -106,7 +107,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
     let folder = path.parent().unwrap_or(path);
     Ok(Config {
         file: Some(path.into()),
-        rules: Rules {
+        settings: Settings {
             stale_after: keys.stale_days.map_or(defaults.stale_after, days),
             prune_after: keys.prune_days.map_or(defaults.prune_after, days),
             bots: Bots {

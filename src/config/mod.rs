@@ -4,20 +4,20 @@ mod file;
 #[cfg(test)]
 mod tests;
 
-use std::env;
-use std::io;
 use std::path::{self, Path, PathBuf};
+use std::{env, io};
+
+use crate::args::Ignore;
+use crate::pull::Host;
+use crate::turn::Settings;
 
 pub use file::{KEYS, Mistake};
-
-use crate::model::filter::Ignore;
-use crate::model::{Host, Rules};
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// The file that the config was read from.
     pub file: Option<PathBuf>,
-    pub rules: Rules,
+    pub settings: Settings,
     pub database: Option<PathBuf>,
     pub hosts: Vec<Host>,
     pub ignore: Ignore,

@@ -1,9 +1,10 @@
 use chrono::TimeDelta;
+
+use crate::diff::Kind;
+use crate::testing::seeded;
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::Kind;
-use crate::testing::seeded;
 
 const CLEAN: &str = "stale_days = 3\nprune_days = 30\ndatabase = 'prs.db'\n\
                      hosts = [\"GHE.example.com\"]\nignore = [\"octo\"]\n\
@@ -18,12 +19,16 @@ fn load(bytes: impl AsRef<[u8]>) -> Result<Config, Mistake> {
 #[test]
 fn every_key_is_read() {
     assert!(CLEAN.lines().map(|line| line.split(' ').next().unwrap()).eq(KEYS.map(|(key, _)| key)));
-    let Config { rules, database, hosts, ignore, notify_command, .. } = load(CLEAN).unwrap();
-    assert_eq!((rules.stale_after, rules.prune_after), (TimeDelta::days(3), TimeDelta::days(30)));
-    assert!(
-        rules.bots.bots.iter().eq(["ci", "rustbot"]) && rules.bots.people.iter().eq(["ab-bot"])
+    let Config { settings, database, hosts, ignore, notify_command, .. } = load(CLEAN).unwrap();
+    assert_eq!(
+        (settings.stale_after, settings.prune_after),
+        (TimeDelta::days(3), TimeDelta::days(30))
     );
-    assert!(rules.accept_hidden && rules.ignores_check("lint"));
+    assert!(
+        settings.bots.bots.iter().eq(["ci", "rustbot"])
+            && settings.bots.people.iter().eq(["ab-bot"])
+    );
+    assert!(settings.accept_hidden && settings.ignores_check("lint"));
     assert_eq!(database, Some("folder/prs.db".into()));
     assert_eq!(hosts, ["ghe.example.com".parse().unwrap()]);
     assert_eq!((ignore.selectors.len(), ignore.kinds), (1, vec![Kind::Stale]));

@@ -2,8 +2,8 @@
 
 use chrono::TimeDelta;
 
-use super::Context;
-use crate::model::{Event, Role, Timeline, Tracked};
+use super::{Context, Tracked};
+use crate::pull::{Event, Role, Timeline};
 
 /// How long `updatedAt` may trail the event that moved it.
 pub(super) const UPDATE_LAG: TimeDelta = TimeDelta::seconds(60);
@@ -15,8 +15,8 @@ pub(super) fn update(tracked: &mut Tracked, timeline: &Timeline, was_fetched: bo
     }
     let Some(first_update) = state.first_update else { return };
 
-    let cast = cx.cast(timeline);
-    let is_a_bots = |event: &&Event| cast.role(&event.by) == Role::Bot;
+    let roles = cx.roles(timeline);
+    let is_a_bots = |event: &&Event| roles.role(&event.by) == Role::Bot;
     let mut by_bots = timeline.events.iter().filter(is_a_bots);
     let is_explained = by_bots
         .any(|event| event.at <= first_update.next() && first_update - event.at <= UPDATE_LAG);

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::milestones::milestones;
-use crate::model::{
-    Act, Bots, Cast, Details, Event, Filed, List, Milestones, NodeId, PullRequest, Record, Remark,
-    Reviewer, Role, State, Summary, Timeline, Totals, UnreadPush,
+use super::{ArchiveUpdate, Record, UnreadPush};
+use crate::pull::{
+    Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark, Reviewer, Role, Roles,
+    State, Summary, Timeline, Totals,
 };
+use crate::turn::{Milestones, milestones};
 
 /// GitHub adds a close to every merge, within this time.
 const CLOSE_LAG: TimeDelta = TimeDelta::minutes(1);
@@ -62,9 +63,9 @@ pub fn record(
     bots: &Bots,
 ) -> Record {
     let merged = details.is_complete.then(|| merge(known, &summary.pull, details, None));
-    let filed = merged
-        .and_then(|merged| file(known, &merged, details, &Cast::new(you, merged.author(), bots)));
-    Record { filed, ..Record::of(&summary.pull) }
+    let update = merged
+        .and_then(|merged| file(known, &merged, details, &Roles::new(you, merged.author(), bots)));
+    Record { update, ..Record::of(&summary.pull) }
 }
 
 /// Returns what the archive must be told, now that the timeline has gone from `known` to `merged`.
@@ -72,45 +73,46 @@ pub(super) fn file(
     known: &Timeline,
     merged: &Timeline,
     details: &Details,
-    cast: &Cast,
-) -> Option<Filed> {
+    roles: &Roles,
+) -> Option<ArchiveUpdate> {
     let known: BTreeMap<_, _> = known.events.iter().map(|event| (&event.id, event)).collect();
     let changed = merged.events.iter().filter(|event| known.get(&event.id) != Some(event));
-    Some(Filed {
+    Some(ArchiveUpdate {
         profile: details.profile.clone(),
         totals: merged.totals.clone()?,
-        milestones: milestones(merged, details.is_draft, cast),
-        events: changed.map(|event| (event.clone(), cast.role(&event.by))).collect(),
+        milestones: milestones(merged, details.is_draft, roles),
+        events: changed.map(|event| (event.clone(), roles.role(&event.by))).collect(),
     })
 }
 
 /// Returns the role of each event's actor, and the milestones, under another list of bots.
-pub fn recast(
+pub fn reassign(
     you: &NodeId,
     timeline: &Timeline,
     is_draft: bool,
     bots: &Bots,
 ) -> (Vec<Role>, Milestones) {
-    let cast = Cast::new(you, timeline.author(), bots);
+    let roles = Roles::new(you, timeline.author(), bots);
     (
-        timeline.events.iter().map(|event| cast.role(&event.by)).collect(),
-        milestones(timeline, is_draft, &cast),
+        timeline.events.iter().map(|event| roles.role(&event.by)).collect(),
+        milestones(timeline, is_draft, &roles),
     )
 }
 
 fn close_of_merge<'a>(pull: &PullRequest, details: &'a Details) -> Option<&'a NodeId> {
     let merged_at = pull.finished_at.filter(|_| pull.state == State::Merged)?;
-    let changes_state = |event: &&Event| matches!(event.act, Act::Closed { .. } | Act::Reopened);
+    let changes_state =
+        |event: &&Event| matches!(event.kind, EventKind::Closed { .. } | EventKind::Reopened);
     let last = details.window(List::Events).events.iter().rfind(changes_state)?;
-    (last.act != Act::Reopened && last.at >= merged_at - CLOSE_LAG).then_some(&last.id)
+    (last.kind != EventKind::Reopened && last.at >= merged_at - CLOSE_LAG).then_some(&last.id)
 }
 
 /// Returns a push for each forced commit that another had replaced before it could be listed.
 fn replaced_pushes(events: &[Event]) -> Vec<Event> {
     let mut ids: BTreeSet<_> = events.iter().map(|event| &event.id.0).collect();
-    let pushes = events.iter().filter_map(|force| match &force.act {
-        Act::ForcePushed { commit: Some(commit) } if ids.insert(commit) => {
-            let act = Act::Pushed { merges_base: false };
+    let pushes = events.iter().filter_map(|force| match &force.kind {
+        EventKind::ForcePushed { commit: Some(commit) } if ids.insert(commit) => {
+            let act = EventKind::Pushed { merges_base: false };
             let push = Event::new(NodeId(commit.clone()), force.at, force.by.clone(), act);
             Some(Event { is_gone: true, ..push })
         }
@@ -121,15 +123,15 @@ fn replaced_pushes(events: &[Event]) -> Vec<Event> {
 
 /// Updates a known event, and keeps what the fresh copy no longer tells.
 fn refresh(known: &mut Event, fresh: &Event) {
-    let mut act = fresh.act.clone();
-    let keep_gist = |fresh: &mut Remark, known: &Remark| fresh.gist = fresh.gist.or(known.gist);
-    match (&mut act, &known.act) {
-        (Act::Commented(fresh), Act::Commented(known)) => keep_gist(fresh, known),
-        (Act::Reviewed(fresh), Act::Reviewed(known)) => {
-            keep_gist(&mut fresh.remark, &known.remark);
+    let mut act = fresh.kind.clone();
+    let keep_class = |fresh: &mut Remark, known: &Remark| fresh.class = fresh.class.or(known.class);
+    match (&mut act, &known.kind) {
+        (EventKind::Commented(fresh), EventKind::Commented(known)) => keep_class(fresh, known),
+        (EventKind::Reviewed(fresh), EventKind::Reviewed(known)) => {
+            keep_class(&mut fresh.remark, &known.remark);
             fresh.opinion = fresh.opinion.or(known.opinion);
         }
-        (Act::ReviewRequested(fresh), Act::ReviewRequested(known))
+        (EventKind::ReviewRequested(fresh), EventKind::ReviewRequested(known))
             if fresh.name == Reviewer::UNNAMED_TEAM =>
         {
             fresh.clone_from(known);
@@ -137,11 +139,11 @@ fn refresh(known: &mut Event, fresh: &Event) {
         _ => {}
     }
     // The time and actor of a push were settled when it was first seen.
-    if !matches!(act, Act::Pushed { .. }) {
+    if !matches!(act, EventKind::Pushed { .. }) {
         known.at = fresh.at;
         known.by = fresh.by.clone();
     }
-    known.act = act;
+    known.kind = act;
     known.is_gone = false;
 }
 
@@ -162,8 +164,8 @@ fn date_pushes(
     let not_before =
         push.map(|push| Some(push.not_before).max(after_known).unwrap_or(push.not_before));
     let forced: BTreeMap<_, _> = (details.window(List::Events).events.iter())
-        .filter_map(|event| match &event.act {
-            Act::ForcePushed { commit } => Some((commit.as_ref()?, event)),
+        .filter_map(|event| match &event.kind {
+            EventKind::ForcePushed { commit } => Some((commit.as_ref()?, event)),
             _ => None,
         })
         .collect();
@@ -182,13 +184,15 @@ fn date_pushes(
 /// A dismissal tells about a review that may be too old to have been fetched again.
 fn note_dismissals(events: &mut [Event]) {
     let dismissed: BTreeMap<_, _> = (events.iter())
-        .filter_map(|event| match &event.act {
-            Act::Dismissed { review, was, .. } => Some((review.clone()?, *was)),
+        .filter_map(|event| match &event.kind {
+            EventKind::Dismissed { review, was, .. } => Some((review.clone()?, *was)),
             _ => None,
         })
         .collect();
     for event in events {
-        if let (Act::Reviewed(review), Some(was)) = (&mut event.act, dismissed.get(&event.id)) {
+        if let (EventKind::Reviewed(review), Some(was)) =
+            (&mut event.kind, dismissed.get(&event.id))
+        {
             review.is_dismissed = true;
             review.opinion = review.opinion.or(*was);
         }

@@ -1,7 +1,6 @@
 //! `archived`: the repository was archived while the pull request was open.
 
-use super::Context;
-use crate::model::{Finding, Kind, Tracked};
+use super::{Context, Finding, Kind, Tracked};
 
 pub(super) fn detect(tracked: &Tracked, before: Option<&Tracked>, cx: &Context) -> Option<Finding> {
     let was_active = match before {

@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::activity::UPDATE_LAG;
-use super::{Context, ci};
-use crate::model::{
-    Check, CheckLine, CheckResult, CheckSight, Ci, CiState, HeadChecks, Summary, Timeline,
-    Timestamp, Tracked,
-};
+use super::{CiState, Context, Tracked, ci};
+use crate::pull::{Check, CheckResult, CheckSight, HeadChecks, Summary, Timeline, Timestamp};
+use crate::turn::{CheckLine, Ci};
 
 /// A status of this name stays pending until the merge, so it is a gate and no test.
 const MERGE_GATE: &str = "tide";
@@ -119,7 +117,7 @@ impl Head<'_> {
     fn counted(&self) -> impl Iterator<Item = &Check> {
         self.latest.iter().filter(|check| {
             let is_gate = check.name == MERGE_GATE && check.result == CheckResult::Running;
-            !is_gate && !self.cx.rules.ignores_check(&check.name)
+            !is_gate && !self.cx.settings.ignores_check(&check.name)
         })
     }
 
@@ -145,7 +143,7 @@ impl Head<'_> {
             let elsewhere = failed.filter(|(_, commit)| *commit != self.kept.commit);
             names.extend(elsewhere.map(|(name, _)| name));
         }
-        names.retain(|name| !self.cx.rules.ignores_check(name));
+        names.retain(|name| !self.cx.settings.ignores_check(name));
         names
     }
 

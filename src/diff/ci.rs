@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Context;
 use super::assessment::Assessment;
-use crate::model::{
-    CheckFailure, CheckResult, CheckResults, Ci, CiState, Finding, Kind, Runs, Timestamp, Tracked,
-};
+use super::{CheckFailure, CheckResults, CiState, Context, Finding, Kind, Tracked};
+use crate::pull::{CheckResult, Runs, Timestamp};
+use crate::turn::Ci;
 
 /// Returns each check that last failed, with the last commit that it reported on.
 pub(super) fn last_failed(state: &CiState) -> Vec<(String, String)> {
@@ -89,7 +88,7 @@ pub(super) fn results(
     runs: Option<&Runs>,
     cx: &Context,
 ) -> Option<CheckResults> {
-    if checks.is_outdated || (runs.is_none() && checks.lines == tracked.verdict.grounds.checks) {
+    if checks.is_outdated || (runs.is_none() && checks.lines == tracked.verdict.details.checks) {
         return None;
     }
     let failure = |name: &String, url: &Option<String>, at: Option<Timestamp>| CheckFailure {
@@ -100,7 +99,9 @@ pub(super) fn results(
     // An attempt that a rerun replaced between two checks was still seen to fail.
     let attempts = (runs.iter().flat_map(|runs| runs.jobs.iter().flatten()))
         .map(|job| &job.check)
-        .filter(|check| check.result == CheckResult::Failed && !cx.rules.ignores_check(&check.name))
+        .filter(|check| {
+            check.result == CheckResult::Failed && !cx.settings.ignores_check(&check.name)
+        })
         .map(|check| failure(&check.name, &check.url, check.ended_at));
     let failing = checks.failing().map(|line| failure(&line.name, &line.url, line.at));
     Some(CheckResults {

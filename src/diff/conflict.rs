@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::Context;
-use crate::model::{Finding, Kind, Mergeability, Timeline, Tracked};
+use super::{Context, Finding, Kind, Tracked};
+use crate::pull::{Mergeability, Timeline};
 
 pub(super) fn detect(tracked: &mut Tracked, timeline: &Timeline, cx: &Context) -> Option<Finding> {
     let has_conflict = tracked.facts.health.mergeability? == Mergeability::Conflicting;

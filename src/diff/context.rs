@@ -1,15 +1,17 @@
 //! What every rule may know besides the pull request: the time, the account and the settings.
 
-use crate::model::{Account, Cast, Fetcher, NodeId, PullRequest, Rules, Timeline, Timestamp};
+use super::Account;
+use crate::pull::{NodeId, PullRequest, QueryVersion, Roles, Timeline, Timestamp};
+use crate::turn::Settings;
 
 pub struct Context<'a> {
     /// When this check began, by GitHub's clock.
     pub now: Timestamp,
     /// The account as it was before this check.
     pub account: &'a Account,
-    pub rules: &'a Rules,
+    pub settings: &'a Settings,
     /// The queries that this check sends.
-    pub fetcher: Fetcher,
+    pub fetcher: QueryVersion,
 }
 
 impl Context<'_> {
@@ -54,10 +56,10 @@ impl Context<'_> {
     }
 
     pub(super) fn is_past_pruning(&self, pull: &PullRequest) -> bool {
-        pull.finished_at.is_some_and(|at| self.now - at > self.rules.prune_after)
+        pull.finished_at.is_some_and(|at| self.now - at > self.settings.prune_after)
     }
 
-    pub fn cast(&self, timeline: &Timeline) -> Cast<'_> {
-        Cast::new(&self.account.id, timeline.author(), &self.rules.bots)
+    pub fn roles(&self, timeline: &Timeline) -> Roles<'_> {
+        Roles::new(&self.account.id, timeline.author(), &self.settings.bots)
     }
 }

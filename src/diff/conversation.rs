@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Act, Actor, Cast, Event, Gist, NodeId, Opinion, Role, Thread, Timeline};
+use crate::pull::{
+    Actor, CommentClass, Event, EventKind, NodeId, Opinion, Role, Roles, Thread, Timeline,
+};
 
 /// Events are compared by their position, since timestamps tie within a second.
 #[derive(Clone, Copy)]
@@ -22,12 +24,12 @@ pub(super) struct Conversation<'a> {
 impl Entry<'_> {
     fn is_answer(&self) -> bool {
         let is_answer = matches!(
-            self.event.act,
-            Act::Commented(_)
-                | Act::Reviewed(_)
-                | Act::ReviewRequested(_)
-                | Act::ForcePushed { .. }
-                | Act::Pushed { merges_base: false }
+            self.event.kind,
+            EventKind::Commented(_)
+                | EventKind::Reviewed(_)
+                | EventKind::ReviewRequested(_)
+                | EventKind::ForcePushed { .. }
+                | EventKind::Pushed { merges_base: false }
         );
         is_answer && self.role == Role::You
     }
@@ -40,9 +42,9 @@ impl Entry<'_> {
 
     /// Returns the opinion of a comment or review that has not been dismissed.
     fn opinion(&self) -> Option<Opinion> {
-        match &self.event.act {
-            Act::Commented(_) => Some(Opinion::Comment),
-            Act::Reviewed(review) if !review.is_dismissed => review.opinion,
+        match &self.event.kind {
+            EventKind::Commented(_) => Some(Opinion::Comment),
+            EventKind::Reviewed(review) if !review.is_dismissed => review.opinion,
             _ => None,
         }
     }
@@ -53,11 +55,11 @@ impl Entry<'_> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(timeline: &'a Timeline, cast: &Cast) -> Self {
+    pub fn new(timeline: &'a Timeline, roles: &Roles) -> Self {
         // A push stays an answer after a later push has replaced its commit.
         let counts = |event: &&Event| !event.is_gone || event.is_push();
         let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
-            .map(|(position, event)| Entry { event, role: cast.role(&event.by), position })
+            .map(|(position, event)| Entry { event, role: roles.role(&event.by), position })
             .collect();
         let is_opinion = |entry: &&Entry| {
             entry.event.review().is_some_and(|review| review.opinion != Some(Opinion::Comment))
@@ -75,8 +77,8 @@ impl<'a> Conversation<'a> {
     }
 
     /// Returns the latest event whose act passes the test.
-    pub fn last(&self, test: impl Fn(&Act) -> bool) -> Option<Entry<'a>> {
-        self.entries.iter().rfind(|entry| test(&entry.event.act)).copied()
+    pub fn last(&self, test: impl Fn(&EventKind) -> bool) -> Option<Entry<'a>> {
+        self.entries.iter().rfind(|entry| test(&entry.event.kind)).copied()
     }
 
     /// Returns the events since your last answer.
@@ -106,8 +108,8 @@ impl<'a> Conversation<'a> {
     /// Returns the approvals that stand, less those of reviewers whom you have asked again.
     pub fn counting_approvals(&self) -> impl Iterator<Item = Entry<'a>> {
         let is_asked_again = |approval: &Entry| {
-            self.entries[approval.position..].iter().any(|later| match &later.event.act {
-                Act::ReviewRequested(asked) => {
+            self.entries[approval.position..].iter().any(|later| match &later.event.kind {
+                EventKind::ReviewRequested(asked) => {
                     later.role == Role::You && asked.as_actor().is(&approval.event.by)
                 }
                 _ => false,
@@ -130,9 +132,9 @@ impl<'a> Conversation<'a> {
         let needs_answer = |entry: &&Entry| {
             let event = entry.event;
             let has_line_comments = event.review().is_some_and(|review| review.line_comments > 0);
-            let speaks_outside_threads = match event.remark().and_then(|remark| remark.gist) {
-                Some(Gist::Commands) => false,
-                Some(Gist::Empty) | None => !has_line_comments,
+            let speaks_outside_threads = match event.remark().and_then(|remark| remark.class) {
+                Some(CommentClass::Commands) => false,
+                Some(CommentClass::Empty) | None => !has_line_comments,
                 Some(_) => true,
             };
             let is_by_approver = approvers.iter().any(|approver| approver.is(&event.by));

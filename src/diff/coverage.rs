@@ -2,9 +2,8 @@
 
 use chrono::TimeDelta;
 
-use crate::model::{
-    Account, Horizon, Leftover, LeftoverMap, NodeId, PullRequest, State, Timestamp,
-};
+use super::{Account, Leftover, LeftoverMap};
+use crate::pull::{Horizon, NodeId, PullRequest, State, Timestamp};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Context, coverage};
-use crate::model::{
-    Act, Cast, Details, Event, Feature, Finding, Kind, NodeId, Opinion, Remark, Role, Timeline,
-    Timestamp, Tracked,
+use super::{Context, Finding, Kind, Tracked, coverage};
+use crate::pull::{
+    Details, Event, EventKind, Feature, NodeId, Opinion, Remark, Role, Roles, Timeline, Timestamp,
 };
 
 const STALE_WORDS: [&str; 3] = ["stale", "rotten", "inactive"];
@@ -25,14 +24,14 @@ pub(super) fn detect(
         .as_ref()
         .is_some_and(|totals| totals.fetcher.lacks.contains(&Feature::QueueEvents));
     let judge = Judge {
-        cast: cx.cast(timeline),
+        roles: cx.roles(timeline),
         details,
         seen_reviews: seen_approvals
             .map(|event| &event.id)
             .chain(&tracked.state.judged)
             .cloned()
             .collect(),
-        stale_labels: stale_labels(timeline, &details.labels, &cx.cast(timeline))
+        stale_labels: stale_labels(timeline, &details.labels, &cx.roles(timeline))
             .map(|event| event.id.clone())
             .collect(),
         queue_unseen_until: cx.account.checked_at.filter(|_| lacked_queue),
@@ -69,11 +68,12 @@ pub(super) fn note_unwatched_spell(
         !event.is_judged && event.at >= cx.baseline() && Some(event.at) >= cx.account.upgraded_at
     };
     let events = &timeline.events;
-    let reopening = events.iter().position(|event| event.act == Act::Reopened && is_unseen(event));
+    let reopening =
+        events.iter().position(|event| event.kind == EventKind::Reopened && is_unseen(event));
     let until = match reopening {
         Some(position) => {
             let earliest = coverage::earliest_outcome(cx.account, cx.now);
-            let is_close = |event: &&Event| matches!(event.act, Act::Closed { .. });
+            let is_close = |event: &&Event| matches!(event.kind, EventKind::Closed { .. });
             let close = events[..position].iter().rfind(is_close);
             let was_unwatched = was_pruned || close.is_some_and(|close| close.at < earliest);
             was_unwatched.then(|| events[position].at.previous())
@@ -97,7 +97,7 @@ fn is_recent(event: &Event, tracked: &Tracked, cx: &Context) -> bool {
 }
 
 struct Judge<'a> {
-    cast: Cast<'a>,
+    roles: Roles<'a>,
     details: &'a Details,
     /// The reviews that an earlier check saw before they were dismissed.
     seen_reviews: BTreeSet<NodeId>,
@@ -110,12 +110,12 @@ struct Judge<'a> {
 impl Judge<'_> {
     /// Finds `approved`, `changes_requested` and `commented`.
     fn on_comment_or_review(&self, event: &Event) -> Option<Finding> {
-        let opinion = match &event.act {
-            Act::Commented(_) => Opinion::Comment,
-            Act::Reviewed(review) if !review.is_dismissed => review.opinion?,
+        let opinion = match &event.kind {
+            EventKind::Commented(_) => Opinion::Comment,
+            EventKind::Reviewed(review) if !review.is_dismissed => review.opinion?,
             _ => return None,
         };
-        let kind = match (opinion, self.cast.role(&event.by)) {
+        let kind = match (opinion, self.roles.role(&event.by)) {
             (_, Role::You) | (Opinion::Comment, Role::Bot) => return None,
             (Opinion::Approval, _) => Kind::Approved,
             (Opinion::ChangeRequest, _) => Kind::ChangesRequested,
@@ -127,24 +127,24 @@ impl Judge<'_> {
 
     /// Finds the kinds that concern only open pull requests.
     fn on_open(&self, event: &Event) -> Option<Finding> {
-        let (kind, detail) = match &event.act {
-            Act::Dequeued { .. } if Some(event.at) > self.queue_unseen_until => {
-                (Kind::Dequeued, Some(ejection(event, &self.cast)?))
+        let (kind, detail) = match &event.kind {
+            EventKind::Dequeued { .. } if Some(event.at) > self.queue_unseen_until => {
+                (Kind::Dequeued, Some(ejection(event, &self.roles)?))
             }
-            Act::Labeled(label) if self.stale_labels.contains(&event.id) => {
+            EventKind::Labeled(label) if self.stale_labels.contains(&event.id) => {
                 (Kind::MarkedStale, Some(label.clone()))
             }
-            Act::Dismissed { review: Some(review), reviewer, was: Some(Opinion::Approval) }
-                if self.seen_reviews.contains(review) =>
-            {
-                (Kind::Dismissed, Some(reviewer.clone()))
-            }
-            Act::ReviewRequested(reviewer)
-                if self.cast.has_agent() && self.cast.is_viewer(&reviewer.as_actor()) =>
+            EventKind::Dismissed {
+                review: Some(review),
+                reviewer,
+                was: Some(Opinion::Approval),
+            } if self.seen_reviews.contains(review) => (Kind::Dismissed, Some(reviewer.clone())),
+            EventKind::ReviewRequested(reviewer)
+                if self.roles.has_agent() && self.roles.is_viewer(&reviewer.as_actor()) =>
             {
                 (Kind::NeedsYourReview, None)
             }
-            Act::Reviewed(review) if review.opinion == Some(Opinion::Comment) => {
+            EventKind::Reviewed(review) if review.opinion == Some(Opinion::Comment) => {
                 (Kind::BotReview, Some(self.threads_opened_by_bot(event, &review.remark)?))
             }
             _ => return None,
@@ -154,7 +154,7 @@ impl Judge<'_> {
 
     fn threads_opened_by_bot(&self, review: &Event, remark: &Remark) -> Option<String> {
         let count = self.details.thread_openers.iter().filter(|id| **id == review.id).count();
-        let is_news = count > 0 && !remark.is_hidden && self.cast.role(&review.by) == Role::Bot;
+        let is_news = count > 0 && !remark.is_hidden && self.roles.role(&review.by) == Role::Bot;
         is_news.then(|| format!("{count} thread{}", if count == 1 { "" } else { "s" }))
     }
 }
@@ -171,35 +171,35 @@ fn finding(kind: Kind, event: &Event, detail: Option<String>) -> Finding {
 
 /// Returns whether the event is a pull request's leaving the merge queue in order to be merged.
 pub(super) fn leaves_to_be_merged(event: &Event) -> bool {
-    let Act::Dequeued { reason: Some(reason) } = &event.act else { return false };
+    let EventKind::Dequeued { reason: Some(reason) } = &event.kind else { return false };
     reason.eq_ignore_ascii_case("merged")
 }
 
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.
-pub(super) fn ejection(event: &Event, cast: &Cast) -> Option<String> {
-    let Act::Dequeued { reason } = &event.act else { return None };
+pub(super) fn ejection(event: &Event, roles: &Roles) -> Option<String> {
+    let EventKind::Dequeued { reason } = &event.kind else { return None };
     let words = match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
         "" => "no reason given".into(),
         "manual" => "manual removal".into(),
         "failed_checks" => "failed checks".into(),
         other => other.replace('_', " "),
     };
-    (!leaves_to_be_merged(event) && cast.role(&event.by) != Role::You).then_some(words)
+    (!leaves_to_be_merged(event) && roles.role(&event.by) != Role::You).then_some(words)
 }
 
 /// Returns the events in which a bot put on a stale label that is still there.
 pub(super) fn stale_labels<'a>(
     timeline: &'a Timeline,
     labels: &'a [String],
-    cast: &Cast,
+    roles: &Roles,
 ) -> impl Iterator<Item = &'a Event> {
     labels.iter().filter_map(move |label| {
         let event = timeline
             .events
             .iter()
-            .rfind(|event| matches!(&event.act, Act::Labeled(name) if name == label))?;
+            .rfind(|event| matches!(&event.kind, EventKind::Labeled(name) if name == label))?;
         let is_stale = event.by.name() == "stale[bot]" || names_staleness(label);
-        (is_stale && cast.role(&event.by) == Role::Bot).then_some(event)
+        (is_stale && roles.role(&event.by) == Role::Bot).then_some(event)
     })
 }
 

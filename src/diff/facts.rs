@@ -1,10 +1,7 @@
 //! Keeping what GitHub just said, for the rules to read now and at later checks.
 
-use super::{Context, Sighting, runs};
-use crate::model::{
-    CheckSight, HeadChecks, HeadState, Health, LastFetch, Runs, Summary, Timeline, Tracked,
-    UnreadPush,
-};
+use super::{Context, HeadState, LastFetch, Observation, Tracked, UnreadPush, runs};
+use crate::pull::{CheckSight, HeadChecks, MergeStatus, Runs, Summary, Timeline};
 
 /// Notes a new head, which ends what was uncertain about the previous head.
 pub(super) fn note_push(tracked: &mut Tracked, summary: &Summary, cx: &Context) {
@@ -29,7 +26,7 @@ pub(super) fn note_push(tracked: &mut Tracked, summary: &Summary, cx: &Context) 
 
 pub(super) fn update(
     tracked: &mut Tracked,
-    seen: Sighting,
+    seen: Observation,
     timeline: &Timeline,
     is_outdated: bool,
     cx: &Context,
@@ -59,7 +56,7 @@ pub(super) fn update(
     let mergeability = (answer.and_then(|answer| answer.mergeability))
         .or(summary.health.mergeability)
         .or(facts.health.mergeability);
-    facts.health = Health { mergeability, ..summary.health.clone() };
+    facts.health = MergeStatus { mergeability, ..summary.health.clone() };
     if let Some(details) = details {
         facts.merge_box.clone_from(&details.merge_box);
     }
@@ -77,7 +74,7 @@ pub(super) fn update(
     update_checks(&mut facts.checks, seen, cx);
 }
 
-fn update_checks(kept: &mut Option<HeadChecks>, seen: Sighting, cx: &Context) {
+fn update_checks(kept: &mut Option<HeadChecks>, seen: Observation, cx: &Context) {
     if let Some(runs) = seen.runs {
         *kept = Some(runs::reduce(runs, cx.now));
         return;

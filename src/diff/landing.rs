@@ -2,9 +2,10 @@
 
 use chrono::TimeDelta;
 
-use crate::model::{
-    Account, Act, Bots, Event, Finding, Gist, Kind, Origin, PullRequest, State, Timeline,
-    Timestamp, title_says_merged,
+use super::{Account, Finding, Kind, Origin};
+use crate::pull::{
+    Bots, CommentClass, Event, EventKind, PullRequest, State, Timeline, Timestamp,
+    title_says_merged,
 };
 
 const LABELS: [&str; 4] = ["merged", "integrated", "landed", "externally-merged"];
@@ -41,16 +42,16 @@ pub fn sign(
     let closer = close.map(|(event, _)| &event.by);
 
     let is_landing_label = |label: &String| LABELS.contains(&label.to_lowercase().as_str());
-    let is_sign = |event: &&Event| match &event.act {
-        Act::Closed { by_commit } => by_commit.is_some(),
-        Act::Labeled(label) => is_landing_label(label) && labels.contains(label),
-        Act::Retitled { says_merged } => *says_merged && title_says_merged(&pull.title),
+    let is_sign = |event: &&Event| match &event.kind {
+        EventKind::Closed { by_commit } => by_commit.is_some(),
+        EventKind::Labeled(label) => is_landing_label(label) && labels.contains(label),
+        EventKind::Retitled { says_merged } => *says_merged && title_says_merged(&pull.title),
         _ if event.is_gone || (event.at - closed_at).abs() > COMMENT_REACH => false,
-        _ => match event.remark().and_then(|remark| remark.gist) {
-            Some(Gist::NamesLanding) => {
+        _ => match event.remark().and_then(|remark| remark.class) {
+            Some(CommentClass::NamesLanding) => {
                 bots.includes(&event.by) || closer.is_some_and(|closer| closer.is(&event.by))
             }
-            Some(Gist::SaysMerged) => bots.includes(&event.by),
+            Some(CommentClass::SaysMerged) => bots.includes(&event.by),
             _ => false,
         },
     };
@@ -72,12 +73,12 @@ pub fn sign(
 
 /// Returns the event of the close that stands, and the commit that caused it.
 pub(super) fn last_close(timeline: &Timeline) -> Option<(&Event, Option<&str>)> {
-    since_last_reopening(timeline).iter().rev().find_map(|event| match &event.act {
-        Act::Closed { by_commit } => Some((event, by_commit.as_deref())),
+    since_last_reopening(timeline).iter().rev().find_map(|event| match &event.kind {
+        EventKind::Closed { by_commit } => Some((event, by_commit.as_deref())),
         _ => None,
     })
 }
 
 fn since_last_reopening(timeline: &Timeline) -> &[Event] {
-    timeline.events.rsplit(|event| event.act == Act::Reopened).next().unwrap_or_default()
+    timeline.events.rsplit(|event| event.kind == EventKind::Reopened).next().unwrap_or_default()
 }

@@ -1,17 +1,17 @@
 //! `new`, `reopened`, `merged` and `closed`, which are logged when GitHub's state differs
 //! from the log's.
 
-use super::{Context, Prior, Sighting, coverage, landing};
-use crate::model::{
-    Account, Act, Actor, Finding, Kind, Logged, NodeId, Origin, PullRequest, State, Summary,
-    Timeline, Timestamp, Tracked,
+use super::{
+    Account, Context, Finding, Kind, Logged, Observation, Origin, Stored, Tracked, coverage,
+    landing,
 };
+use crate::pull::{Actor, EventKind, NodeId, PullRequest, State, Summary, Timeline, Timestamp};
 
 /// Returns whether the rules apply to this sighting of the pull request.
-pub(super) fn is_watched(pull: &PullRequest, prior: &Prior, cx: &Context) -> bool {
-    match prior.snapshot.get(&pull.id) {
+pub(super) fn is_watched(pull: &PullRequest, stored: &Stored, cx: &Context) -> bool {
+    match stored.snapshot.get(&pull.id) {
         Some(before) => !is_lagging(pull, before),
-        None => admits(&pull.id, pull.state, pull.finished_at, prior, cx),
+        None => admits(&pull.id, pull.state, pull.finished_at, stored, cx),
     }
 }
 
@@ -20,10 +20,10 @@ pub(super) fn admits(
     id: &NodeId,
     state: State,
     finished_at: Option<Timestamp>,
-    prior: &Prior,
+    stored: &Stored,
     cx: &Context,
 ) -> bool {
-    let logged = prior.logged_state(id);
+    let logged = stored.logged_state(id);
     let Some(finished_at) = finished_at else {
         return logged != Some(State::Merged);
     };
@@ -41,7 +41,7 @@ pub(super) fn admits(
     // anew, or unless `backfill` logged what every check so far may have missed.
     match cx.looked_at(id) {
         Some(looked_at) => finished_at > looked_at,
-        None => cx.now - finished_at <= cx.rules.prune_after,
+        None => cx.now - finished_at <= cx.settings.prune_after,
     }
 }
 
@@ -67,13 +67,13 @@ pub(super) fn needs_actor(state: State, logged: Option<State>, cx: &Context) -> 
 /// Returns the change of state, if any, and then the landing, if any.
 pub(super) fn detect(
     tracked: &mut Tracked,
-    seen: Sighting,
+    seen: Observation,
     timeline: &Timeline,
-    prior: &Prior,
+    stored: &Stored,
     cx: &Context,
 ) -> Vec<Finding> {
     let pull = &seen.summary.pull;
-    let transition = transition(seen.summary, timeline, prior, cx).map(|finding| {
+    let transition = transition(seen.summary, timeline, stored, cx).map(|finding| {
         let at = if finding.kind == Kind::New { pull.opened_at } else { finding.occurred_at };
         Finding {
             origin: if cx.is_before_damage(at) { Origin::Backfill } else { finding.origin },
@@ -86,10 +86,10 @@ pub(super) fn detect(
         _ => {}
     }
     let has_landed =
-        transition.is_none() && prior.log.get(&pull.id).is_some_and(Logged::has_landed);
+        transition.is_none() && stored.log.get(&pull.id).is_some_and(Logged::has_landed);
     let details = seen.details.filter(|_| !has_landed);
-    let sign =
-        details.and_then(|details| landing::sign(pull, &details.labels, timeline, &cx.rules.bots));
+    let sign = details
+        .and_then(|details| landing::sign(pull, &details.labels, timeline, &cx.settings.bots));
     let landing = sign.map(|sign| {
         let origin = match &transition {
             Some(close) => close.origin,
@@ -104,16 +104,16 @@ pub(super) fn detect(
 fn transition(
     summary: &Summary,
     timeline: &Timeline,
-    prior: &Prior,
+    stored: &Stored,
     cx: &Context,
 ) -> Option<Finding> {
     let pull = &summary.pull;
-    let logged = prior.logged_state(&pull.id);
+    let logged = stored.logged_state(&pull.id);
     if logged == Some(pull.state) {
         return None;
     }
     if let Some(outcome) = outcome(pull, summary.merged_by.as_ref(), timeline) {
-        let is_tracked = prior.snapshot.contains_key(&pull.id);
+        let is_tracked = stored.snapshot.contains_key(&pull.id);
         let is_news = is_tracked || cx.is_after_baseline(outcome.occurred_at, pull);
         return Some(Finding {
             origin: if is_news { Origin::Check } else { Origin::Backfill },
@@ -123,7 +123,7 @@ fn transition(
     if logged.is_none() || cx.is_first_check() {
         return Some(Finding::new(Kind::New, cx.now));
     }
-    let reopening = timeline.events.iter().rfind(|event| event.act == Act::Reopened);
+    let reopening = timeline.events.iter().rfind(|event| event.kind == EventKind::Reopened);
     let actor = reopening.map(|event| event.by.name());
     Some(Finding {
         actor,

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::need::{Need, REFRESH_AFTER, have_checks_changed, need};
-use super::{Context, Prior, lifecycle};
-use crate::model::{
-    CheckResult, CheckSight, Ci, Feature, Fetched, Hit, LastFetch, LeftoverMap, Listing, Load,
-    NodeId, Revision, Scope, State, Summary, Timestamp, Tracked, Wanted, WantedRuns,
+use super::{Context, LastFetch, LeftoverMap, Stored, Tracked, lifecycle};
+use crate::pull::{
+    CheckResult, CheckSight, Feature, Fetched, Hit, Listing, NodeId, Revision, Scope, SizeHint,
+    State, Summary, Timestamp, Wanted, WantedRuns,
 };
+use crate::turn::Ci;
 
 /// So many pull requests fit in a request for details.
 const BATCH: usize = 25;
@@ -31,26 +32,26 @@ pub struct Plan {
 struct Candidate<'a> {
     id: &'a NodeId,
     state: State,
-    load: Load,
+    load: SizeHint,
     may_be_outcome: bool,
 }
 
-pub fn details(prior: &Prior, listing: &Listing, cx: &Context) -> Plan {
+pub fn details(stored: &Stored, listing: &Listing, cx: &Context) -> Plan {
     let (changed, unchanged): (Vec<_>, Vec<_>) = listing
         .summaries
         .values()
-        .filter(|summary| lifecycle::is_watched(&summary.pull, prior, cx))
-        .partition(|summary| need(summary, prior, cx) != Need::Nothing);
+        .filter(|summary| lifecycle::is_watched(&summary.pull, stored, cx))
+        .partition(|summary| need(summary, stored, cx) != Need::Nothing);
 
     let mut candidates: Vec<_> =
-        changed.into_iter().map(|summary| listed(summary, prior)).collect();
-    candidates.extend(unlisted(prior, listing, cx));
+        changed.into_iter().map(|summary| listed(summary, stored)).collect();
+    candidates.extend(unlisted(stored, listing, cx));
     candidates.sort_by_key(|candidate| (candidate.urgency(cx), candidate.id));
     let outcomes = candidates.partition_point(|candidate| candidate.may_be_outcome);
 
     // Room that is left in the last request goes to the pull requests that were read longest ago.
     let room = candidates.len().next_multiple_of(BATCH) - candidates.len();
-    candidates.extend(read_long_ago(unchanged, prior, cx).take(room));
+    candidates.extend(read_long_ago(unchanged, stored, cx).take(room));
     Plan { wanted: candidates.iter().map(|candidate| candidate.wanted(cx)).collect(), outcomes }
 }
 
@@ -74,38 +75,40 @@ impl Candidate<'_> {
     }
 }
 
-fn listed<'a>(summary: &'a Summary, prior: &Prior) -> Candidate<'a> {
+fn listed<'a>(summary: &'a Summary, stored: &Stored) -> Candidate<'a> {
     let pull = &summary.pull;
     // A release without an archive fetched the pull request, and kept nothing of its timeline.
-    let archived = prior.last_fetch(&pull.id).filter(|fetch| fetch.fetcher.version > 0);
+    let archived = stored.last_fetch(&pull.id).filter(|fetch| fetch.fetcher.version > 0);
     Candidate {
         id: &pull.id,
         state: pull.state,
         load: load(&summary.revision, summary.line_comments, archived),
-        may_be_outcome: !pull.is_open() && prior.logged_state(&pull.id) != Some(pull.state),
+        may_be_outcome: !pull.is_open() && stored.logged_state(&pull.id) != Some(pull.state),
     }
 }
 
 /// Returns the hits of a search, the open pull requests and the leftovers that no list has.
-fn unlisted<'a>(prior: &'a Prior, listing: &'a Listing, cx: &'a Context) -> Vec<Candidate<'a>> {
+fn unlisted<'a>(stored: &'a Stored, listing: &'a Listing, cx: &'a Context) -> Vec<Candidate<'a>> {
     let hits: BTreeMap<_, _> = listing.hits.iter().map(|hit| (&hit.id, hit)).collect();
-    let promising = hits.values().filter(|hit| is_promising(hit, prior, cx)).map(|hit| &hit.id);
-    let open = prior.snapshot.values().map(|tracked| &tracked.pull).filter(|pull| pull.is_open());
+    let promising = hits.values().filter(|hit| is_promising(hit, stored, cx)).map(|hit| &hit.id);
+    let open = stored.snapshot.values().map(|tracked| &tracked.pull).filter(|pull| pull.is_open());
     let leftovers = cx.account.leftovers.details.keys();
     let mut ids: BTreeSet<_> =
         promising.chain(open.map(|pull| &pull.id)).chain(leftovers).collect();
     ids.retain(|id| !listing.summaries.contains_key(id));
 
     let candidate = |id: &'a NodeId| {
-        let may_be_outcome = match (hits.get(id), prior.snapshot.get(id)) {
-            (Some(hit), _) => hit.state != State::Open && prior.logged_state(id) != Some(hit.state),
+        let may_be_outcome = match (hits.get(id), stored.snapshot.get(id)) {
+            (Some(hit), _) => {
+                hit.state != State::Open && stored.logged_state(id) != Some(hit.state)
+            }
             (None, Some(tracked)) => tracked.pull.is_open() && !tracked.is_unresolved,
             (None, None) => false,
         };
         // Without a summary, the pull request may be open and all its comments may be in threads.
         let heaviest =
             |fetch: &LastFetch| load(&fetch.revision, fetch.revision.comments, Some(fetch));
-        let load = prior.last_fetch(id).map(heaviest).unwrap_or_default();
+        let load = stored.last_fetch(id).map(heaviest).unwrap_or_default();
         Candidate { id, state: State::Open, load, may_be_outcome }
     };
     ids.into_iter().map(candidate).collect()
@@ -114,25 +117,25 @@ fn unlisted<'a>(prior: &'a Prior, listing: &'a Listing, cx: &'a Context) -> Vec<
 /// Returns the open pull requests that are light and were last read a day ago, the oldest first.
 fn read_long_ago<'a>(
     mut summaries: Vec<&'a Summary>,
-    prior: &Prior,
+    stored: &Stored,
     cx: &Context,
 ) -> impl Iterator<Item = Candidate<'a>> {
-    let read_at = |summary: &Summary| prior.last_fetch(&summary.pull.id).map(|fetch| fetch.at);
+    let read_at = |summary: &Summary| stored.last_fetch(&summary.pull.id).map(|fetch| fetch.at);
     summaries.retain(|summary| {
         summary.pull.is_open() && read_at(summary).is_some_and(|at| cx.now - at >= REFRESH_AFTER)
     });
     summaries.sort_by_key(|summary| read_at(summary));
     let is_light =
-        |Candidate { load, .. }: &Candidate| load.comments + load.reviews <= Load::WINDOW;
-    summaries.into_iter().map(|summary| listed(summary, prior)).filter(is_light)
+        |Candidate { load, .. }: &Candidate| load.comments + load.reviews <= SizeHint::WINDOW;
+    summaries.into_iter().map(|summary| listed(summary, stored)).filter(is_light)
 }
 
-fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> Load {
+fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> SizeHint {
     let (comments, reviews) =
         last_fetch.map_or((0, 0), |fetch| (fetch.revision.comments, fetch.revision.reviews));
     let added =
         revision.comments.saturating_sub(comments).max(revision.reviews.saturating_sub(reviews));
-    Load {
+    SizeHint {
         comments: revision.comments.saturating_sub(line_comments),
         reviews: revision.reviews,
         line_comments,
@@ -141,9 +144,9 @@ fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>)
     }
 }
 
-fn is_promising(hit: &Hit, prior: &Prior, cx: &Context) -> bool {
-    let Some(tracked) = prior.snapshot.get(&hit.id) else {
-        return lifecycle::admits(&hit.id, hit.state, hit.finished_at, prior, cx);
+fn is_promising(hit: &Hit, stored: &Stored, cx: &Context) -> bool {
+    let Some(tracked) = stored.snapshot.get(&hit.id) else {
+        return lifecycle::admits(&hit.id, hit.state, hit.finished_at, stored, cx);
     };
     let revision = tracked.facts.last_fetch.as_ref().map(|fetch| &fetch.revision);
     revision.is_none_or(|known| {
@@ -162,9 +165,9 @@ pub enum Reread {
 }
 
 /// Returns the commits whose checks are to be read, the oldest leftovers first.
-pub fn runs(prior: &Prior, fetched: &Fetched, reread: Reread, cx: &Context) -> Vec<WantedRuns> {
+pub fn runs(stored: &Stored, fetched: &Fetched, reread: Reread, cx: &Context) -> Vec<WantedRuns> {
     let leftovers = &cx.account.leftovers.runs;
-    let wanted = watched_and_open(prior, fetched, cx).filter_map(|summary| {
+    let wanted = watched_and_open(stored, fetched, cx).filter_map(|summary| {
         let id = &summary.pull.id;
         let commit = summary.revision.head.clone();
         let counts = match &summary.checks {
@@ -172,7 +175,7 @@ pub fn runs(prior: &Prior, fetched: &Fetched, reread: Reread, cx: &Context) -> V
             CheckSight::Unknown => None,
             CheckSight::Counted(_) | CheckSight::Forbidden => return None,
         };
-        let tracked = prior.snapshot.get(id);
+        let tracked = stored.snapshot.get(id);
         let is_due = tracked.is_some_and(|tracked| is_due(tracked, reread, cx));
         let is_read =
             fetched.runs.get(id).is_some_and(|runs| runs.commit == commit && runs.counts == counts);
@@ -214,7 +217,7 @@ pub fn runs_go_first(cx: &Context) -> bool {
 }
 
 /// Returns the pull requests that GitHub still calls `UNKNOWN`.
-pub fn unknown(prior: &Prior, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
+pub fn unknown(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
     let has_merge_state = !cx.fetcher.lacks.contains(&Feature::MergeState);
     let is_unknown = |summary: &&Summary| {
         let id = &summary.pull.id;
@@ -227,18 +230,18 @@ pub fn unknown(prior: &Prior, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
         };
         !summary.is_archived && (mergeability.is_none() || (has_merge_state && lacks_state))
     };
-    watched_and_open(prior, fetched, cx)
+    watched_and_open(stored, fetched, cx)
         .filter(is_unknown)
         .map(|summary| summary.pull.id.clone())
         .collect()
 }
 
 fn watched_and_open<'a>(
-    prior: &'a Prior,
+    stored: &'a Stored,
     fetched: &'a Fetched,
     cx: &'a Context,
 ) -> impl Iterator<Item = &'a Summary> {
-    fetched
-        .summaries()
-        .filter(|summary| summary.pull.is_open() && lifecycle::is_watched(&summary.pull, prior, cx))
+    fetched.summaries().filter(|summary| {
+        summary.pull.is_open() && lifecycle::is_watched(&summary.pull, stored, cx)
+    })
 }

@@ -4,6 +4,7 @@
 //! [`lookups`] says what a check must fetch, and [`diff`] says what changed. Each rule has a file
 //! of its own, and `advance` calls them in order.
 
+mod account;
 mod activity;
 pub mod archive;
 mod archived;
@@ -13,34 +14,45 @@ mod conflict;
 mod context;
 mod conversation;
 pub mod coverage;
+mod delta;
 mod events;
 mod facts;
-pub mod goal;
+mod kind;
 pub mod landing;
 pub mod lifecycle;
 pub mod lookups;
-mod milestones;
 mod need;
 mod ready;
+mod record;
 pub mod restore;
 mod runs;
 mod stale;
+mod tracked;
 mod turn;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use context::Context;
-
 use self::need::{Need, need};
-use crate::model::{
-    Absence, Change, Details, Fetched, Finding, Kind, LastFetch, Logged, Lookup, MergeAnswer,
-    NodeId, Record, Runs, State, Summary, Timeline, Timelines, Tracked, Verdict,
+use crate::pull::{
+    Absence, Details, Fetched, Lookup, MergeAnswer, NodeId, Runs, State, Summary, Timeline,
+    Timelines,
+};
+use crate::turn::Verdict;
+
+pub use account::{Account, Leftover, LeftoverMap, Leftovers, Viewer};
+pub use context::Context;
+pub use delta::{Change, Delta, DeltaId, Finding, Logged, LoggedDelta, Origin};
+pub use kind::Kind;
+pub use record::{ArchiveUpdate, CheckFailure, CheckResults, Record};
+pub use tracked::{
+    ActivityState, CiState, ConflictState, Facts, HeadState, LastFetch, ReadyState, RuleState,
+    Tracked, UnreadPush,
 };
 
 /// What was known of an account before this check.
 #[derive(Debug, Default)]
-pub struct Prior {
+pub struct Stored {
     pub snapshot: BTreeMap<NodeId, Tracked>,
     /// What the log has on the pull requests that are looked up or are not in the snapshot.
     pub log: BTreeMap<NodeId, Logged>,
@@ -48,7 +60,7 @@ pub struct Prior {
     pub timelines: Timelines,
 }
 
-impl Prior {
+impl Stored {
     fn logged_state(&self, id: &NodeId) -> Option<State> {
         match self.snapshot.get(id) {
             Some(tracked) => Some(tracked.pull.state),
@@ -74,14 +86,14 @@ pub struct Diff {
 
 /// One pull request as this check saw it. A part is absent if it was not needed, or failed.
 #[derive(Clone, Copy)]
-struct Sighting<'a> {
+struct Observation<'a> {
     summary: &'a Summary,
     details: Option<&'a Details>,
     runs: Option<&'a Runs>,
     merge_answer: Option<&'a MergeAnswer>,
 }
 
-impl<'a> Sighting<'a> {
+impl<'a> Observation<'a> {
     fn of(summary: &'a Summary, fetched: &'a Fetched) -> Self {
         let id = &summary.pull.id;
         let head = &summary.revision.head;
@@ -108,16 +120,16 @@ struct Step {
     is_outdated: bool,
 }
 
-pub fn diff(prior: &Prior, fetched: &Fetched, cx: &Context) -> Diff {
+pub fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let seen = fetched.summaries().map(|summary| &summary.pull.id);
-    let ids: BTreeSet<_> = prior.snapshot.keys().chain(seen).collect();
-    let branches = turn::Branches::of(&ids, prior, fetched);
+    let ids: BTreeSet<_> = stored.snapshot.keys().chain(seen).collect();
+    let branches = turn::Branches::of(&ids, stored, fetched);
 
     let mut diff = Diff::default();
     for id in ids {
-        let before = prior.snapshot.get(id);
+        let before = stored.snapshot.get(id);
         let step = match (fetched.summary(id), fetched.lookups.get(id)) {
-            (Some(summary), _) => advance(prior, Sighting::of(summary, fetched), &branches, cx),
+            (Some(summary), _) => advance(stored, Observation::of(summary, fetched), &branches, cx),
             (None, Some(Lookup::Absent(absence))) => {
                 before.map(|before| lose(before, *absence, cx))
             }
@@ -147,16 +159,21 @@ pub fn diff(prior: &Prior, fetched: &Fetched, cx: &Context) -> Diff {
 }
 
 /// Applies every rule to one pull request. Returns `None` to leave it as it was.
-fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Context) -> Option<Step> {
+fn advance(
+    stored: &Stored,
+    seen: Observation,
+    branches: &turn::Branches,
+    cx: &Context,
+) -> Option<Step> {
     let pull = &seen.summary.pull;
-    let before = prior.snapshot.get(&pull.id);
-    let logged = prior.log.get(&pull.id);
-    let logged_state = prior.logged_state(&pull.id);
-    if !lifecycle::is_watched(pull, prior, cx) {
+    let before = stored.snapshot.get(&pull.id);
+    let logged = stored.log.get(&pull.id);
+    let logged_state = stored.logged_state(&pull.id);
+    if !lifecycle::is_watched(pull, stored, cx) {
         return None;
     }
     let details = seen.complete_details();
-    let is_outdated = details.is_none() && need(seen.summary, prior, cx) == Need::Changed;
+    let is_outdated = details.is_none() && need(seen.summary, stored, cx) == Need::Changed;
     // The log cannot be amended, so a close or reopening waits for the details that name its actor.
     if seen.details.is_none() && lifecycle::needs_actor(pull.state, logged_state, cx) {
         return None;
@@ -168,14 +185,14 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
     };
     facts::note_push(&mut tracked, seen.summary, cx);
     let blank = Timeline::default();
-    let known = prior.timelines.get(&pull.id).unwrap_or(&blank);
+    let known = stored.timelines.get(&pull.id).unwrap_or(&blank);
     let mut timeline = match seen.details {
         Some(details) => {
             Cow::Owned(archive::merge(known, pull, details, tracked.state.unread_push.as_ref()))
         }
         None => Cow::Borrowed(known),
     };
-    let changes_of_state = lifecycle::detect(&mut tracked, seen, &timeline, prior, cx);
+    let changes_of_state = lifecycle::detect(&mut tracked, seen, &timeline, stored, cx);
     if tracked.facts.last_fetch.is_none() {
         let was_pruned = before.is_none() && logged_state == Some(State::Closed);
         events::note_unwatched_spell(&mut tracked, &timeline, was_pruned, cx);
@@ -187,7 +204,7 @@ fn advance(prior: &Prior, seen: Sighting, branches: &turn::Branches, cx: &Contex
     match details {
         Some(details) => {
             findings = events::detect(&mut tracked, known, timeline.to_mut(), details, cx);
-            record.filed = archive::file(known, &timeline, details, &cx.cast(&timeline));
+            record.update = archive::file(known, &timeline, details, &cx.roles(&timeline));
         }
         None => timeline = Cow::Borrowed(known),
     }

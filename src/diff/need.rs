@@ -3,8 +3,9 @@
 use chrono::TimeDelta;
 
 use super::activity::UPDATE_LAG;
-use super::{Context, Prior, lifecycle};
-use crate::model::{CheckSight, Feature, LastFetch, MergeState, Summary, Tracked, Turn};
+use super::{Context, LastFetch, Stored, Tracked, lifecycle};
+use crate::pull::{CheckSight, Feature, MergeState, Summary};
+use crate::turn::Turn;
 
 /// A change that leaves no trace in the lists is seen within this time.
 pub(super) const REFRESH_AFTER: TimeDelta = TimeDelta::days(1);
@@ -18,11 +19,11 @@ pub(super) enum Need {
     Nothing,
 }
 
-pub(super) fn need(summary: &Summary, prior: &Prior, cx: &Context) -> Need {
+pub(super) fn need(summary: &Summary, stored: &Stored, cx: &Context) -> Need {
     let pull = &summary.pull;
-    let Some(tracked) = prior.snapshot.get(&pull.id) else {
+    let Some(tracked) = stored.snapshot.get(&pull.id) else {
         let has_unlogged_close =
-            lifecycle::needs_actor(pull.state, prior.logged_state(&pull.id), cx);
+            lifecycle::needs_actor(pull.state, stored.logged_state(&pull.id), cx);
         let may_have_news = pull.updated_at >= cx.baseline() - UPDATE_LAG;
         return if pull.is_open() || has_unlogged_close || may_have_news {
             Need::Changed
@@ -42,7 +43,7 @@ fn need_while_open(summary: &Summary, tracked: &Tracked, fetch: &LastFetch, cx: 
     let Tracked { facts, verdict, .. } = tracked;
     let health = &summary.health;
     let asks_github =
-        verdict.grounds.is_approved && !cx.fetcher.lacks.contains(&Feature::MergeState);
+        verdict.details.is_approved && !cx.fetcher.lacks.contains(&Feature::MergeState);
     let is_allowed =
         matches!(facts.merge_state, Some((MergeState::Allowed, _))) && !facts.is_merge_state_old;
     let has_open_threads =
@@ -70,7 +71,7 @@ fn need_while_open(summary: &Summary, tracked: &Tracked, fetch: &LastFetch, cx: 
 /// Returns whether the pull request is ready, or may become so through its checks.
 fn may_be_ready(summary: &Summary, tracked: &Tracked) -> bool {
     tracked.verdict.turn == Turn::Merge
-        || (tracked.verdict.grounds.is_approved && have_checks_changed(summary, Some(tracked)))
+        || (tracked.verdict.details.is_approved && have_checks_changed(summary, Some(tracked)))
 }
 
 pub(super) fn have_checks_changed(summary: &Summary, tracked: Option<&Tracked>) -> bool {

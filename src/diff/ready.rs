@@ -1,7 +1,7 @@
 //! `ready`: the turn became `merge`, and nothing else in the check says so.
 
-use super::Context;
-use crate::model::{Facts, Finding, Kind, Tracked, Turn};
+use super::{Context, Facts, Finding, Kind, Tracked};
+use crate::turn::Turn;
 
 const TELLING_KINDS: [Kind; 5] =
     [Kind::New, Kind::Reopened, Kind::Approved, Kind::CiRecovered, Kind::ConflictResolved];
@@ -23,7 +23,7 @@ pub(super) fn detect<'a>(
         _ => {}
     }
     // A verdict that only awaits GitHub's word is not known to have changed.
-    if tracked.verdict.grounds.is_unconfirmed {
+    if tracked.verdict.details.is_unconfirmed {
         return None;
     }
     let is_ready = tracked.verdict.turn == Turn::Merge;

@@ -1,10 +1,10 @@
 //! Tracking a pull request anew, with what the log remembers, so that nothing is repeated.
 
-use super::{Context, lifecycle};
-use crate::model::{
-    Act, Facts, Finding, Kind, Logged, NodeId, Origin, PullRequest, RuleState, State, Timeline,
-    Timestamp, Tracked, Turn, UnreadPush, Verdict, WaitingFor,
+use super::{
+    Context, Facts, Finding, Kind, Logged, Origin, RuleState, Tracked, UnreadPush, lifecycle,
 };
+use crate::pull::{EventKind, NodeId, PullRequest, State, Timeline, Timestamp};
+use crate::turn::{Turn, Verdict, WaitingFor};
 
 /// Starts to track a pull request that is new, or that was pruned.
 pub(super) fn start_tracking(pull: &PullRequest, logged: Option<&Logged>, cx: &Context) -> Tracked {
@@ -40,7 +40,7 @@ pub fn rebuild(pull: &PullRequest, logged: &Logged, checked_at: Option<Timestamp
     if pull.is_open() {
         tracked.verdict.turn = Turn::Them;
         tracked.verdict.waiting_for = Some(WaitingFor::Rule);
-        tracked.verdict.grounds.is_unconfirmed = true;
+        tracked.verdict.details.is_unconfirmed = true;
     }
     let state = &mut tracked.state;
     state.activity.announced_at = checked_at;
@@ -58,7 +58,7 @@ pub fn lost_findings(
 ) -> Vec<Finding> {
     let past = |kind, at| Finding { origin: Origin::Backfill, ..Finding::new(kind, at) };
     let merged_by =
-        timeline.events.iter().find(|event| event.act == Act::Merged).map(|event| &event.by);
+        timeline.events.iter().find(|event| event.kind == EventKind::Merged).map(|event| &event.by);
     let transition = match logged.state() {
         Some(state) if state == pull.state || state == State::Merged => None,
         _ if !pull.is_open() => lifecycle::outcome(pull, merged_by, timeline),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use crate::model::{Check, CheckResult, HeadChecks, Job, Run, Runs, Timestamp};
+use crate::pull::{Check, CheckResult, HeadChecks, Job, Run, Runs, Timestamp};
 
 /// A newer run has this long to take the place of a cancelled job.
 const CANCELLATION_GRACE: TimeDelta = TimeDelta::minutes(10);

@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assessment::Assessment;
 use super::conversation::{Conversation, Entry};
-use super::milestones::milestones;
-use super::{Context, Prior, events};
-use crate::model::{
-    Act, Cast, Event, Facts, Feature, Fetched, Grounds, MergeBox, MergeState, NodeId, Permission,
-    PullRequest, Reason, ReviewDecision, Role, Timeline, Timestamp, Tracked, Turn, Verdict,
-    WaitingFor,
+use super::{Context, Facts, Stored, Tracked, events};
+use crate::pull::{
+    Event, EventKind, Feature, Fetched, MergeRequirements, MergeState, NodeId, Permission,
+    PullRequest, ReviewDecision, Role, Roles, Timeline, Timestamp,
 };
+use crate::turn::{Reason, Turn, Verdict, VerdictDetails, WaitingFor, milestones};
 
 /// The numbers of your open pull requests, by their repository and their branch in it.
 pub(super) struct Branches<'a>(BTreeMap<(&'a NodeId, &'a str), u32>);
 
 impl<'a> Branches<'a> {
-    pub fn of(ids: &BTreeSet<&NodeId>, prior: &'a Prior, fetched: &'a Fetched) -> Self {
+    pub fn of(ids: &BTreeSet<&NodeId>, stored: &'a Stored, fetched: &'a Fetched) -> Self {
         let branch = |id: &&NodeId| {
-            let tracked = prior.snapshot.get(id);
+            let tracked = stored.snapshot.get(id);
             let unseen =
                 || tracked.filter(|tracked| !tracked.is_unresolved).map(|tracked| &tracked.pull);
             let pull = fetched.summary(id).map(|summary| &summary.pull).or_else(unseen)?;
@@ -39,17 +38,17 @@ pub(super) fn decide(
     is_outdated: bool,
     cx: &Context,
 ) -> Verdict {
-    let cast = cx.cast(timeline);
-    let unread = MergeBox::default();
+    let roles = cx.roles(timeline);
+    let unread = MergeRequirements::default();
     let case = Case {
         pull: &tracked.pull,
         facts: &tracked.facts,
         merge_box: tracked.facts.merge_box.as_ref().unwrap_or(&unread),
         conflict_since: (tracked.state.conflict.has_conflict == Some(true))
             .then(|| tracked.state.conflict.since.unwrap_or(cx.now)),
-        talk: Conversation::new(timeline, &cast),
+        talk: Conversation::new(timeline, &roles),
         is_outdated: is_outdated || checks.is_outdated,
-        cast,
+        roles,
         timeline,
         checks,
         branches,
@@ -78,7 +77,7 @@ pub(super) fn decide(
             .unwrap_or_else(|| case.start_of_wait()),
         reasons: reasons.into_iter().map(|(reason, _)| reason).collect(),
         ci: case.checks.ci,
-        grounds: case.grounds(waiting_for),
+        details: case.details(waiting_for),
     }
 }
 
@@ -86,11 +85,11 @@ pub(super) fn decide(
 struct Case<'a> {
     pull: &'a PullRequest,
     facts: &'a Facts,
-    merge_box: &'a MergeBox,
+    merge_box: &'a MergeRequirements,
     conflict_since: Option<Timestamp>,
     timeline: &'a Timeline,
     talk: Conversation<'a>,
-    cast: Cast<'a>,
+    roles: Roles<'a>,
     checks: Assessment,
     branches: &'a Branches<'a>,
     /// Something changed that could not be fetched.
@@ -127,7 +126,7 @@ impl Case<'_> {
 
     fn ejection(&self) -> Option<(&Event, String)> {
         let event = self.last_move_in_queue()?;
-        Some((event, events::ejection(event, &self.cast)?))
+        Some((event, events::ejection(event, &self.roles)?))
     }
 
     fn changes_requested(&self) -> Option<Timestamp> {
@@ -157,7 +156,7 @@ impl Case<'_> {
     }
 
     fn stale_label(&self) -> Option<&Event> {
-        let labels = events::stale_labels(self.timeline, &self.merge_box.labels, &self.cast);
+        let labels = events::stale_labels(self.timeline, &self.merge_box.labels, &self.roles);
         labels.filter(|event| !self.talk.has_answered(event)).min_by_key(|event| event.at)
     }
 
@@ -166,7 +165,7 @@ impl Case<'_> {
             .merge_box
             .reviewers
             .iter()
-            .any(|reviewer| self.cast.is_viewer(&reviewer.as_actor()));
+            .any(|reviewer| self.roles.is_viewer(&reviewer.as_actor()));
         is_asked.then(|| {
             self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at)
         })
@@ -178,13 +177,13 @@ impl Case<'_> {
             && self.talk.responses().next().is_none();
         let may_ask = self.merge_box.permission > Permission::Read;
         let since = self
-            .last_or_opening(&Act::ReadyForReview)
-            .max(self.last_or_opening(&Act::ReviewRequestRemoved));
+            .last_or_opening(&EventKind::ReadyForReview)
+            .max(self.last_or_opening(&EventKind::ReviewRequestRemoved));
         (is_unattended && may_ask).then_some(since)
     }
 
     fn draft(&self) -> Option<Timestamp> {
-        self.pull.is_draft.then(|| self.last_or_opening(&Act::ConvertedToDraft))
+        self.pull.is_draft.then(|| self.last_or_opening(&EventKind::ConvertedToDraft))
     }
 }
 
@@ -211,13 +210,13 @@ impl Case<'_> {
 
     fn is_in_queue(&self) -> bool {
         let last_move = self.last_move_in_queue();
-        let was_queued = last_move.is_some_and(|event| event.act == Act::Queued);
+        let was_queued = last_move.is_some_and(|event| event.kind == EventKind::Queued);
         self.facts.health.is_queued.unwrap_or(was_queued)
             || last_move.is_some_and(events::leaves_to_be_merged)
     }
 
     fn is_with_agent(&self) -> bool {
-        self.cast.has_agent()
+        self.roles.has_agent()
             && self.pull.is_draft
             && self.request_for_your_review().is_none()
             && self.needs_your_review().is_none()
@@ -270,34 +269,36 @@ impl Case<'_> {
 
     /// Returns the last time the pull request entered or left the queue, unless a push followed.
     fn last_move_in_queue(&self) -> Option<&Event> {
-        let is_push = |act: &Act| matches!(act, Act::Pushed { .. } | Act::ForcePushed { .. });
-        let last = self
-            .talk
-            .last(|act| is_push(act) || matches!(act, Act::Queued | Act::Dequeued { .. }))?;
-        (!is_push(&last.event.act)).then_some(last.event)
+        let is_push = |act: &EventKind| {
+            matches!(act, EventKind::Pushed { .. } | EventKind::ForcePushed { .. })
+        };
+        let last = self.talk.last(|act| {
+            is_push(act) || matches!(act, EventKind::Queued | EventKind::Dequeued { .. })
+        })?;
+        (!is_push(&last.event.kind)).then_some(last.event)
     }
 
     fn request_for_your_review(&self) -> Option<&Event> {
-        let asks_you = |act: &Act| match act {
-            Act::ReviewRequested(reviewer) => self.cast.is_viewer(&reviewer.as_actor()),
+        let asks_you = |act: &EventKind| match act {
+            EventKind::ReviewRequested(reviewer) => self.roles.is_viewer(&reviewer.as_actor()),
             _ => false,
         };
         Some(self.talk.last(asks_you)?.event)
     }
 
-    fn last_or_opening(&self, act: &Act) -> Timestamp {
+    fn last_or_opening(&self, act: &EventKind) -> Timestamp {
         self.talk.last(|other| other == act).map_or(self.pull.opened_at, |entry| entry.event.at)
     }
 
     fn start_of_wait(&self) -> Timestamp {
         let start = self.talk.start_of_wait();
-        start.map_or_else(|| self.last_or_opening(&Act::ReadyForReview), |event| event.at)
+        start.map_or_else(|| self.last_or_opening(&EventKind::ReadyForReview), |event| event.at)
     }
 
-    fn grounds(&self, waiting_for: Option<WaitingFor>) -> Grounds {
+    fn details(&self, waiting_for: Option<WaitingFor>) -> VerdictDetails {
         let has_responded =
-            milestones(self.timeline, self.pull.is_draft, &self.cast).first_response_at.is_some();
-        Grounds {
+            milestones(self.timeline, self.pull.is_draft, &self.roles).first_response_at.is_some();
+        VerdictDetails {
             is_approved: self.is_approved(),
             reviewers: self
                 .merge_box

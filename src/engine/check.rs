@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::fetch::{self, Update};
-use super::{Audience, Engine, Warnings, read, targets};
-use crate::diff::{archive, coverage};
+use super::{Engine, ReaderSession, Warning, Warnings, targets};
+use crate::diff::{Account, Viewer, archive, coverage};
 use crate::error::{Error, Result};
-use crate::github::Source;
-use crate::model::{Account, HostFailure, News, Timestamp, Viewer, Warning};
+use crate::github::{HostFailure, Source};
+use crate::pull::Timestamp;
+use crate::query::{Overview, Unseen, read};
 use crate::store::{Lock, Store};
 
 /// A check that is recorded and not yet shown. The reader's place is where it was.
@@ -26,22 +27,22 @@ struct Recorded {
 }
 
 impl Engine<'_> {
-    /// Checks, and returns up to `limit` of the deltas that the audience has not seen.
-    pub fn check(&self, audience: &Audience, limit: usize) -> Result<Checked> {
-        self.check_from(&mut self.client(), audience, limit)
+    /// Checks, and returns up to `limit` of the deltas that the session has not seen.
+    pub fn check(&self, session: &ReaderSession, limit: usize) -> Result<Checked> {
+        self.check_from(&mut self.client(), session, limit)
     }
 
     pub fn check_from(
         &self,
         source: &mut dyn Source,
-        audience: &Audience,
+        session: &ReaderSession,
         limit: usize,
     ) -> Result<Checked> {
         let lock = self.lock()?;
-        match self.attempt(&lock, source, audience, limit) {
+        match self.attempt(&lock, source, session, limit) {
             Err(error) if error.is_damage() => {
                 self.recover(&lock)?;
-                self.attempt(&lock, source, audience, limit)
+                self.attempt(&lock, source, session, limit)
             }
             result => result,
         }
@@ -57,12 +58,12 @@ impl Engine<'_> {
         &self,
         lock: &Lock,
         source: &mut dyn Source,
-        audience: &Audience,
+        session: &ReaderSession,
         limit: usize,
     ) -> Result<Checked> {
         let mut store = Store::open(lock)?;
         let recovery = store.recovery()?.map(Warning::Recovered);
-        let recorded = match self.record(&mut store, source, Some(audience)) {
+        let recorded = match self.record(&mut store, source, Some(session)) {
             Err(error) if !error.is_damage() => return Err(error.after(recovery)),
             result => result?,
         };
@@ -70,7 +71,7 @@ impl Engine<'_> {
         let warnings: Vec<_> = recovery.into_iter().chain(warnings).collect();
 
         let ignore = &self.setup.config.ignore;
-        let reader = store.reader(audience.reader())?;
+        let reader = store.reader(session.reader())?;
         let is_new = |warning: &&Warning| !reader.warning_codes.contains(&warning.code());
         Ok(Checked {
             new_warnings: warnings.iter().filter(is_new).cloned().collect(),
@@ -88,14 +89,14 @@ impl Engine<'_> {
         &self,
         store: &mut Store,
         source: &mut dyn Source,
-        audience: Option<&Audience>,
+        session: Option<&ReaderSession>,
     ) -> Result<Recorded> {
         let clock = Timestamp::now();
         let is_backup_due = store.is_backup_due(clock)?;
         if is_backup_due { store.verify() } else { store.verify_if_worthwhile() }?;
-        if let Some(audience) = audience {
+        if let Some(session) = session {
             // This precedes the fetch, so a reader whose first check fails still has its start.
-            store.write(|writer| writer.enrol(audience.reader(), clock))?;
+            store.write(|writer| writer.enrol(session.reader(), clock))?;
         }
 
         let known = store.accounts()?;
@@ -105,10 +106,10 @@ impl Engine<'_> {
         let checked_at = updates.iter().map(|update| update.now).max();
         if let Some(checked_at) = checked_at {
             let codes: BTreeSet<_> = warnings.list.iter().map(Warning::code).collect();
-            let bots = &self.setup.config.rules.bots;
+            let bots = &self.setup.config.settings.bots;
             store.write(|writer| {
                 writer.apply_bots(bots, |you, timeline, is_draft| {
-                    archive::recast(you, timeline, is_draft, bots)
+                    archive::reassign(you, timeline, is_draft, bots)
                 })?;
                 updates.iter().try_for_each(|update| update.write(writer))?;
                 writer.add_check(checked_at, &codes)
@@ -160,7 +161,7 @@ impl Engine<'_> {
                         source,
                         &account,
                         listed,
-                        &config.rules,
+                        &config.settings,
                         warnings,
                     )?);
                 }
@@ -174,4 +175,14 @@ impl Engine<'_> {
         }
         Ok(updates)
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct News {
+    pub checked_at: Timestamp,
+    pub warnings: Vec<Warning>,
+    pub unseen: Unseen,
+    pub overview: Overview,
+    /// Whether this was the first check of an account.
+    pub is_first: bool,
 }

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Warnings;
+use super::{Warning, Warnings};
 use crate::diff::lookups::Reread;
-use crate::diff::{self, Context, Diff, Prior, coverage, lookups};
+use crate::diff::{self, Account, Context, Diff, Stored, coverage, lookups};
 use crate::error::Result;
-use crate::github::{Listed, Partial, Source, Unread};
-use crate::model::{
-    Account, Failure, Fetched, Fetcher, Host, HostFailure, Key, Listing, NodeId, Repository, Rules,
-    Timestamp, Wanted, WantedRuns, Warning,
+use crate::github::{Failure, HostFailure, Listed, Partial, Source, Unread};
+use crate::pull::{
+    Fetched, Host, Key, Listing, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedRuns,
 };
 use crate::store::{Selection, Store, Writer, Written};
+use crate::turn::Settings;
 
 /// How often GitHub is asked again about `UNKNOWN`.
 const TIMES_TO_ASK_AGAIN: usize = 2;
@@ -40,32 +40,32 @@ pub(super) fn all(
     source: &mut dyn Source,
     account: &Account,
     listed: Listed,
-    rules: &Rules,
+    settings: &Settings,
     warnings: &mut Warnings,
 ) -> Result<Update> {
     let Listed { viewer, listing, holes } = listed;
     let is_listed = !warnings.note(Some(&account.host), holes.list);
     let is_searched = !warnings.note(Some(&account.host), holes.search);
 
-    let mut prior =
-        Prior { snapshot: store.snapshot(account, Selection::All)?, ..Prior::default() };
+    let mut stored =
+        Stored { snapshot: store.snapshot(account, Selection::All)?, ..Stored::default() };
     let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
-    let untracked: BTreeSet<_> = met.filter(|id| !prior.snapshot.contains_key(id)).collect();
-    prior.log = store.logged(account, untracked)?;
+    let untracked: BTreeSet<_> = met.filter(|id| !stored.snapshot.contains_key(id)).collect();
+    stored.log = store.logged(account, untracked)?;
 
-    let mut fetch = Fetch::new(source, account, rules, prior);
+    let mut fetch = Fetch::new(source, account, settings, stored);
     fetch.now = viewer.now;
     fetch.fetched.listing = Listing { has_holes: !(is_listed && is_searched), ..listing };
-    let plan = lookups::details(&fetch.prior, &fetch.fetched.listing, &fetch.context());
+    let plan = lookups::details(&fetch.stored, &fetch.fetched.listing, &fetch.context());
     let wanted = || plan.wanted.iter().map(|wanted| &wanted.id);
     let open = fetch
-        .prior
+        .stored
         .snapshot
         .values()
         .filter(|tracked| tracked.pull.is_open())
         .map(|tracked| &tracked.pull.id);
-    fetch.prior.timelines = store.timelines(account, BTreeSet::from_iter(wanted().chain(open)))?;
-    fetch.prior.log.extend(store.logged(account, wanted())?);
+    fetch.stored.timelines = store.timelines(account, BTreeSet::from_iter(wanted().chain(open)))?;
+    fetch.stored.log.extend(store.logged(account, wanted())?);
 
     if lookups::runs_go_first(&fetch.context()) {
         let (outcomes, others) = plan.wanted.split_at(plan.outcomes);
@@ -93,9 +93,9 @@ pub(super) fn all(
 pub(super) struct Fetch<'a> {
     pub source: &'a mut dyn Source,
     account: &'a Account,
-    rules: &'a Rules,
+    settings: &'a Settings,
     pub now: Timestamp,
-    pub prior: Prior,
+    pub stored: Stored,
     pub fetched: Fetched,
     unread_details: BTreeMap<NodeId, Unread>,
     unread_runs: BTreeMap<NodeId, Unread>,
@@ -106,15 +106,15 @@ impl<'a> Fetch<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         account: &'a Account,
-        rules: &'a Rules,
-        prior: Prior,
+        settings: &'a Settings,
+        stored: Stored,
     ) -> Self {
         Self {
             source,
             account,
-            rules,
+            settings,
             now: Timestamp::MIN,
-            prior,
+            stored,
             fetched: Fetched::default(),
             unread_details: BTreeMap::new(),
             unread_runs: BTreeMap::new(),
@@ -124,13 +124,13 @@ impl<'a> Fetch<'a> {
 
     /// Any request may find that the host lacks something, so the context is made anew each time.
     pub fn context(&self) -> Context<'a> {
-        let fetcher = Fetcher::lacking(&self.source.gaps().lacks);
-        Context { now: self.now, account: self.account, rules: self.rules, fetcher }
+        let fetcher = QueryVersion::lacking(&self.source.gaps().lacks);
+        Context { now: self.now, account: self.account, settings: self.settings, fetcher }
     }
 
     pub fn details(&mut self, wanted: &[Wanted]) {
         let Partial { found, unread, failures } =
-            self.source.details(wanted, &self.prior.timelines);
+            self.source.details(wanted, &self.stored.timelines);
         self.fetched.lookups.extend(found);
         self.unread_details.extend(unread);
         self.failures.extend(failures);
@@ -138,7 +138,7 @@ impl<'a> Fetch<'a> {
 
     /// Reads the checks that have changed or are to be reread, as far as they are `chosen`.
     pub fn runs(&mut self, reread: Reread, chosen: impl Fn(&WantedRuns) -> bool) {
-        let mut wanted = lookups::runs(&self.prior, &self.fetched, reread, &self.context());
+        let mut wanted = lookups::runs(&self.stored, &self.fetched, reread, &self.context());
         wanted.retain(|wanted| chosen(wanted) && !self.unread_runs.contains_key(&wanted.id));
         let Partial { found, unread, failures } = self.source.runs(&wanted);
         self.fetched.runs.extend(found);
@@ -148,7 +148,7 @@ impl<'a> Fetch<'a> {
 
     pub fn ask_again(&mut self) {
         for _ in 0..TIMES_TO_ASK_AGAIN {
-            let unknown = lookups::unknown(&self.prior, &self.fetched, &self.context());
+            let unknown = lookups::unknown(&self.stored, &self.fetched, &self.context());
             let Partial { found, failures, .. } = self.source.ask_again(&unknown);
             self.fetched.merge_answers.extend(found);
             self.failures.extend(failures);
@@ -159,7 +159,7 @@ impl<'a> Fetch<'a> {
         let host = &self.account.host;
         warnings.note(Some(host), self.failures.clone());
         let key = |id: &NodeId| {
-            let known = || self.prior.snapshot.get(id).map(|tracked| &tracked.pull);
+            let known = || self.stored.snapshot.get(id).map(|tracked| &tracked.pull);
             Some(self.fetched.summary(id).map(|summary| &summary.pull).or_else(known)?.key.clone())
         };
         warnings.note_unread(host, self.unread_details.iter().chain(&self.unread_runs), key);
@@ -172,7 +172,7 @@ impl<'a> Fetch<'a> {
         Update {
             account: Account { gaps: self.source.gaps(), ..after },
             now: self.now,
-            diff: diff::diff(&self.prior, &self.fetched, &self.context()),
+            diff: diff::diff(&self.stored, &self.fetched, &self.context()),
             repositories: repositories.collect(),
         }
     }

@@ -1,9 +1,9 @@
 //! Giving the demo's account a past, as `backfill --details` would.
 
 use super::Engine;
-use crate::diff::{archive, coverage, lifecycle};
+use crate::diff::{Account, Change, Viewer, archive, coverage, lifecycle};
 use crate::error::Result;
-use crate::model::{Account, Change, Details, Summary, Timeline, Timestamp, Viewer};
+use crate::pull::{Details, Summary, Timeline, Timestamp};
 use crate::store::Store;
 
 impl Engine<'_> {
@@ -32,7 +32,7 @@ impl Engine<'_> {
                 summary,
                 details,
                 &account.id,
-                &self.setup.config.rules.bots,
+                &self.setup.config.settings.bots,
             ));
         }
         Ok(store.write(|writer| {

@@ -1,30 +1,34 @@
 //! The work that joins GitHub, the rules and the store. Nothing here prints.
 
-pub mod backfill;
+mod backfill;
 mod check;
+mod ending;
 mod fetch;
 mod find;
 mod import;
-pub mod read;
 mod reader;
 mod recover;
 mod round;
 mod show;
 mod snooze;
 mod wait;
+mod warning;
 
-pub use check::Checked;
-pub use find::Target;
-pub use reader::Audience;
-pub use show::Shown;
+pub use backfill::Backfilled;
+pub use check::{Checked, News};
+pub use ending::{Ending, WaitResult, Waited};
+pub use reader::ReaderSession;
+pub use show::{Shown, Story};
 pub use wait::Wait;
+pub use warning::Warning;
+use warning::Warnings;
 
 use crate::cancel::{Cancel, POLL};
 use crate::config::Setup;
 use crate::error::Result;
 use crate::github::{Client, Transport};
-use crate::model::progress::{Progress, Stage};
-use crate::model::{Failure, Host, HostFailure, Warning};
+use crate::progress::{Progress, Stage};
+use crate::pull::Host;
 use crate::store::Lock;
 
 #[derive(Clone, Copy)]
@@ -50,7 +54,7 @@ impl<'a> Engine<'a> {
     }
 
     fn warnings(&self) -> Warnings {
-        Warnings { accepts_hidden: self.setup.config.rules.accept_hidden, list: Vec::new() }
+        Warnings { accepts_hidden: self.setup.config.settings.accept_hidden, list: Vec::new() }
     }
 }
 
@@ -63,30 +67,4 @@ pub fn targets(hosts: &[Host]) -> Vec<Option<&Host>> {
         }
     }
     if targets.is_empty() { vec![None] } else { targets }
-}
-
-/// What went wrong so far, with each kind of failure once per host.
-struct Warnings {
-    accepts_hidden: bool,
-    list: Vec<Warning>,
-}
-
-impl Warnings {
-    /// Notes the failures that are not accepted, and returns whether there were any.
-    fn note(&mut self, host: Option<&Host>, failures: impl IntoIterator<Item = Failure>) -> bool {
-        let mut has_any = false;
-        for failure in failures {
-            if !(self.accepts_hidden && failure.is_hiding()) {
-                has_any = true;
-                self.add(Warning::Failed(HostFailure { host: host.cloned(), failure }));
-            }
-        }
-        has_any
-    }
-
-    fn add(&mut self, warning: Warning) {
-        if !self.list.iter().any(|known| known.code() == warning.code()) {
-            self.list.push(warning);
-        }
-    }
 }

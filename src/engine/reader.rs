@@ -4,30 +4,32 @@ use std::path::PathBuf;
 
 use chrono::TimeDelta;
 
-use super::Engine;
+use super::{Engine, Warning};
+use crate::args::Reader;
+use crate::diff::DeltaId;
 use crate::error::{Error, Exit, Result};
-use crate::model::{DeltaId, Reader, Timestamp, Warning};
+use crate::pull::Timestamp;
 use crate::store::{ReaderLock, ReaderState, Store};
 
 /// Checks that fail for less than this are not worth a notification.
 const LASTING_FAILURE: TimeDelta = TimeDelta::days(1);
 
 /// A reader that is being shown its news. No other process shows that reader anything meanwhile.
-pub struct Audience {
+pub struct ReaderSession {
     reader: Reader,
     database: PathBuf,
     _lock: ReaderLock,
 }
 
 impl Engine<'_> {
-    pub fn audience(&self, reader: Reader) -> Result<Audience> {
+    pub fn session(&self, reader: Reader) -> Result<ReaderSession> {
         let database = self.setup.database.clone();
         let lock = ReaderLock::acquire(&database, &reader, || self.wait_for_lock())?;
-        Ok(Audience { reader, database, _lock: lock })
+        Ok(ReaderSession { reader, database, _lock: lock })
     }
 }
 
-impl Audience {
+impl ReaderSession {
     pub fn reader(&self) -> &Reader {
         &self.reader
     }

@@ -1,10 +1,10 @@
 //! Making what was salvaged from a damaged database fit for the next check.
 
 use super::Engine;
-use crate::diff::{coverage, restore};
+use crate::diff::{Account, Change, Record, Tracked, coverage, restore};
 use crate::error::Result;
-use crate::model::{Account, Archived, Change, PullRequest, Record, Timestamp, Tracked};
-use crate::store::{ArchiveQuery, Lock, Rebuilt, Selection, Store};
+use crate::pull::{PullRequest, Timestamp};
+use crate::store::{ArchiveQuery, Archived, Lock, Rebuilt, Selection, Store};
 
 impl Engine<'_> {
     pub(super) fn recover(&self, lock: &Lock) -> Result<()> {
@@ -59,7 +59,7 @@ impl Engine<'_> {
 
     /// Returns whether the last check left the pull request in the snapshot.
     fn was_watched(&self, pull: &PullRequest, checked_at: Option<Timestamp>) -> bool {
-        let prune_after = self.setup.config.rules.prune_after;
+        let prune_after = self.setup.config.settings.prune_after;
         checked_at.is_some_and(|now| pull.finished_at.is_none_or(|at| now - at <= prune_after))
     }
 }

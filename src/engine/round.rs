@@ -1,12 +1,13 @@
 //! A round is a check of one pull request. It leaves the account's marks and leftovers alone.
 
 use super::fetch::Fetch;
-use super::{Engine, Target};
+use super::{Engine, Warning};
 use crate::diff::lookups::Reread;
-use crate::diff::{Diff, Prior, archive};
+use crate::diff::{Diff, Record, Stored, archive};
 use crate::error::Result;
-use crate::github::Source;
-use crate::model::{Failure, Load, Record, Scope, Texts, Timestamp, Wanted, Warning};
+use crate::github::{Failure, Source};
+use crate::pull::{Scope, SizeHint, Texts, Timestamp, Wanted};
+use crate::query::Target;
 use crate::store::{Selection, Store};
 
 pub(super) struct Round {
@@ -26,7 +27,7 @@ impl Engine<'_> {
             .find(|account| account.is_same(&target.account))
             .unwrap_or(&target.account);
         let id = target.id();
-        let prior = Prior {
+        let stored = Stored {
             snapshot: store.snapshot(account, Selection::Around(id))?,
             log: store.logged(account, [id])?,
             timelines: store.timelines(account, [id])?,
@@ -35,8 +36,8 @@ impl Engine<'_> {
         let mut client = self.client();
         client.turn_to(Some(&account.host), std::slice::from_ref(account));
         let mut warnings = self.warnings();
-        let mut fetch = Fetch::new(&mut client, account, &self.setup.config.rules, prior);
-        let load = Load { longest: u32::MAX, ..Load::default() };
+        let mut fetch = Fetch::new(&mut client, account, &self.setup.config.settings, stored);
+        let load = SizeHint { longest: u32::MAX, ..SizeHint::default() };
         fetch.details(&[Wanted { id: id.clone(), scope, load, failures: 0 }]);
         let viewer = fetch.source.viewer();
         if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
@@ -74,8 +75,8 @@ impl Engine<'_> {
     fn unjudged_record(&self, fetch: &Fetch, target: &Target) -> Option<Record> {
         let summary = fetch.fetched.summary(target.id())?;
         let details = fetch.fetched.details(target.id())?;
-        let known = fetch.prior.timelines.get(target.id()).cloned().unwrap_or_default();
-        let bots = &self.setup.config.rules.bots;
+        let known = fetch.stored.timelines.get(target.id()).cloned().unwrap_or_default();
+        let bots = &self.setup.config.settings.bots;
         Some(archive::record(&known, summary, details, &target.account.id, bots))
     }
 }

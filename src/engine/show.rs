@@ -1,11 +1,14 @@
 //! Gathering all that is known about one pull request.
 
-use super::{Engine, Target, read};
+use super::{Engine, Warning};
+use crate::args::PullName;
+use crate::diff::DeltaId;
 use crate::diff::lookups::Reread;
 use crate::error::{Error, Exit, Result};
-use crate::model::naming::PullName;
-use crate::model::{Failure, Paging, Scope, Story, Texts, Timestamp, Warning};
-use crate::store::Store;
+use crate::github::Failure;
+use crate::pull::{Discussion, Event, Paging, Scope, Texts, Timestamp};
+use crate::query::{Target, read};
+use crate::store::{Archived, Open, Store};
 
 pub struct Shown {
     pub story: Story,
@@ -39,7 +42,7 @@ impl Engine<'_> {
             }
             found => found?,
         };
-        let scope = Scope { merge_box: true, gists: true, texts: true, paging };
+        let scope = Scope { merge_box: true, classes: true, texts: true, paging };
         let round = self.round(&target, scope, Reread::All)?;
         Ok(Shown { story: self.story(&target, round.texts)?, warnings: round.warnings })
     }
@@ -69,5 +72,26 @@ impl Engine<'_> {
             texts,
             cursor: store.end_of_log()?,
         })
+    }
+}
+
+/// All that is known about one pull request.
+#[derive(Clone, Debug)]
+pub struct Story {
+    pub archived: Archived,
+    /// This is `None` once the pull request has finished.
+    pub open: Option<Open>,
+    /// The events that people see, oldest first.
+    pub timeline: Vec<Event>,
+    /// This is `None` unless GitHub was just asked.
+    pub texts: Option<Texts>,
+    /// The end of the log when the story was read.
+    pub cursor: DeltaId,
+}
+
+impl Story {
+    /// Returns the open threads with their texts, or none if GitHub was not just asked.
+    pub fn open_threads(&self) -> &[Discussion] {
+        self.texts.as_ref().map_or(&[], |texts| &texts.open_threads)
     }
 }

@@ -1,9 +1,9 @@
 //! Putting a pull request aside, and taking it back.
 
 use super::Engine;
+use crate::args::PullName;
 use crate::error::{Error, Result};
-use crate::model::naming::PullName;
-use crate::model::{Key, Timestamp};
+use crate::pull::{Key, Timestamp};
 use crate::store::{Store, Writer, Written};
 
 impl Engine<'_> {

@@ -2,17 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, Target, read};
-use crate::diff::goal::Patience;
+use super::ending::WaitState;
+use super::{Ending, Engine, Waited, Warning};
+use crate::args::{CommitPrefix, Goal, PullName};
+use crate::diff::DeltaId;
 use crate::diff::lookups::Reread;
 use crate::error::{Error, Result};
-use crate::model::naming::{CommitPrefix, PullName};
-use crate::model::progress::Stage;
-use crate::model::{
-    DeltaId, Ending, Failure, Goal, HostFailure, Scope, State, Timestamp, Turn, Unseen, Waited,
-    Warning,
-};
+use crate::github::{Failure, HostFailure};
+use crate::progress::Stage;
+use crate::pull::{Scope, State, Timestamp};
+use crate::query::{Target, Unseen, read};
 use crate::store::Store;
+use crate::turn::Turn;
 
 const EVERY_FOR_ONE: Duration = Duration::from_secs(15);
 const EVERY_FOR_ALL: Duration = Duration::from_secs(60);
@@ -33,7 +34,7 @@ struct Waiting<'a> {
     wait: &'a Wait,
     after: DeltaId,
     target: Option<Target>,
-    patience: Patience,
+    state: WaitState,
     /// The first round takes nothing on trust, and the later ones are a single request.
     reread: Reread,
     /// Whether the awaited commit was absent at the last look.
@@ -60,7 +61,7 @@ impl Engine<'_> {
             wait,
             after,
             target: None,
-            patience: Patience::default(),
+            state: WaitState::default(),
             reread: Reread::Failures,
             lacks_commit: false,
         };
@@ -149,7 +150,7 @@ impl Waiting<'_> {
                         && (!self.lacks_commit || has_ended))
                         .then_some(Ending::News),
                     goal => succeeded_at.and_then(|now| {
-                        self.patience.judge(goal, &archived, open.as_ref(), !self.lacks_commit, now)
+                        self.state.judge(goal, &archived, open.as_ref(), !self.lacks_commit, now)
                     }),
                 }
             }
@@ -181,7 +182,7 @@ impl Waiting<'_> {
             .engine
             .open_to_read()?
             .map_or_else(|| Ok(self.nothing()), |store| self.read(&store))?;
-        if self.patience.has_seen_close() {
+        if self.state.has_seen_close() {
             waited.ending = Ending::Closed;
         } else if self.lacks_commit {
             waited.ending = Ending::CommitNeverCame;

@@ -6,9 +6,9 @@
 use std::collections::VecDeque;
 
 use super::client::Scale;
-use super::{Client, Partial, Unread};
-use crate::model::progress::Stage;
-use crate::model::{Failure, NodeId};
+use super::{Client, Failure, Partial, Unread};
+use crate::progress::Stage;
+use crate::pull::NodeId;
 
 const MAX_BATCH: usize = 25;
 

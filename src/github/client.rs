@@ -6,9 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reply::Reply;
-use super::{Query, Transport};
-use crate::model::progress::{Progress, Stage};
-use crate::model::{Account, Failure, Gaps, Host, NodeId, Timestamp, Viewer};
+use super::{Failure, Query, Transport};
+use crate::diff::{Account, Viewer};
+use crate::progress::{Progress, Stage};
+use crate::pull::{Host, MissingFeatures, NodeId, Timestamp};
 
 pub(super) const MAX_RETRIES: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -32,7 +33,7 @@ pub(super) struct Session {
     host: Option<Host>,
     known: Vec<Account>,
     pub viewer: Option<Viewer>,
-    pub gaps: Gaps,
+    pub gaps: MissingFeatures,
     /// The account whose gaps are assumed until the first reply tells who is logged in.
     guess: Option<(Host, NodeId)>,
     /// A failure after which no further request is worthwhile.
@@ -200,8 +201,11 @@ impl Session {
         let guessed =
             self.known.iter().find(|account| (&account.host, &account.id) == (&guess.0, &guess.1));
         let went_without = guessed.is_some_and(|guessed| !guessed.gaps.lacks.is_subset(&own.lacks));
-        self.gaps =
-            if went_without { own } else { Gaps { lacks: &own.lacks | &self.gaps.lacks, ..own } };
+        self.gaps = if went_without {
+            own
+        } else {
+            MissingFeatures { lacks: &own.lacks | &self.gaps.lacks, ..own }
+        };
         went_without
     }
 }

@@ -8,11 +8,11 @@ use super::batches::{self, Question};
 use super::client::Scale;
 use super::reply::Hole;
 use super::wire::{Pages, WireDetails};
-use super::{Client, Partial, Query, Source};
-use crate::model::progress::Stage;
-use crate::model::{
-    Absence, Failure, Fetcher, Gaps, List, Load, Lookup, NodeId, Paging, Scope, Timeline,
-    Timelines, Wanted,
+use super::{Client, Failure, Partial, Query, Source};
+use crate::progress::Stage;
+use crate::pull::{
+    Absence, List, Lookup, MissingFeatures, NodeId, Paging, QueryVersion, Scope, SizeHint,
+    Timeline, Timelines, Wanted,
 };
 
 const LONG_WINDOW: u32 = 100;
@@ -67,7 +67,7 @@ pub(super) fn look_up(
 /// Finds out again what the host lacks. The query has every feature, and needs no pull request.
 pub(super) fn find_gaps_anew(client: &mut Client) {
     let before = client.gaps();
-    client.session.gaps = Gaps::default();
+    client.session.gaps = MissingFeatures::default();
     if client.send(Query::Details, &variables(&[], Scope::default(), 1)).is_err() {
         // The next check tries again. The requests that follow report any lasting failure.
         client.session.gaps = before;
@@ -96,10 +96,10 @@ impl Question for FirstPages {
 
     fn fits(batch: &[&Wanted]) -> bool {
         let (scope, window) = shape(batch);
-        let time = |load: &Load| {
+        let time = |load: &SizeHint| {
             let threads = TIME_PER_MERGE_BOX + 2 * load.line_comments.min(window * THREAD_TAIL);
             // Each item takes a millisecond. The number of events is unknown, and seldom large.
-            let items = load.comments.min(window) + load.reviews.min(window) + Load::WINDOW;
+            let items = load.comments.min(window) + load.reviews.min(window) + SizeHint::WINDOW;
             TIME_PER_PULL_REQUEST + items + if scope.merge_box { threads } else { 0 }
         };
         batch.iter().map(|wanted| time(&wanted.load)).sum::<u32>() <= TIME_LIMIT
@@ -119,18 +119,18 @@ impl Question for FirstPages {
         let ids: Vec<_> = batch.iter().map(|wanted| &wanted.id).collect();
         let (reply, viewer) = match client.send(Query::Details, &variables(&ids, scope, window)) {
             // The rules can do without a text that an old `gh` garbles.
-            Err(Failure::GhGarbled) if batch.len() == 1 && scope.gists && !scope.texts => {
-                scope.gists = false;
+            Err(Failure::GhGarbled) if batch.len() == 1 && scope.classes && !scope.texts => {
+                scope.classes = false;
                 client.send(Query::Details, &variables(&ids, scope, window))?
             }
             result => result?,
         };
-        let fetcher = Fetcher::lacking(&client.session.gaps.lacks);
+        let fetcher = QueryVersion::lacking(&client.session.gaps.lacks);
         let slots = reply.slots_for::<WireDetails>(&ids)?.into_iter().zip(batch);
         let answers = slots.map(|(slot, wanted)| match slot {
             Ok(node) => {
                 let pages = Pages::new(node, &viewer.host, scope, fetcher.clone())?;
-                let own = Scope { gists: scope.gists && wanted.scope.gists, ..wanted.scope };
+                let own = Scope { classes: scope.classes && wanted.scope.classes, ..wanted.scope };
                 Ok(Answer::Found(pages.into(), own))
             }
             Err(Hole::NotFound) => Ok(Answer::Absent(Absence::NotFound, None)),
@@ -149,13 +149,17 @@ fn shape(batch: &[&Wanted]) -> (Scope, u32) {
     let any = |test: fn(&Wanted) -> bool| batch.iter().any(|wanted| test(wanted));
     let scope = Scope {
         merge_box: any(|wanted| wanted.scope.merge_box),
-        gists: any(|wanted| wanted.scope.gists),
+        classes: any(|wanted| wanted.scope.classes),
         texts: any(|wanted| wanted.scope.texts),
         ..Scope::default()
     };
     (
         scope,
-        if any(|wanted| wanted.load.longest > Load::WINDOW) { LONG_WINDOW } else { Load::WINDOW },
+        if any(|wanted| wanted.load.longest > SizeHint::WINDOW) {
+            LONG_WINDOW
+        } else {
+            SizeHint::WINDOW
+        },
     )
 }
 
@@ -164,7 +168,7 @@ fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
         "ids": ids,
         "size": window,
         "mergeBox": scope.merge_box,
-        "bodies": scope.gists || scope.texts,
+        "bodies": scope.classes || scope.texts,
         "threadTexts": scope.texts,
         "threadHead": if scope.texts { LONG_WINDOW } else { 1 },
         "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Exchange, Transport};
+use super::{Exchange, Failure, Transport};
 use crate::cancel::Cancel;
 use crate::child::{self, ChildError, Limits};
-use crate::model::{Failure, Host};
+use crate::pull::Host;
 
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 use chrono::DateTime;
 
 use super::reply::{Body, ErrorType, quote};
-use crate::model::{Failure, Reset, Timestamp};
+use super::{Failure, Reset};
+use crate::pull::Timestamp;
 
 /// What `gh api --include` prints.
 pub(super) struct Http<'a> {

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use super::client::{MAX_RETRIES, Scale};
 use super::reply::{Loaded, Reply};
 use super::wire::{PageInfo, WireHit, WireSummary};
-use super::{Client, Holes, Listed, Query};
-use crate::model::progress::Stage;
-use crate::model::{Failure, Hit, Horizon, Listing, Summary, Timestamp, Viewer};
+use super::{Client, Failure, Holes, Listed, Query};
+use crate::diff::Viewer;
+use crate::progress::Stage;
+use crate::pull::{Hit, Horizon, Listing, Summary, Timestamp};
 
 /// Open pull requests come with their checks and mergeability, which GitHub computes.
 const OPEN_PAGE: usize = 50;

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::client::Scale;
 use super::wire::WireMergeAnswer;
-use super::{Client, Partial, Query};
-use crate::model::{Failure, MergeAnswer, NodeId};
+use super::{Client, Failure, Partial, Query};
+use crate::pull::{MergeAnswer, NodeId};
 
 const MOMENT: Duration = Duration::from_millis(700);
 const BATCH: usize = 50;

@@ -8,6 +8,7 @@
 mod batches;
 mod client;
 mod details;
+mod failure;
 mod gh;
 mod http;
 mod list;
@@ -20,15 +21,17 @@ mod wire;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::diff::{Account, Viewer};
+use crate::pull::{
+    Horizon, Host, Listing, Lookup, MergeAnswer, MissingFeatures, NodeId, Runs, Timelines, Wanted,
+    WantedRuns,
+};
+
 pub use client::Client;
+pub use failure::{Failure, HostFailure, Reset};
 pub use gh::{Gh, TOKEN_VARIABLES};
 pub use list::{Cursors, Page};
 pub use query::Query;
-
-use crate::model::{
-    Account, Failure, Gaps, Horizon, Host, Listing, Lookup, MergeAnswer, NodeId, Runs, Timelines,
-    Viewer, Wanted, WantedRuns,
-};
 
 /// Carries one request to GitHub. Without a host, it goes to the host that `gh` would choose.
 pub trait Transport {
@@ -56,7 +59,7 @@ pub trait Source {
     fn viewer(&self) -> Option<Viewer>;
 
     /// Returns what the host and the token have been found to lack.
-    fn gaps(&self) -> Gaps;
+    fn gaps(&self) -> MissingFeatures;
 
     /// Lists the open pull requests, and the finished ones back to the viewer's horizon.
     fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure>;
@@ -94,7 +97,7 @@ pub struct Partial<T> {
 
 #[derive(Clone, Debug)]
 pub struct Unread {
-    /// See [`Leftover::failures`](crate::model::Leftover::failures).
+    /// How many requests that held the pull request have failed.
     pub failures: u32,
     /// Why the last request for the pull request failed, if it came to one.
     pub cause: Option<Failure>,
@@ -129,10 +132,10 @@ impl Source for Client<'_> {
         self.session.viewer.clone()
     }
 
-    fn gaps(&self) -> Gaps {
-        let Gaps { lacks, found_at } = self.session.gaps.clone();
+    fn gaps(&self) -> MissingFeatures {
+        let MissingFeatures { lacks, found_at } = self.session.gaps.clone();
         let found_at = found_at.or(self.viewer().map(|viewer| viewer.now));
-        Gaps { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
+        MissingFeatures { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
     }
 
     fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {

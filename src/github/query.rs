@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use crate::model::Feature;
+use crate::pull::Feature;
 
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
 pub enum Query {

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::http::Http;
-use super::{Exchange, query};
-use crate::model::{Failure, NodeId, Timestamp};
+use super::{Exchange, Failure, query};
+use crate::pull::{NodeId, Timestamp};
 
 const EXIT_NOT_LOGGED_IN: i32 = 4;
 const MAX_QUOTED_CHARS: usize = 200;

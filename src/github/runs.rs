@@ -6,9 +6,9 @@ use super::batches::{self, Question};
 use super::client::Scale;
 use super::reply::Hole;
 use super::wire::{RunPages, WireRuns};
-use super::{Client, Partial, Query};
-use crate::model::progress::Stage;
-use crate::model::{Failure, NodeId, Runs, WantedRuns};
+use super::{Client, Failure, Partial, Query};
+use crate::progress::Stage;
+use crate::pull::{NodeId, Runs, WantedRuns};
 
 const PAGE: u32 = 100;
 

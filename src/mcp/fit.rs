@@ -1,6 +1,7 @@
 //! Keeping texts short enough that no host cuts them.
 
-use crate::model::{Delta, Unseen};
+use crate::diff::Delta;
+use crate::query::Unseen;
 use crate::render::words;
 
 /// This counts UTF-16 units, as most hosts do. They are never fewer than the characters. The rest

@@ -49,11 +49,11 @@ mod tests {
     use std::io::BufReader;
     use std::iter;
 
+    use crate::mcp::message::{Incoming, Message};
+    use crate::testing::seeded;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::mcp::message::{Incoming, Message};
-    use crate::testing::seeded;
 
     fn frames(input: &[u8], chunk: usize) -> Vec<Frame> {
         let mut frames = Frames::new(BufReader::with_capacity(chunk, input));

@@ -12,10 +12,9 @@ mod protocol;
 mod schema;
 mod tools;
 
-use std::io;
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use serde_json::Value;
 
@@ -24,9 +23,9 @@ use self::framing::Frames;
 use self::message::{Id, Incoming, Message, RpcError};
 use self::protocol::Revision;
 use self::tools::{Answer, Call, Tools};
+use crate::args::Reader;
 use crate::config::Paths;
 use crate::error::{Error, Result};
-use crate::model::Reader;
 use crate::system::output::{print_error, print_json};
 use crate::system::signals;
 

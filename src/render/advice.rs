@@ -1,11 +1,15 @@
 //! Errors, warnings and caveats, each with its cause and the next step.
 
 use super::{Screen, Tone, words};
+use crate::args::MissingHost;
 use crate::config::{ConfigError, KEYS, Mistake};
+use crate::diff::Account;
+use crate::engine::Warning;
 use crate::error::Error;
-use crate::model::filter::MissingHost;
-use crate::model::{Account, Caveat, Failure, Host, HostFailure, Recovery, Warning};
-use crate::store::Problem;
+use crate::github::{Failure, HostFailure};
+use crate::pull::Host;
+use crate::query::Caveat;
+use crate::store::{Problem, Recovery};
 
 pub const NO_MATCH: &str = "Nothing in the log matches.";
 

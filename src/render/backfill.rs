@@ -1,7 +1,7 @@
 //! The text of `backfill`.
 
 use super::{Screen, words};
-use crate::model::Backfilled;
+use crate::engine::Backfilled;
 
 pub const INCOMPLETE: &str = "What was fetched is kept. Run the same command again for the rest.";
 

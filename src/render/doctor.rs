@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::advice::{self, Line};
 use super::{Screen, Tone, schedule, words};
+use crate::args::MissingHost;
+use crate::diff::Viewer;
 use crate::error::Error;
-use crate::model::filter::MissingHost;
-use crate::model::schedule::{LastRun, Schedule};
-use crate::model::{Host, Timestamp, Viewer};
+use crate::pull::{Host, Timestamp};
+use crate::query::{LastRun, Schedule};
 
 /// What is well, or is easily missed.
 pub enum Diagnosis {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Write as _;
 
-use crate::model::is_web_address;
+use crate::pull::is_web_address;
 
 /// Returns whether the character could move the cursor, start an escape sequence or reorder a line.
 pub(super) fn is_unsafe(c: char) -> bool {

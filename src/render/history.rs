@@ -8,7 +8,7 @@ use chrono::{NaiveDate, NaiveTime, Timelike};
 use super::screen::Row;
 use super::words::{self, wording};
 use super::{Screen, Tone, escape, json};
-use crate::model::Delta;
+use crate::diff::Delta;
 
 /// Takes the deltas newest first, and holds none of them.
 pub trait Printer {

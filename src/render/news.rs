@@ -8,7 +8,12 @@ use chrono::TimeDelta;
 use super::screen::Row;
 use super::words::{self, wording};
 use super::{Screen, Tone, advice, join_paragraphs, status};
-use crate::model::{Delta, Key, Kind, News, Open, Timestamp, Turn, Unseen};
+use crate::diff::{Delta, Kind};
+use crate::engine::News;
+use crate::pull::{Key, Timestamp};
+use crate::query::Unseen;
+use crate::store::Open;
+use crate::turn::Turn;
 
 /// How the open pull requests are listed after the news.
 #[derive(Clone, Copy)]

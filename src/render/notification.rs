@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::words::{self, wording};
 use super::{Screen, advice, join_paragraphs, news, plain};
+use crate::diff::{Delta, Kind};
+use crate::engine::{News, Warning};
 use crate::error::Error;
-use crate::model::{Delta, Key, Kind, News, Warning};
+use crate::pull::Key;
 
 /// News on more pull requests than this comes as one summary.
 const MAX_SEPARATE: usize = 5;

@@ -9,10 +9,11 @@ use chrono::{Datelike, NaiveDate, Weekday};
 
 use super::report::{self, InFlight};
 use super::{escape, plain, stats, status, words};
-use crate::model::when::Unit;
-use crate::model::{Finished, Key, Open, Timestamp};
-use crate::stats::chart::Chart;
-use crate::stats::report::{Report, Tally};
+use crate::args::when::Unit;
+use crate::pull::{Key, Timestamp};
+use crate::query::stats::chart::Chart;
+use crate::query::stats::report::{Report, Tally};
+use crate::store::{Finished, Open};
 
 /// The distance between two days of the calendar, and the room for its labels.
 const CELL: u32 = 13;

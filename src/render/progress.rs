@@ -3,8 +3,9 @@
 use chrono::TimeDelta;
 
 use super::words;
-use crate::model::progress::Stage;
-use crate::model::{Goal, Host};
+use crate::args::Goal;
+use crate::progress::Stage;
+use crate::pull::Host;
 
 pub fn text(stage: &Stage) -> String {
     match stage {

@@ -4,10 +4,11 @@ use chrono::Datelike;
 
 use super::screen::Row;
 use super::{Screen, Tone, escape, join_paragraphs, status, words};
-use crate::model::when::Unit;
-use crate::model::{Finished, Open, State, Timestamp};
-use crate::stats::chart::Chart;
-use crate::stats::report::{Report, RepositoryReport, Tally};
+use crate::args::when::Unit;
+use crate::pull::{State, Timestamp};
+use crate::query::stats::chart::Chart;
+use crate::query::stats::report::{Report, RepositoryReport, Tally};
+use crate::store::{Finished, Open};
 
 const MAX_BAR: usize = 40;
 

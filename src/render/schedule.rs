@@ -1,8 +1,8 @@
 //! The text of `schedule`.
 
 use super::words;
-use crate::model::Timestamp;
-use crate::model::schedule::{LastRun, Schedule, Scheduler};
+use crate::pull::Timestamp;
+use crate::query::{LastRun, Schedule, Scheduler};
 
 pub const TURNED_OFF: &str = "The schedule is off.";
 pub const ONLY_A_TOKEN: &str = "A host's only login is a token in the environment, which the \

@@ -8,7 +8,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::escape::{self, plain};
-use crate::model::Key;
+use crate::pull::Key;
 
 /// Rather than cut a title shorter than this, a row takes another line.
 const MIN_TITLE_WIDTH: usize = 30;

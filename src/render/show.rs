@@ -1,9 +1,10 @@
 //! The text of `show`. What must be done comes first, and the whole story last.
 
 use super::{Screen, Tone, escape, join_paragraphs, status, words};
-use crate::model::{
-    Act, CheckLine, Ci, Discussion, Event, EventType, Grounds, Open, Story, Timestamp,
-};
+use crate::engine::Story;
+use crate::pull::{Discussion, Event, EventKind, EventType, Timestamp};
+use crate::store::Open;
+use crate::turn::{CheckLine, Ci, VerdictDetails};
 
 const INDENT: &str = "  ";
 
@@ -43,12 +44,12 @@ impl Extent {
 
 pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
     let open = story.open.as_ref();
-    let grounds = open.map(|open| &open.verdict.grounds);
+    let details = open.map(|open| &open.verdict.details);
     join_paragraphs([
         head(story, screen),
         open.map(|open| verdict(open, now, screen)).unwrap_or_default(),
-        grounds.map(|grounds| checks(grounds, extent, screen)).unwrap_or_default(),
-        grounds.map(|grounds| reviews(grounds, screen)).unwrap_or_default(),
+        details.map(|details| checks(details, extent, screen)).unwrap_or_default(),
+        details.map(|details| reviews(details, screen)).unwrap_or_default(),
         threads(story, extent, now, screen),
         timeline(story, extent, screen),
     ])
@@ -66,7 +67,7 @@ pub fn caveats(story: &Story) -> Vec<String> {
 }
 
 fn threads_without_texts(story: &Story) -> Option<String> {
-    let count = story.open.as_ref()?.verdict.grounds.open_threads;
+    let count = story.open.as_ref()?.verdict.details.open_threads;
     (count > 0 && story.texts.is_none())
         .then(|| format!("{}, whose text is not stored.", words::count(count, "open thread")))
 }
@@ -111,7 +112,7 @@ fn section(heading: &str, lines: impl Iterator<Item = String>, screen: Screen) -
     if lines.is_empty() { lines } else { screen.heading(heading, Tone::Neutral) + &lines }
 }
 
-fn checks(grounds: &Grounds, extent: Extent, screen: Screen) -> String {
+fn checks(details: &VerdictDetails, extent: Extent, screen: Screen) -> String {
     let check = |line: &CheckLine| {
         let (icon, state) = match line.state {
             Ci::Failing if line.is_cancelled => ("❌", "cancelled"),
@@ -122,24 +123,24 @@ fn checks(grounds: &Grounds, extent: Extent, screen: Screen) -> String {
         let link = line.url.as_ref().map(|url| screen.address("     ", url));
         item(&format!("{icon} {} {state}{optional}", line.name), screen) + &link.unwrap_or_default()
     };
-    let more = words::more(grounds.checks.len(), extent.items).map(|more| item(&more, screen));
+    let more = words::more(details.checks.len(), extent.items).map(|more| item(&more, screen));
     section(
         "Checks that do not pass:",
-        grounds.checks.iter().take(extent.items).map(check).chain(more),
+        details.checks.iter().take(extent.items).map(check).chain(more),
         screen,
     )
 }
 
-fn reviews(grounds: &Grounds, screen: Screen) -> String {
+fn reviews(details: &VerdictDetails, screen: Screen) -> String {
     let has_opinion =
-        |name: &&String| grounds.objectors.contains(name) || grounds.approvers.contains(name);
+        |name: &&String| details.objectors.contains(name) || details.approvers.contains(name);
     let commenters: Vec<_> =
-        grounds.responders.iter().filter(|name| !has_opinion(name)).cloned().collect();
+        details.responders.iter().filter(|name| !has_opinion(name)).cloned().collect();
     let groups = [
-        ("🔧 Changes requested by", &grounds.objectors),
-        ("👍 Approved by", &grounds.approvers),
+        ("🔧 Changes requested by", &details.objectors),
+        ("👍 Approved by", &details.approvers),
         ("💬 Comments by", &commenters),
-        ("👀 Asked to review:", &grounds.reviewers),
+        ("👀 Asked to review:", &details.reviewers),
     ];
     let named = groups.into_iter().filter(|(_, names)| !names.is_empty());
     section(
@@ -224,8 +225,10 @@ fn deed(event: &Event) -> String {
         Some(EventType::Dequeued) => {
             format!("removed it from the merge queue: {}", detail.to_lowercase().replace('_', " "))
         }
-        Some(EventType::Closed) => match &event.act {
-            Act::Closed { by_commit: Some(hash) } => format!("closed it with commit {hash:.7}"),
+        Some(EventType::Closed) => match &event.kind {
+            EventKind::Closed { by_commit: Some(hash) } => {
+                format!("closed it with commit {hash:.7}")
+            }
             _ => "closed it".into(),
         },
         Some(EventType::Reopened) => "reopened it".into(),

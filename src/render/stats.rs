@@ -7,9 +7,9 @@ use chrono::TimeDelta;
 use super::grid::{Grid, GridRow};
 use super::history::csv_error;
 use super::{Screen, Tone, escape, join_paragraphs, words};
-use crate::model::CheckTally;
-use crate::stats::Spread;
-use crate::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
+use crate::query::stats::Spread;
+use crate::query::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
+use crate::store::CheckTally;
 
 pub fn text(table: &Table, screen: Screen) -> String {
     let grid = grid(table);

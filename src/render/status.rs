@@ -2,9 +2,10 @@
 
 use super::screen::Row;
 use super::{Screen, Tone, join_paragraphs, words};
-use crate::model::{
-    CheckLine, Ci, Grounds, Key, Open, Reason, Status, Timestamp, Turn, Verdict, WaitingFor,
-};
+use crate::pull::{Key, Timestamp};
+use crate::query::Status;
+use crate::store::Open;
+use crate::turn::{CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor};
 
 /// Lists up to `limit` pull requests, and counts any more.
 pub fn text(status: &Status, limit: usize, now: Timestamp, screen: Screen) -> String {
@@ -125,41 +126,41 @@ pub(super) fn wait(open: &Open, now: Timestamp) -> String {
 
 /// Returns a phrase for each thing that the verdict rests on.
 pub(super) fn points(verdict: &Verdict) -> Vec<String> {
-    let grounds = &verdict.grounds;
+    let details = &verdict.details;
     match (verdict.turn, verdict.waiting_for) {
-        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, grounds)).collect(),
+        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, details)).collect(),
         (Turn::Nobody, _) => vec!["its repository is archived".into()],
         (_, Some(awaited)) => {
-            [waiting_for(awaited, grounds)].into_iter().chain(failures(grounds)).collect()
+            [waiting_for(awaited, details)].into_iter().chain(failures(details)).collect()
         }
         (_, None) => {
             let maintainer =
-                grounds.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
-            [approval(grounds)].into_iter().chain(failures(grounds)).chain(maintainer).collect()
+                details.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
+            [approval(details)].into_iter().chain(failures(details)).chain(maintainer).collect()
         }
     }
 }
 
-fn reason(reason: Reason, grounds: &Grounds) -> String {
+fn reason(reason: Reason, details: &VerdictDetails) -> String {
     let with = |text: &str, joint: &str, detail: &Option<String>| {
         detail.as_ref().map_or(text.into(), |detail| format!("{text}{joint}{detail}"))
     };
     match reason {
         Reason::Conflict => "has conflicts".into(),
-        Reason::CiFailed => failures(grounds).unwrap_or("checks failed".into()),
-        Reason::Dequeued => with("out of the merge queue", ": ", &grounds.dequeue_reason),
-        Reason::ChangesRequested if grounds.objectors.is_empty() => "changes requested".into(),
+        Reason::CiFailed => failures(details).unwrap_or("checks failed".into()),
+        Reason::Dequeued => with("out of the merge queue", ": ", &details.dequeue_reason),
+        Reason::ChangesRequested if details.objectors.is_empty() => "changes requested".into(),
         Reason::ChangesRequested => {
-            format!("{} requested changes", words::names(&grounds.objectors))
+            format!("{} requested changes", words::names(&details.objectors))
         }
-        Reason::Unanswered if grounds.askers.is_empty() => "unanswered comment".into(),
-        Reason::Unanswered => format!("answer {}", words::names(&grounds.askers)),
-        Reason::Threads => words::count(grounds.open_threads, "open thread"),
+        Reason::Unanswered if details.askers.is_empty() => "unanswered comment".into(),
+        Reason::Unanswered => format!("answer {}", words::names(&details.askers)),
+        Reason::Threads => words::count(details.open_threads, "open thread"),
         Reason::Behind => "update the branch".into(),
         Reason::MarkedStale => with(
             "a bot marked it stale",
             " with the label ",
-            &grounds.stale_label.clone().filter(|label| !label.eq_ignore_ascii_case("stale")),
+            &details.stale_label.clone().filter(|label| !label.eq_ignore_ascii_case("stale")),
         ),
         Reason::NeedsYourReview => "needs your review".into(),
         Reason::NoReviewer => "ask for a review".into(),
@@ -167,20 +168,20 @@ fn reason(reason: Reason, grounds: &Grounds) -> String {
     }
 }
 
-fn waiting_for(awaited: WaitingFor, grounds: &Grounds) -> String {
+fn waiting_for(awaited: WaitingFor, details: &VerdictDetails) -> String {
     match awaited {
         WaitingFor::Queue => "in the merge queue".into(),
         WaitingFor::Agent => "the agent is at work".into(),
         WaitingFor::WorkflowApproval => "a maintainer must let the workflows run".into(),
-        WaitingFor::Review => review(grounds),
-        WaitingFor::Checks => match check_names(grounds, |line| line.state == Ci::Pending) {
+        WaitingFor::Review => review(details),
+        WaitingFor::Checks => match check_names(details, |line| line.state == Ci::Pending) {
             Some(names) => format!("checks pending: {names}"),
             None => "checks pending".into(),
         },
-        WaitingFor::Parent => grounds
+        WaitingFor::Parent => details
             .parent
             .map_or("stacked on another".into(), |number| format!("stacked on #{number}")),
-        WaitingFor::Rule if grounds.is_unconfirmed => {
+        WaitingFor::Rule if details.is_unconfirmed => {
             "GitHub has yet to say whether it can be merged".into()
         }
         WaitingFor::Rule => "a rule of the repository blocks the merge".into(),
@@ -188,30 +189,30 @@ fn waiting_for(awaited: WaitingFor, grounds: &Grounds) -> String {
     }
 }
 
-fn review(grounds: &Grounds) -> String {
-    if !grounds.reviewers.is_empty() {
-        format!("review by {}", words::names(&grounds.reviewers))
-    } else if !grounds.objectors.is_empty() {
-        format!("needs a new review by {}", words::names(&grounds.objectors))
-    } else if !grounds.approvers.is_empty() {
-        format!("{}, and it needs another approval", approval(grounds))
-    } else if let Some(latest) = grounds.responders.first() {
+fn review(details: &VerdictDetails) -> String {
+    if !details.reviewers.is_empty() {
+        format!("review by {}", words::names(&details.reviewers))
+    } else if !details.objectors.is_empty() {
+        format!("needs a new review by {}", words::names(&details.objectors))
+    } else if !details.approvers.is_empty() {
+        format!("{}, and it needs another approval", approval(details))
+    } else if let Some(latest) = details.responders.first() {
         format!("needs a review, last heard from {latest}")
     } else {
         "needs a review, and nobody is asked".into()
     }
 }
 
-fn approval(grounds: &Grounds) -> String {
-    match &grounds.approvers[..] {
+fn approval(details: &VerdictDetails) -> String {
+    match &details.approvers[..] {
         [] => "approved".into(),
         names => format!("{} approved", words::names(names)),
     }
 }
 
-pub(super) fn failures(grounds: &Grounds) -> Option<String> {
+pub(super) fn failures(details: &VerdictDetails) -> Option<String> {
     let failing = |is_cancelled| {
-        check_names(grounds, |line| line.state == Ci::Failing && line.is_cancelled == is_cancelled)
+        check_names(details, |line| line.state == Ci::Failing && line.is_cancelled == is_cancelled)
     };
     let parts = [
         failing(false).map(|names| names + " failed"),
@@ -220,11 +221,11 @@ pub(super) fn failures(grounds: &Grounds) -> Option<String> {
     parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
 }
 
-fn check_names(grounds: &Grounds, test: impl Fn(&CheckLine) -> bool) -> Option<String> {
+fn check_names(details: &VerdictDetails, test: impl Fn(&CheckLine) -> bool) -> Option<String> {
     let name = |line: &CheckLine| {
         if line.is_optional { format!("optional {}", line.name) } else { line.name.clone() }
     };
-    let mut names: Vec<_> = grounds.checks.iter().filter(|line| test(line)).map(name).collect();
+    let mut names: Vec<_> = details.checks.iter().filter(|line| test(line)).map(name).collect();
     names.dedup();
     (!names.is_empty()).then(|| words::names(&names))
 }

@@ -1,7 +1,8 @@
 //! The text of `wait`.
 
 use super::{Screen, join_paragraphs, news, status};
-use crate::model::{Ending, Timestamp, Waited};
+use crate::engine::{Ending, Waited};
+use crate::pull::Timestamp;
 
 pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
     let changes = news::changes(&waited.unseen, |_| true, now, screen);
@@ -16,7 +17,7 @@ pub fn ending(waited: &Waited) -> String {
     let why = open
         .map(|open| format!(" ({})", status::points(&open.verdict).join(", ")))
         .unwrap_or_default();
-    let failures = open.and_then(|open| status::failures(&open.verdict.grounds));
+    let failures = open.and_then(|open| status::failures(&open.verdict.details));
     let sentence = match waited.ending {
         Ending::News => format!("There is news on {name}"),
         Ending::Merged => format!("{name} is merged"),

@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 
 use super::Tone;
-use crate::model::{Delta, Kind, Timestamp};
+use crate::diff::{Delta, Kind};
+use crate::pull::Timestamp;
 
 pub(super) struct Wording {
     pub icon: &'static str,

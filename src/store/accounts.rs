@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::columns::{Json, json};
 use super::{Result, Store, Writer};
-use crate::model::Account;
+use crate::diff::Account;
 
 /// An account's row, which its pull requests and deltas refer to.
 #[derive(Clone, Copy)]

@@ -6,11 +6,10 @@ use super::accounts::{self, AccountRow};
 use super::columns::Json;
 use super::conditions::Conditions;
 use super::repositories::Repositories;
-use super::{Result, Store, Writer, snapshot};
-use crate::model::{
-    Account, Archived, CheckResults, Filed, Milestones, NodeId, Profile, PullRequest, Record,
-    Timestamp,
-};
+use super::{Archived, Result, Store, Writer, snapshot};
+use crate::diff::{Account, ArchiveUpdate, CheckResults, Record};
+use crate::pull::{NodeId, Profile, PullRequest, Timestamp};
+use crate::turn::Milestones;
 
 /// Which pull requests of an account's archive to read.
 #[derive(Clone, Copy)]
@@ -93,9 +92,9 @@ fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
 impl Writer<'_> {
     /// Writes the records. Call it before [`Writer::append`], which notes outcomes in their rows.
     pub fn archive(&self, account: AccountRow, records: &[Record]) -> rusqlite::Result<()> {
-        for Record { pull, is_examined, filed, checks } in records {
+        for Record { pull, is_examined, update, checks } in records {
             let row = self.archive_row(account, pull, *is_examined)?;
-            filed.iter().try_for_each(|filed| self.file(row, filed))?;
+            update.iter().try_for_each(|update| self.file(row, update))?;
             checks.iter().try_for_each(|results| self.note_checks(row, results))?;
         }
         Ok(())
@@ -134,13 +133,13 @@ impl Writer<'_> {
         self.db.prepare_cached(select)?.query_one((account.0, &pull.id), |row| row.get("id"))
     }
 
-    fn file(&self, row: i64, filed: &Filed) -> rusqlite::Result<()> {
+    fn file(&self, row: i64, update: &ArchiveUpdate) -> rusqlite::Result<()> {
         let sql = "
             UPDATE archive
             SET additions = :additions, deletions = :deletions, branch = :branch,
                 branch_repository = :branch_repository, base = :base, head = :head, totals = :totals
             WHERE id = :id";
-        let profile = &filed.profile;
+        let profile = &update.profile;
         self.db.prepare_cached(sql)?.execute(named_params! {
             ":id": row,
             ":additions": profile.additions,
@@ -149,10 +148,10 @@ impl Writer<'_> {
             ":branch_repository": profile.branch_repository,
             ":base": profile.base,
             ":head": profile.commit,
-            ":totals": Json(&filed.totals),
+            ":totals": Json(&update.totals),
         })?;
-        self.save_milestones(row, filed.milestones)?;
-        self.save_events(row, &filed.events)
+        self.save_milestones(row, update.milestones)?;
+        self.save_events(row, &update.events)
     }
 
     pub(super) fn save_milestones(&self, row: i64, milestones: Milestones) -> rusqlite::Result<()> {

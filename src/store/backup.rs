@@ -8,7 +8,7 @@ use rusqlite::Connection;
 
 use super::files::{self, Scratch, sibling};
 use super::{Problem, Result, Store, open};
-use crate::model::Timestamp;
+use crate::pull::Timestamp;
 
 const SUFFIX: &str = ".backup";
 const INTERVAL: TimeDelta = TimeDelta::weeks(1);

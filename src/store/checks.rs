@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Writer;
 use super::columns::Json;
-use crate::model::Timestamp;
+use crate::pull::Timestamp;
 
 const KEPT_ROWS: u32 = 1000;
 

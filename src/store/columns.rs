@@ -5,9 +5,9 @@ use rusqlite::{Row, RowIndex, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::{
-    Ci, EventType, Host, Kind, NodeId, Origin, Role, State, Timestamp, Turn, WaitingFor,
-};
+use crate::diff::{Kind, Origin};
+use crate::pull::{EventType, Host, NodeId, Role, State, Timestamp};
+use crate::turn::{Ci, Turn, WaitingFor};
 
 macro_rules! column_as_text {
     ($($type:ty),+) => {$(

@@ -6,7 +6,7 @@ use rusqlite::{Connection, Params, ToSql, params_from_iter};
 
 use super::columns::Json;
 use super::repositories;
-use crate::model::filter::Filter;
+use crate::args::Filter;
 
 #[derive(Default)]
 pub(super) struct Conditions(Vec<(String, Box<dyn ToSql>)>);

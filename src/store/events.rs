@@ -2,12 +2,11 @@
 
 use rusqlite::{Connection, OptionalExtension, named_params};
 
-use super::accounts;
 use super::columns::{Json, json};
-use super::{Result, Store, Writer};
-use crate::model::{
-    Account, Actor, Bots, Event, Milestones, NodeId, Role, Timeline, Timelines, Totals,
-};
+use super::{Result, Store, Writer, accounts};
+use crate::diff::Account;
+use crate::pull::{Actor, Bots, Event, NodeId, Role, Timeline, Timelines, Totals};
+use crate::turn::Milestones;
 
 impl Store {
     /// Returns the pull request's timeline, which is blank if the archive has none.
@@ -56,7 +55,7 @@ fn events(db: &Connection, row: i64) -> rusqlite::Result<Vec<Event>> {
             id: row.get(node_id)?,
             at: row.get(at)?,
             by: Actor { id: row.get(actor_id)?, ..Actor::named(&row.get::<_, String>(actor)?) },
-            act: json(row, act)?,
+            kind: json(row, act)?,
             is_gone: row.get(is_gone)?,
             is_judged: row.get(is_judged)?,
         })
@@ -67,12 +66,12 @@ fn events(db: &Connection, row: i64) -> rusqlite::Result<Vec<Event>> {
 impl Writer<'_> {
     /// Brings the archive in line with the config's `bots` and `people`, if those have changed.
     ///
-    /// `recast` is given the account's id, a timeline, and whether that ends as a draft that was
+    /// `reassign` is given the account's id, a timeline, and whether that ends as a draft that was
     /// never ready. It returns the role of each event, and the milestones.
     pub fn apply_bots(
         &self,
         bots: &Bots,
-        recast: impl Fn(&NodeId, &Timeline, bool) -> (Vec<Role>, Milestones),
+        reassign: impl Fn(&NodeId, &Timeline, bool) -> (Vec<Role>, Milestones),
     ) -> rusqlite::Result<()> {
         if self
             .db
@@ -81,14 +80,14 @@ impl Writer<'_> {
         {
             return Ok(());
         }
-        let mut miscast = Vec::new();
+        let mut mistaken = Vec::new();
         let mut select =
             self.db.prepare("SELECT DISTINCT actor, role FROM events WHERE role <> 'you'")?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             let name: String = row.get("actor")?;
             let was_bot = row.get::<_, Role>("role")? == Role::Bot;
-            miscast.extend((bots.includes(&Actor::named(&name)) != was_bot).then_some(name));
+            mistaken.extend((bots.includes(&Actor::named(&name)) != was_bot).then_some(name));
         }
         let sql = "
             SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft
@@ -97,14 +96,14 @@ impl Writer<'_> {
               AND p.id IN (SELECT pull_id FROM events
                            WHERE actor IN (SELECT value FROM json_each(?)))";
         let pulls: Vec<(i64, NodeId, bool)> = (self.db.prepare(sql)?)
-            .query_map([Json(miscast)], |row| {
+            .query_map([Json(mistaken)], |row| {
                 Ok((row.get("id")?, row.get("owner")?, row.get("is_draft")?))
             })?
             .collect::<Result<_, _>>()?;
         for (row, owner, is_draft) in pulls {
             let mut timeline = Timeline { events: events(&self.db, row)?, totals: None };
             timeline.sort();
-            let (roles, milestones) = recast(&owner, &timeline, is_draft);
+            let (roles, milestones) = reassign(&owner, &timeline, is_draft);
             self.save_events(row, &Vec::from_iter(timeline.events.into_iter().zip(roles)))?;
             self.save_milestones(row, milestones)?;
         }
@@ -135,7 +134,7 @@ impl Writer<'_> {
                 ":is_review": event.review().is_some(),
                 ":is_gone": event.is_gone,
                 ":is_judged": event.is_judged,
-                ":act": Json(&event.act),
+                ":act": Json(&event.kind),
             })?;
         }
         Ok(())

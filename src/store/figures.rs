@@ -7,9 +7,10 @@ use rusqlite::Row;
 
 use super::conditions::Conditions;
 use super::repositories::Repositories;
-use super::{Result, Store, accounts};
-use crate::model::filter::Filter;
-use crate::model::{Account, CheckTally, Finished, Life, NodeId, ReviewStep};
+use super::{CheckTally, Finished, Result, ReviewStep, StatsRow, Store, accounts};
+use crate::args::Filter;
+use crate::diff::Account;
+use crate::pull::NodeId;
 
 impl Store {
     /// Returns the pull requests whose logged outcome is in the filter's period, in no order.
@@ -41,7 +42,7 @@ impl Store {
     }
 
     /// Returns the pull requests that were opened in the filter's period, in no order.
-    pub fn lives(&self, filter: &Filter) -> Result<Vec<Life>> {
+    pub fn stats_rows(&self, filter: &Filter) -> Result<Vec<StatsRow>> {
         self.read(|db| {
             let conditions = Conditions::of(filter, "opened_at", db)?;
             let mut repositories = Repositories::new(db)?;
@@ -52,8 +53,8 @@ impl Store {
             ))?;
             positions!(select => repository_id, state, has_landed, opened_at, ready_at);
             positions!(select => finished_at, response_seconds, additions, deletions, has_details);
-            let life = |row: &Row| {
-                Ok(Life {
+            let row = |row: &Row| {
+                Ok(StatsRow {
                     repository: repositories.get(row.get(repository_id)?)?,
                     state: row.get(state)?,
                     has_landed: row.get(has_landed)?,
@@ -66,7 +67,7 @@ impl Store {
                     has_details: row.get(has_details)?,
                 })
             };
-            select.query_map(conditions.values(), life)?.collect()
+            select.query_map(conditions.values(), row)?.collect()
         })
     }
 

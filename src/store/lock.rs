@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{self, sibling};
 use super::{Problem, StoreError};
-use crate::model::Reader;
+use crate::args::Reader;
 
 /// Readers whose names begin with the same bytes share a lock, which keeps file names short.
 const NAME_BYTES: usize = 48;

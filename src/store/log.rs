@@ -9,10 +9,9 @@ use super::accounts::{self, AccountRow};
 use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Result, Store, StoreError, Writer};
-use crate::model::filter::Filter;
-use crate::model::{
-    Account, Change, Delta, DeltaId, Kind, Logged, LoggedDelta, NodeId, Origin, State, Timestamp,
-};
+use crate::args::Filter;
+use crate::diff::{Account, Change, Delta, DeltaId, Kind, Logged, LoggedDelta, Origin};
+use crate::pull::{NodeId, State, Timestamp};
 
 impl Store {
     /// Returns what the log has on the pull request.

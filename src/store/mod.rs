@@ -26,6 +26,7 @@ mod open;
 mod readers;
 mod recovery;
 mod repositories;
+mod rows;
 mod salvage;
 mod snapshot;
 mod snoozes;
@@ -42,7 +43,8 @@ pub use error::{Problem, StoreError};
 pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
-pub use recovery::Rebuilt;
+pub use recovery::{Rebuilt, Recovery};
+pub use rows::{Archived, CheckTally, Finished, Open, ReviewStep, StatsRow};
 pub use snapshot::Selection;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

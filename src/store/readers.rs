@@ -6,7 +6,9 @@ use rusqlite::OptionalExtension;
 
 use super::columns::{Json, json};
 use super::{Result, Store, Writer};
-use crate::model::{DeltaId, Reader, Timestamp};
+use crate::args::Reader;
+use crate::diff::DeltaId;
+use crate::pull::Timestamp;
 
 /// The times are by the machine's clock, since a check that fails never learns GitHub's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

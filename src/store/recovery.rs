@@ -4,16 +4,16 @@
 //! finishes the exchange. So a kill or a full disk at any point loses nothing.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::files::{self, SIDE_FILES, Scratch, sibling};
 use super::salvage::{self, Salvaged};
 use super::verify::TABLES;
 use super::{Lock, Problem, Result, Store, backup, open};
-use crate::model::Recovery;
 
 /// A new database that is complete, and has yet to take the damaged one's place.
 const COMPLETE: &str = ".recovered";
@@ -189,4 +189,14 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
         has_lost_facts,
         file,
     })
+}
+
+/// What became of a damaged database. It is stored as JSON until `cli` has been told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recovery {
+    pub damaged_file: PathBuf,
+    pub recovered: u32,
+    pub lost: u32,
+    /// The end of the log could not be found, so more than `lost` deltas may be missing.
+    pub may_have_lost_more: bool,
 }

@@ -8,7 +8,7 @@ use rusqlite::{CachedStatement, Connection, Row, Statement};
 
 use super::columns::Json;
 use super::{Result, Store, Writer};
-use crate::model::{Key, Repository};
+use crate::pull::{Key, Repository};
 
 /// Repositories by their row, each read once and only when it is met. That beats a join.
 pub(super) struct Repositories<'a> {

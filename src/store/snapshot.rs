@@ -7,8 +7,10 @@ use rusqlite::{Row, named_params};
 use super::accounts::{self, AccountRow};
 use super::columns::{Json, json};
 use super::repositories::Repositories;
-use super::{Result, Store, Writer};
-use crate::model::{Account, NodeId, Open, PullRequest, Tracked, Verdict};
+use super::{Open, Result, Store, Writer};
+use crate::diff::{Account, Tracked};
+use crate::pull::{NodeId, PullRequest};
+use crate::turn::Verdict;
 
 /// Which rows of an account's snapshot to read.
 #[derive(Clone, Copy)]
@@ -105,7 +107,7 @@ fn verdict(row: &Row) -> rusqlite::Result<Verdict> {
         waiting_for: row.get("waiting_for")?,
         since: row.get("since")?,
         ci: row.get("ci")?,
-        grounds: json(row, "grounds")?,
+        details: json(row, "grounds")?,
     })
 }
 
@@ -152,7 +154,7 @@ impl Writer<'_> {
                 ":reasons": Json(&verdict.reasons),
                 ":waiting_for": verdict.waiting_for,
                 ":since": verdict.since,
-                ":grounds": Json(&verdict.grounds),
+                ":grounds": Json(&verdict.details),
                 ":facts": Json(facts),
                 ":memory": Json(state),
             })?;

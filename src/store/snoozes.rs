@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Result, Store, Writer, accounts};
-use crate::model::{Account, Kind, NodeId, Timestamp};
+use crate::diff::{Account, Kind};
+use crate::pull::{NodeId, Timestamp};
 
 impl Store {
     /// Returns the account's pull requests that sleep. News of a kind that `wakes` ends a snooze.

@@ -8,11 +8,10 @@ use rusqlite::types::{FromSql, ValueRef};
 use rusqlite::{Connection, Row};
 
 use super::columns::Json;
-use super::{Problem, Result, Store, files};
-use crate::model::{
-    Act, Ci, EventType, Facts, Gaps, Grounds, Host, Kind, Leftovers, Origin, Reason, Recovery,
-    Role, RuleState, State, Timestamp, Totals, Turn, WaitingFor,
-};
+use super::{Problem, Recovery, Result, Store, files};
+use crate::diff::{Facts, Kind, Leftovers, Origin, RuleState};
+use crate::pull::{EventKind, EventType, Host, MissingFeatures, Role, State, Timestamp, Totals};
+use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
 /// Each check scans a database up to this size. Scanning a larger file would slow the check.
 const MAX_SCANNED_BYTES: u64 = 2 << 20;
@@ -119,11 +118,11 @@ pub(super) fn test_for(column: &str) -> Test {
         "reasons" => reads::<Json<Vec<Reason>>>,
         "memory" => reads::<Json<RuleState>>,
         "facts" => reads::<Json<Facts>>,
-        "grounds" => reads::<Json<Grounds>>,
+        "grounds" => reads::<Json<VerdictDetails>>,
         "leftovers" => reads::<Json<Leftovers>>,
-        "gaps" => reads::<Json<Gaps>>,
+        "gaps" => reads::<Json<MissingFeatures>>,
         "totals" => reads::<Json<Totals>>,
-        "act" => reads::<Json<Act>>,
+        "act" => reads::<Json<EventKind>>,
         "recovery" => reads::<Json<Recovery>>,
         "warning_codes" => reads::<Json<BTreeSet<String>>>,
         _ if column

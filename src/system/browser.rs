@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::config::variable;
 use crate::error::{Error, Result};
-use crate::model::is_web_address;
+use crate::pull::is_web_address;
 
 pub fn open(url: &str) -> Result<()> {
     let chosen = variable("GH_BROWSER").or_else(|| variable("BROWSER"));

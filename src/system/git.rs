@@ -1,8 +1,8 @@
 //! Asking git where the current branch is pushed to.
 
 use super::{complaint, run_tool};
+use crate::args::{Destination, PullName};
 use crate::error::{Error, Result};
-use crate::model::naming::{Destination, PullName};
 
 const NAME_IT: &str = "Name the pull request instead, as in owner/repo#12.";
 

@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use serde::Serialize;
 use terminal_size::{Width, terminal_size_of};
 
+use crate::engine::Warning;
 use crate::error::{Error, Result};
-use crate::model::{Caveat, Warning};
+use crate::query::Caveat;
 use crate::render::{Screen, advice, json};
 
 pub type Stdout = BufWriter<StdoutLock<'static>>;

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::output;
-use crate::model::progress::{Progress, Stage};
+use crate::progress::{Progress, Stage};
 use crate::render::{self, Screen};
 
 /// Work that is over sooner shows nothing.
@@ -52,7 +52,7 @@ impl Drop for ProgressLine {
     }
 }
 
-/// Erases the line if it is drawn. It is not drawn again while the returned guard lives.
+/// Erases the line if it is drawn. It is not drawn again while the returned guard stats_rows.
 pub fn erase() -> impl Sized {
     IS_DRAWN.load(SeqCst).then(|| {
         let mut stderr = io::stderr().lock();

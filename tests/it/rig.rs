@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use proptest::prelude::ProptestConfig;
 use proptest::test_runner::RngSeed;
+use prwatch::args::Reader;
 use prwatch::cancel::Cancel;
 use prwatch::config::{Config, Setup};
-use prwatch::engine::Engine;
+use prwatch::engine::{Backfilled, Engine, News};
 use prwatch::error::Result;
-use prwatch::github::{Exchange, Transport};
-use prwatch::model::progress::Silent;
-use prwatch::model::{Backfilled, Failure, Host, News, Reader, Timestamp};
+use prwatch::github::{Exchange, Failure, Transport};
+use prwatch::progress::Silent;
+use prwatch::pull::{Host, Timestamp};
 use prwatch::render;
 use rusqlite::Connection;
 use rusqlite::types::Value as Sql;
@@ -85,10 +86,10 @@ impl Rig {
     /// Checks for `cli`, and moves its place only if the news `is_delivered`.
     pub fn check(&mut self, is_delivered: bool) -> Result<News> {
         self.run(|engine| {
-            let audience = engine.audience(Reader::cli())?;
-            let news = engine.check(&audience, usize::MAX)?.news;
+            let session = engine.session(Reader::cli())?;
+            let news = engine.check(&session, usize::MAX)?.news;
             if is_delivered {
-                audience.mark_shown(Some(news.unseen.end), &news.warnings)?;
+                session.mark_shown(Some(news.unseen.end), &news.warnings)?;
             }
             Ok(news)
         })

@@ -7,10 +7,10 @@ use chrono::TimeDelta;
 
 use self::sample::Sample;
 use super::{history, status};
+use crate::args::{Filter, Reader};
 use crate::config::{Config, Setup};
 use crate::error::{Error, Result};
-use crate::model::filter::Filter;
-use crate::model::{Period, Reader, Timestamp};
+use crate::pull::{Period, Timestamp};
 use crate::render::news::{self, OpenList};
 use crate::render::{self, Tone};
 use crate::system::output::{print, screen};
@@ -55,12 +55,12 @@ pub fn run() -> Result<()> {
 
 fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
     super::offline(setup, |engine| {
-        let audience = engine.audience(Reader::cli())?;
-        let news = engine.check_from(sample, &audience, usize::MAX)?.news;
+        let session = engine.session(Reader::cli())?;
+        let news = engine.check_from(sample, &session, usize::MAX)?.news;
         print(news::text(&news, OpenList::None, screen()))?;
         if news.is_first {
             engine.import(Sample::viewer(sample), &sample.career())?;
         }
-        audience.mark_shown(Some(news.unseen.end), &news.warnings)
+        session.mark_shown(Some(news.unseen.end), &news.warnings)
     })
 }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use chrono::TimeDelta;
 
 use super::stories::{self, Happening, Story};
-use crate::github::{Holes, Listed, Partial, Source};
-use crate::model::{
-    Account, Act, Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, Failure,
-    Fetcher, Gaps, Health, Horizon, Host, Job, Key, List, Listing, Lookup, MergeAnswer, MergeBox,
-    MergeState, Mergeability, NodeId, Permission, Profile, PullRequest, Repository, Review,
-    Reviewer, Revision, Run, Runs, State, Summary, Timelines, Timestamp, Viewer, Wanted,
-    WantedRuns,
+use crate::diff::{Account, Viewer};
+use crate::github::{Failure, Holes, Listed, Partial, Source};
+use crate::pull::{
+    Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, EventKind, Horizon, Host,
+    Job, Key, List, Listing, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
+    Mergeability, MissingFeatures, NodeId, Permission, Profile, PullRequest, QueryVersion,
+    Repository, Review, Reviewer, Revision, Run, Runs, State, Summary, Timelines, Timestamp,
+    Wanted, WantedRuns,
 };
 
 pub struct Sample {
@@ -23,7 +24,7 @@ pub struct Sample {
 struct Told {
     summary: Summary,
     details: Details,
-    merge_box: MergeBox,
+    merge_box: MergeRequirements,
     jobs: Vec<Job>,
 }
 
@@ -112,7 +113,10 @@ impl Told {
             line_comments: 0,
             merged_by: None,
             is_archived: false,
-            health: Health { mergeability: Some(Mergeability::Mergeable), ..Health::default() },
+            health: MergeStatus {
+                mergeability: Some(Mergeability::Mergeable),
+                ..MergeStatus::default()
+            },
             checks: CheckSight::Unknown,
         };
         let mut details = Details {
@@ -124,19 +128,25 @@ impl Told {
                 additions: 12 + story.number * 37 % 240,
                 deletions: story.number * 11 % 70,
             },
-            unlisted: vec![Event::new(NodeId("opened".into()), at, person("you"), Act::Opened)],
+            unlisted: vec![Event::new(
+                NodeId("opened".into()),
+                at,
+                person("you"),
+                EventKind::Opened,
+            )],
             is_complete: true,
             merge_state: Some(MergeState::Allowed),
-            fetcher: Fetcher::lacking(&Gaps::default().lacks),
+            fetcher: QueryVersion::lacking(&MissingFeatures::default().lacks),
             ..Details::default()
         };
-        let push = Event::new(NodeId(head), at, person("you"), Act::Pushed { merges_base: false });
+        let push =
+            Event::new(NodeId(head), at, person("you"), EventKind::Pushed { merges_base: false });
         details.windows[List::Commits as usize].events.push(push);
-        let merge_box = MergeBox {
+        let merge_box = MergeRequirements {
             branch,
             base: "main".into(),
             permission: Permission::Write,
-            ..MergeBox::default()
+            ..MergeRequirements::default()
         };
         let mut told = Self { summary, details, merge_box, jobs: Vec::new() };
         told.add(Happening::CheckPassed("build"), at);
@@ -148,37 +158,37 @@ impl Told {
             Happening::Asked(name) => {
                 let reviewer = Reviewer { id: None, name: name.into() };
                 self.merge_box.reviewers.push(reviewer.clone());
-                self.add_event(List::Events, "you", Act::ReviewRequested(reviewer), at);
+                self.add_event(List::Events, "you", EventKind::ReviewRequested(reviewer), at);
             }
             Happening::Reviewed(opinion, by) => {
                 self.merge_box.reviewers.retain(|reviewer| reviewer.name != by);
                 let review =
                     Review { opinion: Some(opinion), has_write_access: true, ..Review::default() };
-                self.add_event(List::Reviews, by, Act::Reviewed(review), at);
+                self.add_event(List::Reviews, by, EventKind::Reviewed(review), at);
             }
             Happening::CheckFailed(name) => self.add_job(name, CheckResult::Failed, at),
             Happening::CheckPassed(name) => self.add_job(name, CheckResult::Passed, at),
             Happening::Conflicted => {
                 self.summary.health.mergeability = Some(Mergeability::Conflicting);
             }
-            Happening::Queued => self.add_event(List::Events, "erin", Act::Queued, at),
+            Happening::Queued => self.add_event(List::Events, "erin", EventKind::Queued, at),
             Happening::Merged(by) => {
                 self.summary.merged_by = Some(person(by));
-                self.finish(State::Merged, by, Act::Merged, at);
+                self.finish(State::Merged, by, EventKind::Merged, at);
             }
             Happening::Closed(by) => {
-                self.finish(State::Closed, by, Act::Closed { by_commit: None }, at);
+                self.finish(State::Closed, by, EventKind::Closed { by_commit: None }, at);
             }
         }
     }
 
-    fn finish(&mut self, state: State, by: &str, act: Act, at: Timestamp) {
+    fn finish(&mut self, state: State, by: &str, act: EventKind, at: Timestamp) {
         self.summary.pull.state = state;
         self.summary.pull.finished_at = Some(at);
         self.add_event(List::Events, by, act, at);
     }
 
-    fn add_event(&mut self, list: List, by: &str, act: Act, at: Timestamp) {
+    fn add_event(&mut self, list: List, by: &str, act: EventKind, at: Timestamp) {
         self.summary.pull.updated_at = at;
         let id = NodeId(self.details.events().count().to_string() + "th");
         self.details.windows[list as usize].events.push(Event::new(id, at, person(by), act));
@@ -202,8 +212,8 @@ impl Source for Sample {
         Some(self.viewer.clone())
     }
 
-    fn gaps(&self) -> Gaps {
-        Gaps::default()
+    fn gaps(&self) -> MissingFeatures {
+        MissingFeatures::default()
     }
 
     fn list(&mut self, _: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {

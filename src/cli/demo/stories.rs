@@ -1,6 +1,9 @@
 //! The demo's made-up pull requests.
 
-use crate::model::Opinion::{self, Approval, ChangeRequest, Comment};
+use Happening::{Asked, CheckFailed, CheckPassed, Closed, Conflicted, Merged, Queued, Reviewed};
+
+use crate::pull::Opinion;
+use crate::pull::Opinion::{Approval, ChangeRequest, Comment};
 
 #[derive(Clone, Copy)]
 pub enum Happening {
@@ -22,8 +25,6 @@ pub struct Story {
     /// What happened, each with how many hours ago.
     pub happenings: Vec<(i64, Happening)>,
 }
-
-use Happening::{Asked, CheckFailed, CheckPassed, Closed, Conflicted, Merged, Queued, Reviewed};
 
 /// Returns the pull requests that the demo's two checks are about.
 pub fn current() -> Vec<Story> {

@@ -7,8 +7,8 @@ use super::Backfill;
 use crate::diff::archive;
 use crate::error::Result;
 use crate::github::Source;
-use crate::model::progress::Stage;
-use crate::model::{Load, Lookup, Lookups, PullRequest, Scope, Timelines, Wanted};
+use crate::progress::Stage;
+use crate::pull::{Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted};
 use crate::store::ArchiveQuery;
 
 /// So many pull requests are fetched in one request, and saved in one transaction.
@@ -64,7 +64,7 @@ impl Backfill<'_, '_> {
                         summary,
                         details,
                         &account.id,
-                        &self.engine.setup.config.rules.bots,
+                        &self.engine.setup.config.settings.bots,
                     ));
                 }
             }
@@ -76,6 +76,6 @@ impl Backfill<'_, '_> {
 
 fn wanted(pull: &PullRequest) -> Wanted {
     // Only the rules for an open pull request read these timelines' texts.
-    let scope = Scope { gists: pull.is_open(), ..Scope::default() };
-    Wanted { id: pull.id.clone(), scope, load: Load::default(), failures: 0 }
+    let scope = Scope { classes: pull.is_open(), ..Scope::default() };
+    Wanted { id: pull.id.clone(), scope, load: SizeHint::default(), failures: 0 }
 }

@@ -7,10 +7,12 @@ mod details;
 mod outcomes;
 
 use super::{Engine, Warnings, targets};
+use crate::diff::{Account, Viewer};
+use crate::engine::Warning;
 use crate::error::{Error, Result};
-use crate::github::{Client, Cursors, Source};
-use crate::model::progress::{Progress, Stage};
-use crate::model::{Account, Backfilled, Horizon, HostFailure, Timestamp, Viewer, Warning};
+use crate::github::{Client, Cursors, HostFailure, Source};
+use crate::progress::{Progress, Stage};
+use crate::pull::{Horizon, Timestamp};
 use crate::store::Store;
 
 /// The backfill of one account.
@@ -89,4 +91,17 @@ impl Progress for WithoutBatches<'_> {
             self.0.report(stage);
         }
     }
+}
+
+/// What a backfill added.
+#[derive(Debug, Default)]
+pub struct Backfilled {
+    pub merged: usize,
+    /// The closes, landed or not.
+    pub closed: usize,
+    pub landed: usize,
+    pub detailed: usize,
+    /// How many pull requests have no details because GitHub no longer shows them.
+    pub gone: usize,
+    pub warnings: Vec<Warning>,
 }

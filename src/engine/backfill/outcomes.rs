@@ -9,13 +9,15 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use super::Backfill;
-use crate::diff::{archive, coverage, landing, lifecycle};
+use crate::diff::{
+    Account, Change, Finding, Kind, Logged, Record, archive, coverage, landing, lifecycle,
+};
 use crate::error::Result;
-use crate::github::{Cursors, Page, Source};
-use crate::model::progress::Stage;
-use crate::model::{
-    Account, Change, Details, Failure, Finding, Horizon, Key, Kind, Load, Logged, Lookup, NodeId,
-    Paging, Record, Scope, State, Summary, Timeline, Timelines, Timestamp, Wanted,
+use crate::github::{Cursors, Failure, Page, Source};
+use crate::progress::Stage;
+use crate::pull::{
+    Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary, Timeline,
+    Timelines, Timestamp, Wanted,
 };
 use crate::store::{Selection, Store};
 
@@ -143,7 +145,7 @@ impl Backfill<'_, '_> {
         let scope = Scope { paging: Paging::Never, ..Scope::for_rules(State::Closed) };
         let wanted: Vec<_> = due
             .into_iter()
-            .map(|id| Wanted { id, scope, load: Load::default(), failures: 0 })
+            .map(|id| Wanted { id, scope, load: SizeHint::default(), failures: 0 })
             .collect();
         let partial = self.client.details(&wanted, &Timelines::new());
         let host = &self.viewer.host;
@@ -227,7 +229,7 @@ impl Backfill<'_, '_> {
                 lifecycle::outcome(pull, summary.merged_by.as_ref(), &Timeline::default());
             return Ok(Some((Record::of(pull), Vec::from_iter(outcome))));
         };
-        let bots = &self.engine.setup.config.rules.bots;
+        let bots = &self.engine.setup.config.settings.bots;
         let known = store.timeline(account, &pull.id)?;
         let timeline = archive::merge(&known, pull, details, None);
         let outcome =

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::{Feature, Reset};
+use crate::github::Reset;
+use crate::pull::Feature;
 use crate::testing::{seeded, time};
 
 const DATE: &str = "Date: Thu, 10 Sep 2026 08:00:00 GMT\r\n";

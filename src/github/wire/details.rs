@@ -3,15 +3,16 @@
 use serde::Deserialize;
 
 use super::events::{self, WireCommit, WireEvent, WireRemark};
-use super::merge_box::WireMergeBox;
+use super::merge_box::WireRequirements;
 use super::threads::{self, WireThread};
 use super::{
     BackInfo, BackPage, CommitNode, Label, Nodes, WireActor, WireSummary, actor_or_ghost, items,
 };
+use crate::github::Failure;
 use crate::github::reply::Loaded;
-use crate::model::{
-    Act, Actor, Details, Event, Failure, Fetcher, Host, List, Lookup, MergeBox, NodeId, Profile,
-    Scope, Summary, Timestamp,
+use crate::pull::{
+    Actor, Details, Event, EventKind, Host, List, Lookup, MergeRequirements, NodeId, Profile,
+    QueryVersion, Scope, Summary, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -20,7 +21,7 @@ pub struct WireDetails {
     #[serde(flatten)]
     summary: WireSummary,
     #[serde(flatten)]
-    merge_box: WireMergeBox,
+    merge_box: WireRequirements,
     #[serde(flatten)]
     lists: Lists,
     author: Option<WireActor>,
@@ -68,7 +69,7 @@ impl Pages {
         node: Loaded<WireDetails>,
         host: &Host,
         scope: Scope,
-        fetcher: Fetcher,
+        fetcher: QueryVersion,
     ) -> Result<Self, Failure> {
         let wire = node.value;
         let summary = wire.summary.into_summary(host, node.hides_checks);
@@ -82,16 +83,17 @@ impl Pages {
 
         let author = actor_or_ghost(wire.author);
         let opening =
-            Event::new(NodeId("opened".into()), pull.opened_at, author.clone(), Act::Opened);
+            Event::new(NodeId("opened".into()), pull.opened_at, author.clone(), EventKind::Opened);
         let merge = summary.merged_by.clone().zip(pull.finished_at);
-        let merge = merge.map(|(by, at)| Event::new(NodeId("merged".into()), at, by, Act::Merged));
+        let merge =
+            merge.map(|(by, at)| Event::new(NodeId("merged".into()), at, by, EventKind::Merged));
         let edit = events::edit(&pull.id, wire.last_edited_at, wire.editor);
         let labels: Vec<_> = items(wire.labels).map(|label| label.name).collect();
         let details = Details {
             is_draft: pull.is_draft,
             unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
             merge_state: wire.merge_box.merge_state_status.into(),
-            merge_box: scope.merge_box.then(|| MergeBox {
+            merge_box: scope.merge_box.then(|| MergeRequirements {
                 branch: wire.head_ref_name.clone(),
                 base: wire.base_ref_name.clone(),
                 is_from_fork: wire.is_cross_repository,
@@ -195,7 +197,7 @@ impl Pages {
                 head,
                 summary.pull.updated_at,
                 author,
-                Act::Pushed { merges_base: false },
+                EventKind::Pushed { merges_base: false },
             );
             details.unlisted.push(push);
         }

@@ -4,8 +4,9 @@ use serde::Deserialize;
 
 use super::merge_box::{WireReviewer, reviewer};
 use super::{Count, Label, Oid, WireActor, actor_or_ghost, anchor};
-use crate::model::{
-    Act, Actor, Details, Event, Gist, NodeId, Opinion, Remark, Review, Timestamp, title_says_merged,
+use crate::pull::{
+    Actor, CommentClass, Details, Event, EventKind, NodeId, Opinion, Remark, Review, Timestamp,
+    title_says_merged,
 };
 
 /// A comment has `createdAt`. A review has a state and `submittedAt`.
@@ -54,16 +55,17 @@ impl WireRemark {
     /// is wanted.
     pub fn into_event(self, details: &mut Details, keeps_text: bool) -> Option<Event> {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
-        let gist = self.body.as_deref().map(Gist::of);
-        let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, gist };
-        if let Some(text) =
-            self.body.filter(|_| keeps_text && !remark.is_hidden && gist != Some(Gist::Empty))
+        let class = self.body.as_deref().map(CommentClass::of);
+        let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, class };
+        if let Some(text) = self
+            .body
+            .filter(|_| keeps_text && !remark.is_hidden && class != Some(CommentClass::Empty))
         {
             details.texts.remarks.insert(self.id.clone(), text);
         }
         let act = match self.state {
-            None => Act::Commented(remark),
-            Some(state) => Act::Reviewed(Review {
+            None => EventKind::Commented(remark),
+            Some(state) => EventKind::Reviewed(Review {
                 remark,
                 opinion: state.opinion(),
                 is_dismissed: state == ReviewState::Dismissed,
@@ -78,7 +80,7 @@ impl WireRemark {
 /// An edit leaves nothing on the timeline, so its event gets a made-up id.
 pub(super) fn edit(of: &NodeId, at: Option<Timestamp>, editor: Option<WireActor>) -> Option<Event> {
     let id = NodeId(format!("{} edited {}", of.0, at?));
-    Some(Event::new(id, at?, actor_or_ghost(editor), Act::Other))
+    Some(Event::new(id, at?, actor_or_ghost(editor), EventKind::Other))
 }
 
 #[derive(Debug, Deserialize)]
@@ -106,7 +108,12 @@ impl WireCommit {
             users.first().filter(|_| !users.iter().any(|user| user.is(owner))).unwrap_or(owner);
         let merges_base =
             self.parents.total_count > 1 && merges_branch(&self.message_headline, base);
-        Event::new(NodeId(self.oid), self.committed_date, by.clone(), Act::Pushed { merges_base })
+        Event::new(
+            NodeId(self.oid),
+            self.committed_date,
+            by.clone(),
+            EventKind::Pushed { merges_base },
+        )
     }
 }
 
@@ -126,12 +133,12 @@ pub(super) struct WireEvent {
     created_at: Timestamp,
     actor: Option<WireActor>,
     #[serde(flatten)]
-    act: WireAct,
+    kind: WireEventKind,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
-enum WireAct {
+enum WireEventKind {
     AddedToMergeQueueEvent,
     ClosedEvent {
         closer: Option<Oid>,
@@ -174,33 +181,33 @@ struct DismissedReview {
 
 impl From<WireEvent> for Event {
     fn from(wire: WireEvent) -> Self {
-        let act = match wire.act {
-            WireAct::AddedToMergeQueueEvent => Act::Queued,
-            WireAct::ClosedEvent { closer } => {
-                Act::Closed { by_commit: closer.and_then(|closer| closer.oid) }
+        let act = match wire.kind {
+            WireEventKind::AddedToMergeQueueEvent => EventKind::Queued,
+            WireEventKind::ClosedEvent { closer } => {
+                EventKind::Closed { by_commit: closer.and_then(|closer| closer.oid) }
             }
-            WireAct::ConvertToDraftEvent => Act::ConvertedToDraft,
-            WireAct::HeadRefForcePushedEvent { after_commit } => {
-                Act::ForcePushed { commit: after_commit.and_then(|commit| commit.oid) }
+            WireEventKind::ConvertToDraftEvent => EventKind::ConvertedToDraft,
+            WireEventKind::HeadRefForcePushedEvent { after_commit } => {
+                EventKind::ForcePushed { commit: after_commit.and_then(|commit| commit.oid) }
             }
-            WireAct::LabeledEvent { label } => Act::Labeled(label.name),
-            WireAct::ReadyForReviewEvent => Act::ReadyForReview,
-            WireAct::RemovedFromMergeQueueEvent { reason } => Act::Dequeued { reason },
-            WireAct::RenamedTitleEvent { current_title } => {
-                Act::Retitled { says_merged: title_says_merged(&current_title) }
+            WireEventKind::LabeledEvent { label } => EventKind::Labeled(label.name),
+            WireEventKind::ReadyForReviewEvent => EventKind::ReadyForReview,
+            WireEventKind::RemovedFromMergeQueueEvent { reason } => EventKind::Dequeued { reason },
+            WireEventKind::RenamedTitleEvent { current_title } => {
+                EventKind::Retitled { says_merged: title_says_merged(&current_title) }
             }
-            WireAct::ReopenedEvent => Act::Reopened,
-            WireAct::ReviewDismissedEvent { previous_review_state, review } => {
+            WireEventKind::ReopenedEvent => EventKind::Reopened,
+            WireEventKind::ReviewDismissedEvent { previous_review_state, review } => {
                 let (review, author) = review.map(|review| (review.id, review.author)).unzip();
                 let reviewer = actor_or_ghost(author.flatten()).name();
-                Act::Dismissed { review, reviewer, was: previous_review_state.opinion() }
+                EventKind::Dismissed { review, reviewer, was: previous_review_state.opinion() }
             }
-            WireAct::ReviewRequestedEvent { requested_reviewer } => {
-                Act::ReviewRequested(reviewer(requested_reviewer))
+            WireEventKind::ReviewRequestedEvent { requested_reviewer } => {
+                EventKind::ReviewRequested(reviewer(requested_reviewer))
             }
-            WireAct::ReviewRequestRemovedEvent => Act::ReviewRequestRemoved,
-            WireAct::UnlabeledEvent { label } => Act::Unlabeled(label.name),
-            WireAct::Other => Act::Other,
+            WireEventKind::ReviewRequestRemovedEvent => EventKind::ReviewRequestRemoved,
+            WireEventKind::UnlabeledEvent { label } => EventKind::Unlabeled(label.name),
+            WireEventKind::Other => EventKind::Other,
         };
         Self::new(wire.id, wire.created_at, actor_or_ghost(wire.actor), act)
     }

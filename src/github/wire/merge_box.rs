@@ -1,16 +1,17 @@
-//! The `MergeBox` fragment and the `Mergeability` query.
+//! The `MergeRequirements` fragment and the `Mergeability` query.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{Nodes, items};
-use crate::model::{
-    BaseRules, MergeAnswer, MergeBox, MergeState, Mergeability, NodeId, Permission, Reviewer,
+use crate::pull::{
+    BaseRules, MergeAnswer, MergeRequirements, MergeState, Mergeability, NodeId, Permission,
+    Reviewer,
 };
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct WireMergeBox {
+pub(super) struct WireRequirements {
     #[serde(default)]
     pub merge_state_status: WireMergeState,
     auto_merge_request: Option<IgnoredAny>,
@@ -105,8 +106,8 @@ struct RequiredCheck {
     context: String,
 }
 
-impl From<WireMergeBox> for MergeBox {
-    fn from(wire: WireMergeBox) -> Self {
+impl From<WireRequirements> for MergeRequirements {
+    fn from(wire: WireRequirements) -> Self {
         Self {
             reviewers: items(wire.review_requests)
                 .map(|request| reviewer(request.requested_reviewer))

@@ -11,12 +11,12 @@ mod threads;
 
 use serde::Deserialize;
 
+use crate::pull::{Actor, NodeId};
+
 pub(super) use details::{Pages, WireDetails};
 pub(super) use merge_box::WireMergeAnswer;
 pub(super) use runs::{RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireSummary};
-
-use crate::model::{Actor, NodeId};
 
 /// Where a list that is read forwards goes on.
 #[derive(Debug, Deserialize)]

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 use super::{Nodes, PageInfo, items};
+use crate::github::Failure;
 use crate::github::reply::Loaded;
-use crate::model::{Check, CheckResult, Failure, Job, Run, Runs, Timestamp, WantedRuns};
+use crate::pull::{Check, CheckResult, Job, Run, Runs, Timestamp, WantedRuns};
 
 #[derive(Debug, Deserialize)]
 pub struct WireRuns {
@@ -187,5 +188,5 @@ impl From<Context> for Job {
 
 /// A third party sets a status's link, so it may be `javascript:` or worse.
 fn web_link(url: String) -> Option<String> {
-    crate::model::is_web_address(&url).then_some(url)
+    crate::pull::is_web_address(&url).then_some(url)
 }

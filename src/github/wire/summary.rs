@@ -1,4 +1,4 @@
-//! The `Summary`, `Health` and `Hit` fragments.
+//! The `Summary`, `MergeStatus` and `Hit` fragments.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::merge_box::WireMergeable;
 use super::{CommitNode, Count, Nodes, Oid, WireActor, actor_or_ghost, items};
-use crate::model::{
-    CheckCounts, CheckSight, Health, Hit, Host, Key, NodeId, PullRequest, Repository,
+use crate::pull::{
+    CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, PullRequest, Repository,
     ReviewDecision, Revision, State, Summary, Timestamp,
 };
 
@@ -31,7 +31,7 @@ pub struct WireSummary {
     review_count: Option<Count>,
     dismissal_count: Option<Count>,
     repository: WireRepository,
-    // The rest is the `Health` fragment, which is asked for only where the pull request
+    // The rest is the `MergeStatus` fragment, which is asked for only where the pull request
     // may be open.
     #[serde(default)]
     mergeable: WireMergeable,
@@ -150,7 +150,7 @@ impl WireSummary {
             line_comments: comments.saturating_sub(self.comment_count.total_count),
             merged_by: (state == State::Merged).then(|| actor_or_ghost(self.merged_by)),
             is_archived: wire.is_archived,
-            health: Health {
+            health: MergeStatus {
                 mergeability: self.mergeable.into(),
                 decision: self.review_decision.map(|decision| match decision {
                     WireDecision::Approved => ReviewDecision::Approved,

@@ -2,8 +2,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::github::Failure;
 use crate::github::reply::Loaded;
-use crate::model::{CheckResult, Failure, Job, WantedRuns};
+use crate::pull::{CheckResult, Job, WantedRuns};
 
 fn wire<T: DeserializeOwned>(value: Value) -> T {
     serde_json::from_value(value).unwrap()

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
-use crate::model::{Details, Discussion, Gist, LineComment, NodeId, Thread, Timestamp};
+use crate::pull::{CommentClass, Details, Discussion, LineComment, NodeId, Thread, Timestamp};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,7 +54,7 @@ impl WireLineComment {
     }
 
     fn holds_only_commands(&self) -> bool {
-        self.body.as_deref().map(Gist::of) == Some(Gist::Commands)
+        self.body.as_deref().map(CommentClass::of) == Some(CommentClass::Commands)
     }
 
     /// Returns `None` unless the texts were asked for.

@@ -10,10 +10,11 @@ use super::{
     Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional,
     parse_pull_request, whole_number,
 };
-use crate::engine::read::Log;
+use crate::args::{Filter, when};
+use crate::diff::Delta;
 use crate::error::Result;
-use crate::model::filter::Filter;
-use crate::model::{Delta, Timestamp, when};
+use crate::pull::Timestamp;
+use crate::query::read::Log;
 use crate::render::history::{Daily, Printer};
 use crate::render::json::DeltaJson;
 use crate::render::{Screen, advice, words};

@@ -16,14 +16,14 @@ use serde_json::{Value, json};
 
 use super::message::RpcError;
 use super::{fit, schema};
+use crate::args::{PullName, Reader};
 use crate::cancel::Cancel;
 use crate::config::{Paths, Setup};
-use crate::engine::{Audience, Engine};
+use crate::diff::DeltaId;
+use crate::engine::{Engine, ReaderSession, Warning};
 use crate::error::{Error, Result};
 use crate::github::Gh;
-use crate::model::naming::PullName;
-use crate::model::progress::Silent;
-use crate::model::{DeltaId, Reader, Warning};
+use crate::progress::Silent;
 use crate::render::{Screen, advice, words};
 use crate::system::git;
 
@@ -129,7 +129,7 @@ pub(super) struct Answer {
 
 /// News that is in a result, and still unread for its reader.
 pub(super) struct TakenNews {
-    audience: Audience,
+    session: ReaderSession,
     end: DeltaId,
     warnings: Vec<Warning>,
 }
@@ -137,7 +137,7 @@ pub(super) struct TakenNews {
 impl TakenNews {
     /// Call this once the result is flushed.
     pub fn mark_shown(self) -> Result<()> {
-        self.audience.mark_shown(Some(self.end), &self.warnings)
+        self.session.mark_shown(Some(self.end), &self.warnings)
     }
 }
 

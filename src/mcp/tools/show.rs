@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Answer, Context, Tool, UNTRUSTED, fit, lines, parse, warning_notes};
-use crate::engine::Shown;
+use crate::engine::{Shown, Story};
 use crate::error::Result;
-use crate::model::{Paging, Story, Timestamp};
+use crate::pull::{Paging, Timestamp};
 use crate::render::Screen;
 use crate::render::json::StoryJson;
 use crate::render::show::{self, Extent};
@@ -63,7 +63,7 @@ impl Tool for Show {
 /// Says what the structured content does not hold.
 fn left_out(story: &Story) -> Vec<String> {
     let threads = story.open_threads();
-    let checks = story.open.as_ref().map_or(0, |open| open.verdict.grounds.checks.len());
+    let checks = story.open.as_ref().map_or(0, |open| open.verdict.details.checks.len());
     let comments: usize =
         threads.iter().map(|thread| thread.comments.len().saturating_sub(WIDEST.comments)).sum();
     let counts = [

@@ -6,10 +6,10 @@ use serde::Deserialize;
 use super::{
     Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional, warning_notes,
 };
-use crate::engine::read::{self, Log};
+use crate::args::Filter;
 use crate::error::Result;
-use crate::model::Timestamp;
-use crate::model::filter::Filter;
+use crate::pull::Timestamp;
+use crate::query::read::{self, Log};
 use crate::render::json::StatusJson;
 use crate::render::{Screen, advice, status};
 

@@ -9,9 +9,11 @@ use super::{
     Answer, Context, Tool, bad_argument, fit, lines, parse_optional, parse_pull_request,
     warning_notes, whole_number,
 };
+use crate::diff::DeltaId;
 use crate::engine;
+use crate::engine::Waited;
 use crate::error::Result;
-use crate::model::{DeltaId, Timestamp, Waited};
+use crate::pull::Timestamp;
 use crate::render::json::WaitJson;
 use crate::render::{Screen, news, wait};
 

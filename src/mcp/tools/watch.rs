@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Context, TakenNews, Tool, fit, warning_notes};
+use crate::engine::News;
 use crate::error::Result;
-use crate::model::News;
 use crate::render::Screen;
 use crate::render::json::NewsJson;
 use crate::render::news::{self, OpenList};
@@ -45,12 +45,12 @@ impl Tool for Watch {
         let mut setup = context.setup()?;
         if let Some(days) = arguments.stale_days.filter(|days| *days > 0.0) {
             let seconds = (days * 86_400.0).ceil() as i64;
-            setup.config.rules.stale_after =
+            setup.config.settings.stale_after =
                 TimeDelta::try_seconds(seconds).unwrap_or(TimeDelta::MAX);
         }
-        let (mut news, audience) = context.online(&setup, |engine| -> Result<_> {
-            let audience = engine.audience(context.tools.reader.clone())?;
-            Ok((engine.check(&audience, fit::MAX_DELTAS)?.news, audience))
+        let (mut news, session) = context.online(&setup, |engine| -> Result<_> {
+            let session = engine.session(context.tools.reader.clone())?;
+            Ok((engine.check(&session, fit::MAX_DELTAS)?.news, session))
         })?;
 
         // The open list gets the room that the deltas leave.
@@ -73,7 +73,7 @@ impl Tool for Watch {
             notes,
         );
         Ok(Answer {
-            news: Some(TakenNews { audience, end: news.unseen.end, warnings: news.warnings }),
+            news: Some(TakenNews { session, end: news.unseen.end, warnings: news.warnings }),
             ..answer
         })
     }

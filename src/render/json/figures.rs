@@ -4,11 +4,12 @@ use serde::Serialize;
 
 use super::Text;
 use super::news::OpenJson;
-use crate::model::{CheckTally, Finished, Key, Open, Repository, State, Timestamp};
+use crate::pull::{Key, Repository, State, Timestamp};
+use crate::query::stats::Spread;
+use crate::query::stats::report::{Report, RepositoryReport, Tally};
+use crate::query::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
 use crate::render::words::hours;
-use crate::stats::Spread;
-use crate::stats::report::{Report, RepositoryReport, Tally};
-use crate::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
+use crate::store::{CheckTally, Finished, Open};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -9,13 +9,14 @@ mod story;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-pub use figures::{ReportJson, StatsJson};
-pub use news::{DeltaJson, NewsJson, StatusJson, WaitJson};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
-pub use story::StoryJson;
 
 use super::escape;
+
+pub use figures::{ReportJson, StatsJson};
+pub use news::{DeltaJson, NewsJson, StatusJson, WaitJson};
+pub use story::StoryJson;
 
 /// Writes compact JSON that is safe on a terminal too.
 pub fn write(out: impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -4,11 +4,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Text;
-use crate::model::{
-    Ci, Delta, DeltaId, Host, Key, Kind, News, Open, Origin, Reason, Status, Timestamp, Turn,
-    WaitResult, Waited, WaitingFor,
-};
+use crate::diff::{Delta, DeltaId, Kind, Origin};
+use crate::engine::{News, WaitResult, Waited};
+use crate::pull::{Host, Key, Timestamp};
+use crate::query::Status;
 use crate::render::{Screen, advice};
+use crate::store::Open;
+use crate::turn::{Ci, Reason, Turn, WaitingFor};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +79,7 @@ impl<'a> From<&'a Open> for OpenJson<'a> {
             turn: Text(verdict.turn),
             reasons: verdict.reasons.iter().copied().map(Text).collect(),
             waiting_for: verdict.waiting_for.map(Text),
-            reviewers: &verdict.grounds.reviewers,
+            reviewers: &verdict.details.reviewers,
             since: Text(verdict.since),
             overdue: open.is_overdue,
             ci: verdict.ci.map(Text),

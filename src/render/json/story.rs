@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Text;
-use crate::model::{
-    CheckLine, Ci, DeltaId, Discussion, Event, EventType, Key, Kind, LineComment, Reason, Story,
-    Timestamp, Turn, WaitingFor,
-};
+use crate::diff::{DeltaId, Kind};
+use crate::engine::Story;
+use crate::pull::{Discussion, Event, EventType, Key, LineComment, Timestamp};
 use crate::render::show::Extent;
 use crate::render::words;
+use crate::turn::{CheckLine, Ci, Reason, Turn, WaitingFor};
 
 /// What a finished pull request lacks is null or empty, as is what has not been fetched.
 #[derive(Serialize, JsonSchema)]
@@ -74,7 +74,7 @@ impl<'a> StoryJson<'a> {
         let pull = &story.archived.pull;
         let profile = story.archived.profile.as_ref();
         let verdict = story.open.as_ref().map(|open| &open.verdict);
-        let checks = verdict.map_or(&[][..], |verdict| &verdict.grounds.checks);
+        let checks = verdict.map_or(&[][..], |verdict| &verdict.details.checks);
         let threads = story.open_threads();
         let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
         let entry = |event| EntryJson::new(event, story, extent);
@@ -96,7 +96,7 @@ impl<'a> StoryJson<'a> {
                 .map(Text)
                 .collect(),
             waiting_for: verdict.and_then(|verdict| verdict.waiting_for).map(Text),
-            reviewers: verdict.map_or(&[], |verdict| &verdict.grounds.reviewers),
+            reviewers: verdict.map_or(&[], |verdict| &verdict.details.reviewers),
             since: verdict.map(|verdict| Text(verdict.since)),
             ci: verdict.and_then(|verdict| verdict.ci).map(Text),
             cursor: story.cursor,

@@ -7,8 +7,8 @@ use std::path::{self, Path, PathBuf};
 
 use crate::config::{Paths, Setup, variable};
 use crate::error::{Error, Result};
-use crate::model::schedule::Interval;
-use crate::model::{Failure, HostFailure};
+use crate::github::{Failure, HostFailure};
+use crate::query::Interval;
 
 pub const READER: &str = "notify";
 

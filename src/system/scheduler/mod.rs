@@ -11,16 +11,15 @@ mod task_scheduler;
 #[cfg(test)]
 mod tests;
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
-
-pub use entry::{Entry, READER};
+use std::{fs, io};
 
 use super::{complaint, run_tool};
 use crate::child::{ChildError, Exited};
 use crate::error::{Error, Result};
-use crate::model::schedule::{Interval, Schedule, Scheduler};
+use crate::query::{Interval, Schedule, Scheduler};
+
+pub use entry::{Entry, READER};
 
 /// The schedulers of this platform, the preferred first.
 const SCHEDULERS: &[Scheduler] = if cfg!(target_os = "macos") {

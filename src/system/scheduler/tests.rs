@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::process::ExitStatus;
 
+use crate::testing::seeded;
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
 
 fn entry(minutes: u32) -> Entry {
     Entry {

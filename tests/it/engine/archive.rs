@@ -44,7 +44,7 @@ fn naming_a_bot_corrects_the_archive() {
                  WHERE type = 'commented'";
     case.check();
     assert_eq!(case.rig.sql(facts), ["0|0"]);
-    case.rig.setup.config.rules.bots.bots = ["ourci".into()].into();
+    case.rig.setup.config.settings.bots.bots = ["ourci".into()].into();
     case.check();
     assert_eq!(case.rig.sql(facts), ["1|1"]);
 }

@@ -68,7 +68,7 @@ fn ignored_checks_and_a_pending_merge_gate_do_not_count() {
     let mut case = Case::watched();
     case.run("test", "SUCCESS").run("tide", "IN_PROGRESS").run("Codecov/patch", "FAILURE");
     assert_eq!(ci(&mut case), "failing");
-    case.rig.setup.config.rules.ignored_checks = vec!["codecov/*".parse().unwrap()];
+    case.rig.setup.config.settings.ignored_checks = vec!["codecov/*".parse().unwrap()];
     assert_eq!((ci(&mut case).as_str(), case.rig.requests), ("passing", 1));
 }
 
@@ -86,7 +86,7 @@ fn a_failure_that_the_token_may_newly_read_is_not_news() {
 #[test]
 fn a_failure_that_swaps_with_an_ignored_one_is_seen_within_a_day() {
     let mut case = Case::watched();
-    case.rig.setup.config.rules.ignored_checks = vec!["codecov".parse().unwrap()];
+    case.rig.setup.config.settings.ignored_checks = vec!["codecov".parse().unwrap()];
     table! { case;
         run("test", "SUCCESS").run("codecov", "FAILURE") => "",
         swap_results().days(1) => "ci_failed",

@@ -203,7 +203,7 @@ fn a_refusal_that_never_lifts_can_be_accepted() {
     let mut rig = Rig::new();
     rig.world.open("corp/api", "Hidden").sight = Sight::SingleSignOn;
     assert!(rig.news()[0].contains("accept_hidden"));
-    rig.setup.config.rules.accept_hidden = true;
+    rig.setup.config.settings.accept_hidden = true;
     assert!(rig.news().is_empty());
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use prwatch::model::Warning;
-use prwatch::model::filter::Filter;
+use prwatch::args::Filter;
+use prwatch::engine::Warning;
 use prwatch::store::Store;
 
 use crate::fake::{DAY, Fault};

@@ -24,7 +24,8 @@ fn whose_comments_and_reviews_are_news() {
 
 #[test]
 fn people_overrides_a_name_that_looks_like_a_bots() {
-    let name = |case: &mut Case| case.rig.setup.config.rules.bots.people = ["ab-bot".into()].into();
+    let name =
+        |case: &mut Case| case.rig.setup.config.settings.bots.people = ["ab-bot".into()].into();
     table! { Case::watched(); with(name).comment("Ab-Bot") => "commented", };
 }
 

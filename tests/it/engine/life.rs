@@ -106,7 +106,7 @@ fn a_lagging_reply_repeats_no_change_of_state() {
 
 #[test]
 fn stale_is_once_per_quiet_spell_whatever_the_threshold() {
-    let raise = |case: &mut Case| case.rig.setup.config.rules.stale_after = TimeDelta::days(20);
+    let raise = |case: &mut Case| case.rig.setup.config.settings.stale_after = TimeDelta::days(20);
     table! { Case::watched();
         days(13) => "",
         days(1) => "stale",
@@ -132,7 +132,7 @@ fn neither_bots_nor_an_update_by_itself_end_a_quiet_spell() {
 
 #[test]
 fn naming_a_bot_reconsiders_the_last_activity_without_a_request_for_details() {
-    let name = |case: &mut Case| case.rig.setup.config.rules.bots.bots = ["ourci".into()].into();
+    let name = |case: &mut Case| case.rig.setup.config.settings.bots.bots = ["ourci".into()].into();
     let mut case = table! { Case::watched(); days(15).label("OurCI", "size/L") => "", };
     case.with(name);
     assert_eq!((case.check().as_str(), case.rig.requests), ("stale", 1));

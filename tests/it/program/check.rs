@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use insta::assert_snapshot;
-use prwatch::model::Kind;
+use prwatch::diff::Kind;
 use serde_json::{Value, json};
 use strum::VariantArray;
 

@@ -9,7 +9,7 @@ use apollo_compiler::validation::Valid;
 use apollo_compiler::{ExecutableDocument, Schema};
 use insta::assert_snapshot;
 use prwatch::github::Query;
-use prwatch::model::Feature;
+use prwatch::pull::Feature;
 use serde_json::Value;
 use strum::VariantArray;
 

@@ -1,11 +1,10 @@
 //! One user's machine: an empty home, a stand-in `gh`, and the fake GitHub behind it.
 
-use std::fmt;
-use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{Arc, LazyLock, MutexGuard, Once};
+use std::{fmt, fs};
 
 use rusqlite::Connection;
 use serde_json::Value;

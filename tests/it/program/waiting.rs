@@ -15,8 +15,8 @@ fn waiting() -> Sandbox {
 
 #[test]
 fn each_goal_is_met_or_goes_the_other_way() {
-    type Change = fn(&mut Pull);
-    let cases: [(_, Change, _); _] = [
+    type Edit = fn(&mut Pull);
+    let cases: [(_, Edit, _); _] = [
         ("checks", |pull| _ = pull.run("test", "SUCCESS"), 0),
         ("checks", |pull| _ = pull.run("test", "FAILURE"), 5),
         ("checks", |pull| _ = pull.merge("carol"), 0),

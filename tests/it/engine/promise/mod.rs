@@ -6,19 +6,20 @@ mod steps;
 use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
-use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
+use prwatch::args::{Goal, PullName};
+use prwatch::diff::Kind;
 use prwatch::engine::Wait;
 use prwatch::error::Exit;
-use prwatch::model::naming::PullName;
-use prwatch::model::{Goal, Kind, Paging};
+use prwatch::pull::Paging;
 use rusqlite::Connection;
 
 use self::audit::{PRUNE_AFTER, Row, Story};
 use self::steps::{Act, Step, before_the_upgrade, step};
 use crate::fake::{Sight, World};
 use crate::rig::{Rig, seeded};
+use proptest::prelude::*;
 
 const BEFORE_THE_UPGRADE: &str = include_str!("../../../fixtures/format-3-life.sql");
 
@@ -36,7 +37,7 @@ struct Life {
 impl Life {
     fn new() -> Self {
         let mut rig = Rig::new();
-        rig.setup.config.rules.prune_after = TimeDelta::seconds(PRUNE_AFTER);
+        rig.setup.config.settings.prune_after = TimeDelta::seconds(PRUNE_AFTER);
         let (stories, hidden, shown) = Default::default();
         Self { rig, baseline: None, stories, hidden, last_audited: 0, shown }
     }

@@ -1,0 +1,272 @@
+//! Choosing repositories and pull requests: patterns, keys, and what is ignored.
+
+use std::str::FromStr;
+
+use globset::{Glob, GlobSet};
+
+use crate::diff::{Delta, Kind};
+use crate::pull::{Host, Key, Period, Repository};
+
+/// Longer than any host, owner and repository together.
+const MAX_PATTERN_BYTES: usize = 500;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BadPattern {
+    #[error(
+        "expected owner, owner/repo or a glob such as 'owner/app-*', after host/ off github.com"
+    )]
+    NotARepository,
+    #[error("expected a key such as owner/repo#12, or a pull request's URL")]
+    NotAKey,
+    #[error("expected a key such as owner/repo#12, a URL, repo#12, a number, or . for this branch")]
+    NotAPullRequest,
+    #[error("expected a check's name or a glob such as 'codecov/*'")]
+    NotACheck,
+    #[error("it is not a valid glob: {0}")]
+    Glob(String),
+}
+
+/// Returns whether the text has a wildcard, and so must be compiled.
+pub fn is_glob(text: &str) -> bool {
+    text.contains(['*', '?', '[', '{'])
+}
+
+/// `owner/repo`, `owner` or a glob, in any letter case, after `host/` off github.com.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    host: Part,
+    /// Matches either the owner or the whole name.
+    name: Part,
+    /// The name as it was given, for messages.
+    text: String,
+}
+
+/// A pattern that matches nothing on github.com, and the host that it probably lacks.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MissingHost {
+    pub pattern: String,
+    pub host: Host,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Literal(String),
+    Glob(GlobSet),
+}
+
+impl Part {
+    fn new(text: &str) -> Result<Self, BadPattern> {
+        if !is_glob(text) {
+            return Ok(Self::Literal(text.into()));
+        }
+        let set = Glob::new(text).and_then(|glob| GlobSet::new([glob]));
+        set.map(Self::Glob).map_err(|error| BadPattern::Glob(error.kind().to_string()))
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Literal(literal) => literal == text,
+            Self::Glob(glob) => glob.is_match(text),
+        }
+    }
+}
+
+impl Pattern {
+    pub fn matches(&self, repository: &Repository) -> bool {
+        self.host.matches(repository.host.as_str()) && self.matches_name(repository)
+    }
+
+    /// Returns whether the pattern would match the repository if it began with that one's host.
+    pub fn lacks_host_of(&self, repository: &Repository) -> bool {
+        self.host.matches(Host::DEFAULT)
+            && !self.matches(repository)
+            && self.matches_name(repository)
+    }
+
+    /// Returns whether the pattern is for github.com and for none of the hosts.
+    pub fn misses_all(&self, hosts: &[Host]) -> bool {
+        self.host.matches(Host::DEFAULT)
+            && !hosts.iter().any(|host| self.host.matches(host.as_str()))
+    }
+
+    pub fn lacking(&self, host: &Host) -> MissingHost {
+        MissingHost { pattern: self.text.clone(), host: host.clone() }
+    }
+
+    fn matches_name(&self, repository: &Repository) -> bool {
+        let name = repository.name.to_lowercase();
+        let owner = name.split('/').next().unwrap_or_default();
+        self.name.matches(&name) || self.name.matches(owner)
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        let text = Host::strip_scheme(&text).trim_end_matches('/');
+        let parts: Vec<_> = text.split('/').collect();
+        let is_stray = |c: char| c.is_whitespace() || c.is_control() || c == '#';
+        let is_malformed = parts.len() > 3 || parts.contains(&"") || text.contains(is_stray);
+        if is_malformed || text.len() > MAX_PATTERN_BYTES {
+            return Err(BadPattern::NotARepository);
+        }
+        // No owner has a dot or a colon in its name.
+        let (host, name) = match text.split_once('/') {
+            Some((host, name)) if parts.len() == 3 || host.contains(['.', ':']) => (host, name),
+            None if text.contains(['.', ':']) && !text.contains('*') => (text, "*"),
+            _ => (Host::DEFAULT, text),
+        };
+        Ok(Self { host: Part::new(host)?, name: Part::new(name)?, text: name.into() })
+    }
+}
+
+/// One pull request, by its key or by any URL within it.
+#[derive(Clone, Debug)]
+pub struct KeyPattern {
+    pub repository: Pattern,
+    pub number: u32,
+}
+
+impl From<&Key> for KeyPattern {
+    fn from(Key { repository, number }: &Key) -> Self {
+        let host = Part::Literal(repository.host.to_string());
+        let text = repository.name.to_lowercase();
+        Self {
+            repository: Pattern { host, name: Part::Literal(text.clone()), text },
+            number: *number,
+        }
+    }
+}
+
+impl KeyPattern {
+    pub fn matches(&self, key: &Key) -> bool {
+        self.number == key.number && self.repository.matches(&key.repository)
+    }
+}
+
+impl FromStr for KeyPattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        let text = Host::strip_scheme(&text);
+        let address = text.split(['#', '?']).next().unwrap_or_default();
+        let (repository, number) = match address.split('/').collect::<Vec<_>>()[..] {
+            [host, owner, repo, "pull", number, ..] => (format!("{host}/{owner}/{repo}"), number),
+            _ => text
+                .split_once('#')
+                .map(|(repository, n)| (repository.into(), n))
+                .ok_or(BadPattern::NotAKey)?,
+        };
+        let is_key = repository.contains('/') && number.bytes().all(|byte| byte.is_ascii_digit());
+        match (repository.parse(), number.parse()) {
+            (Ok(repository), Ok(number)) if is_key => Ok(Self { repository, number }),
+            _ => Err(BadPattern::NotAKey),
+        }
+    }
+}
+
+/// An entry of the config's `ignore_checks`.
+#[derive(Clone, Debug)]
+pub struct CheckPattern {
+    /// A name such as `build [linux]` looks like a glob, and must still match itself.
+    text: String,
+    glob: Part,
+}
+
+impl CheckPattern {
+    pub fn matches(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.text == name || self.glob.matches(&name)
+    }
+}
+
+impl FromStr for CheckPattern {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim().to_lowercase();
+        if text.is_empty() || text.len() > MAX_PATTERN_BYTES {
+            return Err(BadPattern::NotACheck);
+        }
+        Ok(Self { glob: Part::new(&text)?, text })
+    }
+}
+
+/// An entry of the config's `ignore`.
+#[derive(Clone, Debug)]
+pub enum Selector {
+    Repositories(Pattern),
+    PullRequest(KeyPattern),
+}
+
+impl Selector {
+    pub fn repositories(&self) -> &Pattern {
+        match self {
+            Self::Repositories(pattern) => pattern,
+            Self::PullRequest(key) => &key.repository,
+        }
+    }
+}
+
+impl FromStr for Selector {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        match text.parse() {
+            Ok(key) => Ok(Self::PullRequest(key)),
+            Err(error) if text.contains('#') => Err(error),
+            Err(_) => text.parse().map(Self::Repositories),
+        }
+    }
+}
+
+/// What `check`, `wait` and `status` hide. The log still gets it.
+#[derive(Clone, Debug, Default)]
+pub struct Ignore {
+    pub selectors: Vec<Selector>,
+    pub kinds: Vec<Kind>,
+}
+
+impl Ignore {
+    pub fn hides(&self, key: &Key) -> bool {
+        self.selectors.iter().any(|selector| match selector {
+            Selector::Repositories(pattern) => pattern.matches(&key.repository),
+            Selector::PullRequest(pattern) => pattern.matches(key),
+        })
+    }
+
+    pub fn hides_delta(&self, delta: &Delta) -> bool {
+        self.kinds.contains(&delta.kind) || self.hides(&delta.key)
+    }
+}
+
+/// What `history`, `report` and `stats` cover. The default is everything.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub period: Period,
+    pub repositories: Vec<Pattern>,
+    pub only_public: bool,
+    pub kinds: Vec<Kind>,
+    pub pull_request: Option<KeyPattern>,
+    pub limit: Option<u32>,
+}
+
+impl Filter {
+    /// Returns whether the filter may leave any repository out.
+    pub fn is_about_repositories(&self) -> bool {
+        !self.repositories.is_empty() || self.only_public || self.pull_request.is_some()
+    }
+
+    pub fn includes(&self, repository: &Repository) -> bool {
+        let is_named = self.repositories.iter().any(|pattern| pattern.matches(repository));
+        (is_named || self.repositories.is_empty())
+            && !(self.only_public && repository.is_private)
+            && self.pull_request.as_ref().is_none_or(|key| key.repository.matches(repository))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,191 @@
+//! Naming one pull request briefly, and telling which of the known pull requests is meant.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::filter::{BadPattern, KeyPattern};
+use crate::store::Archived;
+
+/// A pull request as people name it.
+#[derive(Clone, Debug)]
+pub struct PullName {
+    text: String,
+    form: Form,
+}
+
+#[derive(Clone, Debug)]
+enum Form {
+    Key(KeyPattern),
+    /// `repo#12` or `12`. The repository's name is in lower case and has no owner.
+    Short {
+        repository: Option<String>,
+        number: u32,
+    },
+    /// `.`, with the places that the current git branch may have been pushed to, the
+    /// likeliest first.
+    Branch(Vec<Destination>),
+}
+
+/// A branch of one of a checkout's remotes.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// The remote's `owner/repo`.
+    pub repository: String,
+    pub branch: String,
+    /// The commit that was last pushed there, or else the local branch's.
+    pub commit: String,
+}
+
+impl PullName {
+    pub fn is_current_branch(&self) -> bool {
+        matches!(self.form, Form::Branch(_))
+    }
+
+    pub fn of_branch(name: &str, destinations: Vec<Destination>) -> Self {
+        Self { text: format!("the branch {name}"), form: Form::Branch(destinations) }
+    }
+
+    /// Returns the whole key or URL, if the name is one. It never comes to mean another
+    /// pull request.
+    pub fn key(&self) -> Option<&KeyPattern> {
+        if let Form::Key(key) = &self.form { Some(key) } else { None }
+    }
+
+    pub fn number(&self) -> Option<u32> {
+        match &self.form {
+            Form::Key(key) => Some(key.number),
+            Form::Short { number, .. } => Some(*number),
+            Form::Branch(_) => None,
+        }
+    }
+
+    pub fn destinations(&self) -> &[Destination] {
+        if let Form::Branch(destinations) = &self.form { destinations } else { &[] }
+    }
+
+    /// Returns how well the pull request fits the name, if it does. The lowest rank fits best.
+    pub fn rank(&self, candidate: &Archived) -> Option<impl Ord + use<>> {
+        let key = &candidate.pull.key;
+        let fit = match &self.form {
+            Form::Key(pattern) => pattern.matches(key).then_some(0)?,
+            Form::Short { repository, number } => {
+                let name = key.repository.name.rsplit('/').next().unwrap_or_default();
+                let is_named =
+                    repository.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(name));
+                (is_named && key.number == *number).then_some(0)?
+            }
+            Form::Branch(_) => self.destination_of(candidate)?.0,
+        };
+        Some((!candidate.pull.is_open(), fit))
+    }
+
+    /// Returns the commit that was last pushed to the pull request, if the name is a branch.
+    pub fn pushed_commit(&self, pull: &Archived) -> Option<&str> {
+        Some(&self.destination_of(pull)?.1.commit)
+    }
+
+    fn destination_of(&self, candidate: &Archived) -> Option<(usize, &Destination)> {
+        let profile = candidate.profile.as_ref()?;
+        let destinations = || {
+            self.destinations().iter().filter(|destination| destination.branch == profile.branch)
+        };
+        let holds_branch = |destination: &&Destination| {
+            profile
+                .branch_repository
+                .as_ref()
+                .is_some_and(|name| name.eq_ignore_ascii_case(&destination.repository))
+        };
+        // A remote may have a repository's former name, or the checkout may lack the fork.
+        let is_related = |destination: &&Destination| {
+            destination.commit == profile.commit
+                || candidate.pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
+        };
+        let (is_distant, found) = destinations()
+            .find(holds_branch)
+            .map(|destination| (false, destination))
+            .or_else(|| Some((true, destinations().find(is_related)?)))?;
+        let position = self.destinations().iter().position(|other| std::ptr::eq(other, found))?;
+        Some((position + usize::from(is_distant) * self.destinations().len(), found))
+    }
+}
+
+impl FromStr for PullName {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let text = text.trim();
+        let form = if text == "." {
+            Form::Branch(Vec::new())
+        } else if text.contains('/') {
+            Form::Key(text.parse().map_err(|_| BadPattern::NotAPullRequest)?)
+        } else {
+            let (repository, digits) = text.split_once('#').unwrap_or(("", text));
+            let number = digits.parse().ok().filter(|_| !digits.starts_with('+'));
+            let repository = (!repository.is_empty()).then(|| repository.to_lowercase());
+            Form::Short { repository, number: number.ok_or(BadPattern::NotAPullRequest)? }
+        };
+        Ok(Self { text: format!("{text:.200}"), form })
+    }
+}
+
+impl fmt::Display for PullName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+/// A commit's hash or its start, in lower case.
+#[derive(Clone, Debug)]
+pub struct CommitPrefix(pub String);
+
+impl FromStr for CommitPrefix {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_ascii_lowercase();
+        let is_valid =
+            (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_valid
+            .then_some(Self(text))
+            .ok_or("expected a commit's hash, or at least its first 4 digits")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{pull, seeded};
+
+    #[test]
+    fn what_names_no_pull_request_is_refused() {
+        for text in ["", "#", "app", "app#", "+1", "-1", "a/b", "..", "1.5", "99999999999"] {
+            assert!(text.parse::<PullName>().is_err(), "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn every_spelling_fits_that_pull_request_and_no_other(
+            name in "[A-Za-z0-9_][A-Za-z0-9._-]{0,8}",
+            number in 1..99_999u32,
+        ) {
+            let archived = |number| Archived {
+                pull: pull(&format!("octo/{name}"), number),
+                has_landed: false,
+                profile: None,
+            };
+            let key = archived(number).pull.key;
+            let short = format!("{name}#{number}").to_uppercase();
+            let numbers = [format!(" {number}"), format!("#{number}")];
+            for text in numbers.into_iter().chain([short, key.to_string(), key.url()]) {
+                let parsed: PullName = text.parse().unwrap();
+                prop_assert!(parsed.rank(&archived(number)).is_some(), "{}", text);
+                prop_assert!(parsed.rank(&archived(number + 1)).is_none(), "{}", text);
+            }
+        }
+    }
+}

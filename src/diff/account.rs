@@ -1,0 +1,94 @@
+//! Whose pull requests are watched, and how much of their past is known.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::pull::{Host, MissingFeatures, NodeId, Timestamp};
+
+/// Who `gh` is logged in as, from the first reply of a host.
+#[derive(Clone, Debug)]
+pub struct Viewer {
+    pub host: Host,
+    pub id: NodeId,
+    pub login: String,
+    /// The time by GitHub's clock, since the user's may be wrong by hours.
+    pub now: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    pub host: Host,
+    pub id: NodeId,
+    pub login: String,
+    /// What happened before this time is the past, and what happened after it is news.
+    pub first_checked_at: Option<Timestamp>,
+    pub checked_at: Option<Timestamp>,
+    /// When the last check began that read the lists with nothing hidden.
+    pub listed_at: Option<Timestamp>,
+    /// When the last check began that read the searches with nothing hidden.
+    pub searched_at: Option<Timestamp>,
+    /// The last check by a release with fewer kinds. The newer kinds report nothing from before it.
+    pub upgraded_at: Option<Timestamp>,
+    /// The last check before the database was damaged. Nothing from before it is reported again.
+    pub lost_until: Option<Timestamp>,
+    /// When the last whole backfill ended.
+    pub backfilled_at: Option<Timestamp>,
+    /// The log has every merge and close from this time on.
+    pub covered_since: Option<Timestamp>,
+    pub leftovers: Leftovers,
+    pub gaps: MissingFeatures,
+}
+
+/// A leftover is a pull request that a check needed to fetch and could not.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Leftovers {
+    pub details: LeftoverMap,
+    pub runs: LeftoverMap,
+}
+
+pub type LeftoverMap = BTreeMap<NodeId, Leftover>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Leftover {
+    /// The first check that could not fetch the pull request.
+    pub since: Timestamp,
+    /// The account's `listed_at` before that check.
+    pub listed_at: Option<Timestamp>,
+    /// How many requests that held the pull request have failed. Each halves its next batch.
+    pub failures: u32,
+}
+
+impl Account {
+    /// Returns the viewer's account among `known`, under its current login, or else a blank one.
+    pub fn of(viewer: &Viewer, known: &[Self]) -> Self {
+        let login = viewer.login.clone();
+        match known.iter().find(|account| account.is(viewer)) {
+            Some(account) => Self { login, ..account.clone() },
+            None => Self {
+                host: viewer.host.clone(),
+                id: viewer.id.clone(),
+                login,
+                first_checked_at: None,
+                checked_at: None,
+                listed_at: None,
+                searched_at: None,
+                upgraded_at: None,
+                lost_until: None,
+                backfilled_at: None,
+                covered_since: None,
+                leftovers: Leftovers::default(),
+                gaps: MissingFeatures::default(),
+            },
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.host == other.host && self.id == other.id
+    }
+
+    pub fn is(&self, viewer: &Viewer) -> bool {
+        self.host == viewer.host && self.id == viewer.id
+    }
+}

@@ -1,0 +1,79 @@
+//! The kinds of change.
+
+use std::fmt;
+use std::str::FromStr;
+
+use strum::VariantArray;
+
+use crate::pull::State;
+
+/// In display order. The name in snake case is what SQL, JSON, flags and the config use.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Merged,
+    Landed,
+    Closed,
+    ChangesRequested,
+    CiFailed,
+    Conflict,
+    Dequeued,
+    MarkedStale,
+    Dismissed,
+    NeedsYourReview,
+    Approved,
+    Ready,
+    Commented,
+    BotReview,
+    Reopened,
+    CiRecovered,
+    ConflictResolved,
+    Archived,
+    Stale,
+    Unresolved,
+    New,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::VARIANTS.iter().map(|kind| kind.name())
+    }
+
+    /// Returns the logged state that a delta of this kind sets, if any.
+    pub fn state(self) -> Option<State> {
+        match self {
+            Self::New | Self::Reopened => Some(State::Open),
+            Self::Merged => Some(State::Merged),
+            Self::Closed => Some(State::Closed),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("expected one of the kinds {}", Kind::names().collect::<Vec<_>>().join(", "))]
+pub struct UnknownKind;
+
+impl FromStr for Kind {
+    type Err = UnknownKind;
+
+    fn from_str(text: &str) -> Result<Self, UnknownKind> {
+        let text = text.trim();
+        let is_named = |kind: &&Self| kind.name().eq_ignore_ascii_case(text);
+        Self::VARIANTS.iter().find(is_named).copied().ok_or(UnknownKind)
+    }
+}
+
+serde_as_text!(Kind);

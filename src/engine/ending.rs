@@ -1,0 +1,120 @@
+//! Whether a round has ended a wait on one pull request.
+
+use chrono::TimeDelta;
+
+use crate::args::Goal;
+use crate::pull::{Key, State, Timestamp};
+use crate::query::Unseen;
+use crate::store::{Archived, Open};
+use crate::turn::{Ci, Turn};
+
+/// A pull request that has no checks for this long is taken to get none.
+const WAIT_FOR_CHECKS: TimeDelta = TimeDelta::minutes(2);
+
+/// A sign that a closed pull request landed often follows within so many rounds.
+const ROUNDS_TO_LAND: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    News,
+    Merged,
+    Landed,
+    ChecksPass,
+    Ready,
+    Closed,
+    Unresolved,
+    Archived,
+    ChecksFail,
+    NoChecks,
+    YourMove,
+    TimedOut,
+    /// The time ran out before the awaited commit was among the pull request's.
+    CommitNeverCame,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum WaitResult {
+    Met,
+    Failed,
+    Timeout,
+}
+
+serde_as_text!(WaitResult);
+
+impl Ending {
+    pub fn result(self) -> WaitResult {
+        match self {
+            Self::News | Self::Merged | Self::Landed | Self::ChecksPass | Self::Ready => {
+                WaitResult::Met
+            }
+            Self::Closed | Self::Unresolved | Self::Archived => WaitResult::Failed,
+            Self::ChecksFail | Self::NoChecks | Self::YourMove => WaitResult::Failed,
+            Self::TimedOut | Self::CommitNeverCame => WaitResult::Timeout,
+        }
+    }
+}
+
+/// How a wait ended, and what it has to show.
+#[derive(Clone, Debug)]
+pub struct Waited {
+    pub ending: Ending,
+    /// The pull request that was waited on, if one was named and found.
+    pub key: Option<Key>,
+    pub unseen: Unseen,
+    pub open: Vec<Open>,
+}
+
+/// What a wait carries from one round to the next.
+#[derive(Debug, Default)]
+pub struct WaitState {
+    without_checks_since: Option<Timestamp>,
+    rounds_closed: u32,
+}
+
+impl WaitState {
+    /// Returns whether the pull request was closed at the last round, and may yet turn out landed.
+    pub fn has_seen_close(&self) -> bool {
+        self.rounds_closed > 0
+    }
+
+    /// Judges a round that succeeded. Until `has_commit`, only the pull request's end counts.
+    pub fn judge(
+        &mut self,
+        goal: Goal,
+        archived: &Archived,
+        open: Option<&Open>,
+        has_commit: bool,
+        now: Timestamp,
+    ) -> Option<Ending> {
+        let is_closed = archived.pull.state == State::Closed;
+        self.rounds_closed = if is_closed { self.rounds_closed + 1 } else { 0 };
+        let lacks_checks = has_commit && open.is_some_and(|open| open.verdict.ci.is_none());
+        self.without_checks_since = lacks_checks.then(|| self.without_checks_since.unwrap_or(now));
+
+        match archived.pull.state {
+            State::Merged => return Some(Ending::Merged),
+            State::Closed if archived.has_landed => return Some(Ending::Landed),
+            State::Closed => {
+                return (self.rounds_closed > ROUNDS_TO_LAND).then_some(Ending::Closed);
+            }
+            State::Open => {}
+        }
+        let Open { verdict, is_unresolved, .. } = open?;
+        match (goal, verdict.turn) {
+            _ if *is_unresolved => Some(Ending::Unresolved),
+            (_, Turn::Nobody) => Some(Ending::Archived),
+            _ if !has_commit => None,
+            (Goal::Checks, _) => match verdict.ci {
+                Some(Ci::Passing) => Some(Ending::ChecksPass),
+                Some(Ci::Failing) => Some(Ending::ChecksFail),
+                Some(Ci::Pending) => None,
+                None => (now - self.without_checks_since? >= WAIT_FOR_CHECKS)
+                    .then_some(Ending::NoChecks),
+            },
+            (Goal::Ready, Turn::Merge) => Some(Ending::Ready),
+            (Goal::Ready | Goal::Merged, Turn::You) => Some(Ending::YourMove),
+            _ => None,
+        }
+    }
+}

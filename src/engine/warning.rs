@@ -1,0 +1,86 @@
+//! What a command warns of. `render::advice` words it.
+
+use crate::github::{Failure, HostFailure};
+use crate::pull::{Host, Key};
+use crate::store::Recovery;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Warning {
+    Failed(HostFailure),
+    /// The details of these pull requests failed, while other requests worked.
+    Unread {
+        cause: HostFailure,
+        keys: Vec<Key>,
+        unnamed: usize,
+    },
+    Recovered(Recovery),
+    /// The backup could not be written, for this reason.
+    NoBackup(String),
+}
+
+impl Warning {
+    /// Returns a code that stays the same while the trouble lasts, though the message may change.
+    pub fn code(&self) -> String {
+        let host = |cause: &HostFailure| cause.host.clone().unwrap_or_else(Host::github);
+        match self {
+            Self::Failed(cause) => format!("{}/{}", host(cause), <&str>::from(&cause.failure)),
+            Self::Unread { cause, keys, .. } => {
+                let ids = keys.iter().map(|key| format!("/{}#{}", key.repository.id.0, key.number));
+                format!("{}/unread{}", host(cause), ids.collect::<String>())
+            }
+            Self::Recovered(recovery) => format!("recovered/{}", recovery.damaged_file.display()),
+            Self::NoBackup(_) => "no_backup".into(),
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(cause) | Self::Unread { cause, .. } => Some(&cause.failure),
+            Self::Recovered(_) | Self::NoBackup(_) => None,
+        }
+    }
+
+    /// Returns whether a passing failure may have kept a new pull request from being seen.
+    pub fn may_hide_an_arrival(&self) -> bool {
+        match self {
+            Self::Failed(cause) => !cause.failure.is_hiding() && !cause.failure.is_about_login(),
+            Self::Unread { unnamed, .. } => *unnamed > 0,
+            Self::Recovered(_) | Self::NoBackup(_) => false,
+        }
+    }
+
+    /// Returns whether a later run has something to catch up on.
+    pub fn is_incomplete(&self) -> bool {
+        self.failure().is_some()
+    }
+}
+
+/// What went wrong so far, with each kind of failure once per host.
+pub(super) struct Warnings {
+    pub accepts_hidden: bool,
+    pub list: Vec<Warning>,
+}
+
+impl Warnings {
+    /// Notes the failures that are not accepted, and returns whether there were any.
+    pub fn note(
+        &mut self,
+        host: Option<&Host>,
+        failures: impl IntoIterator<Item = Failure>,
+    ) -> bool {
+        let mut has_any = false;
+        for failure in failures {
+            if !(self.accepts_hidden && failure.is_hiding()) {
+                has_any = true;
+                self.add(Warning::Failed(HostFailure { host: host.cloned(), failure }));
+            }
+        }
+        has_any
+    }
+
+    pub fn add(&mut self, warning: Warning) {
+        if !self.list.iter().any(|known| known.code() == warning.code()) {
+            self.list.push(warning);
+        }
+    }
+}

@@ -1,0 +1,256 @@
+//! What GitHub says about pull requests.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Actor, CheckSight, Event, List, NodeId, PullRequest, QueryVersion, Reviewer, Runs, State,
+    Timestamp, Window,
+};
+
+/// All that a check has learned from GitHub about one account.
+#[derive(Clone, Debug, Default)]
+pub struct Fetched {
+    pub listing: Listing,
+    pub lookups: Lookups,
+    pub runs: BTreeMap<NodeId, Runs>,
+    pub merge_answers: BTreeMap<NodeId, MergeAnswer>,
+}
+
+impl Fetched {
+    /// Returns the latest sighting of the pull request. A lookup is later than the list.
+    pub fn summary(&self, id: &NodeId) -> Option<&Summary> {
+        match self.lookups.get(id) {
+            Some(Lookup::Found(summary, _)) => Some(summary),
+            Some(Lookup::Absent(_)) => None,
+            None => self.listing.summaries.get(id),
+        }
+    }
+
+    pub fn details(&self, id: &NodeId) -> Option<&Details> {
+        match self.lookups.get(id)? {
+            Lookup::Found(_, details) => Some(details),
+            Lookup::Absent(_) => None,
+        }
+    }
+
+    /// Returns the latest sighting of every pull request.
+    pub fn summaries(&self) -> impl Iterator<Item = &Summary> {
+        let unlisted = self.lookups.keys().filter(|id| !self.listing.summaries.contains_key(id));
+        self.listing.summaries.keys().chain(unlisted).filter_map(|id| self.summary(id))
+    }
+}
+
+/// One account's open and lately finished pull requests. Absence from it proves nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub summaries: BTreeMap<NodeId, Summary>,
+    /// What search found, which includes the pull requests that a coding agent opened.
+    pub hits: Vec<Hit>,
+    /// A failure or a refusal that is not accepted has left something out.
+    pub has_holes: bool,
+}
+
+/// The fields that are cheap enough to list.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub pull: PullRequest,
+    pub revision: Revision,
+    /// How many of the revision's comments are in review threads.
+    pub line_comments: u32,
+    pub merged_by: Option<Actor>,
+    pub is_archived: bool,
+    pub health: MergeStatus,
+    pub checks: CheckSight,
+}
+
+/// A revision differs whenever the timeline may. `updatedAt` alone has whole seconds and can trail.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision {
+    pub updated_at: Timestamp,
+    pub state: State,
+    pub comments: u32,
+    pub reviews: u32,
+    #[serde(default)]
+    pub dismissals: u32,
+    pub head: String,
+}
+
+/// What changes in an open pull request without moving `updatedAt`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MergeStatus {
+    /// This is `None` while GitHub says `UNKNOWN`.
+    pub mergeability: Option<Mergeability>,
+    /// This is `None` where the base requires no review.
+    pub decision: Option<ReviewDecision>,
+    /// This is `None` where the host cannot tell.
+    pub is_queued: Option<bool>,
+    pub base_tip: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mergeability {
+    Mergeable,
+    Conflicting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewDecision {
+    Approved,
+    NotApproved,
+}
+
+/// Whether GitHub would accept the merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeState {
+    Allowed,
+    Behind,
+    Blocked,
+}
+
+/// GitHub's answer when it is asked again about a pull request that it called `UNKNOWN`.
+#[derive(Clone, Debug)]
+pub struct MergeAnswer {
+    pub head: String,
+    pub mergeability: Option<Mergeability>,
+    pub state: Option<MergeState>,
+}
+
+/// Enough of a pull request to tell whether it is worth looking up.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub id: NodeId,
+    pub state: State,
+    pub updated_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub comments: u32,
+    pub is_own: bool,
+}
+
+/// A wanted pull request that is absent from this map could not be fetched.
+pub type Lookups = BTreeMap<NodeId, Lookup>;
+
+#[derive(Clone, Debug)]
+pub enum Lookup {
+    Found(Box<Summary>, Box<Details>),
+    Absent(Absence),
+}
+
+/// GitHub's definite answer that there is nothing to see, as opposed to a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    NotFound,
+    Forbidden,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub profile: Profile,
+    pub is_draft: bool,
+    pub labels: Vec<String>,
+    /// The windows, in the order of [`List::ALL`].
+    pub windows: [Window; 4],
+    /// The opening, the merge and the edits, which are in no list.
+    pub unlisted: Vec<Event>,
+    /// Whether the windows hold everything that the archive lacks.
+    pub is_complete: bool,
+    pub merge_box: Option<MergeRequirements>,
+    /// This is `None` while GitHub says `UNKNOWN`, and where the host cannot tell.
+    pub merge_state: Option<MergeState>,
+    /// The review that opened each thread, resolved or not.
+    pub thread_openers: Vec<NodeId>,
+    pub texts: Texts,
+    pub fetcher: QueryVersion,
+}
+
+impl Details {
+    pub fn window(&self, list: List) -> &Window {
+        &self.windows[list as usize]
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.unlisted.iter().chain(self.windows.iter().flat_map(|window| &window.events))
+    }
+}
+
+/// What decides whether an open pull request can be merged, besides its timeline and checks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MergeRequirements {
+    pub branch: String,
+    pub base: String,
+    pub is_from_fork: bool,
+    pub labels: Vec<String>,
+    pub reviewers: Vec<Reviewer>,
+    pub open_threads: Vec<Thread>,
+    pub rules: BaseRules,
+    pub permission: Permission,
+    pub has_auto_merge: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    /// The review that holds the thread's first comment.
+    pub opener: Option<NodeId>,
+    /// The reviews that hold its first and its latest comments, less hidden ones and `/commands`.
+    pub reviews: BTreeSet<NodeId>,
+}
+
+/// What branch protection and rulesets together ask of the base branch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BaseRules {
+    pub required_checks: BTreeSet<String>,
+    pub requires_resolved_threads: bool,
+}
+
+/// Your own access to the repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permission {
+    #[default]
+    Read,
+    Triage,
+    Write,
+}
+
+/// What people wrote. It is shown and never stored.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    pub remarks: BTreeMap<NodeId, String>,
+    pub open_threads: Vec<Discussion>,
+}
+
+/// An open thread with its texts.
+#[derive(Clone, Debug)]
+pub struct Discussion {
+    pub path: String,
+    pub line: Option<u32>,
+    pub comments: Vec<LineComment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LineComment {
+    pub by: Actor,
+    pub at: Timestamp,
+    pub anchor: String,
+    pub text: String,
+}
+
+/// A pull request's branch and size.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    pub branch: String,
+    /// The `owner/repo` that holds the branch, unless that was deleted.
+    pub branch_repository: Option<String>,
+    pub base: String,
+    pub commit: String,
+    pub additions: u32,
+    pub deletions: u32,
+}

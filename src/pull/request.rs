@@ -1,0 +1,74 @@
+//! What GitHub is to be asked.
+
+use super::{CheckCounts, NodeId, State, Timestamp};
+
+/// How far back the finished pull requests are read, by the time of their last update.
+#[derive(Clone, Copy, Debug)]
+pub struct Horizon {
+    pub list: Timestamp,
+    pub search: Timestamp,
+}
+
+/// A pull request to look up by id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Wanted {
+    pub id: NodeId,
+    pub scope: Scope,
+    pub load: SizeHint,
+    /// How many requests that held the pull request have failed.
+    pub failures: u32,
+}
+
+/// How much of a pull request to fetch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// Fetch the [`MergeStatus`] and the [`MergeRequirements`], which only an open pull request has.
+    pub merge_box: bool,
+    /// Read the texts of the remarks for their classes.
+    pub classes: bool,
+    /// Return the [`Texts`], for showing.
+    pub texts: bool,
+    pub paging: Paging,
+}
+
+impl Scope {
+    /// Returns what the rules need of a pull request in this state.
+    pub fn for_rules(state: State) -> Self {
+        Self { merge_box: state == State::Open, classes: state != State::Merged, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Paging {
+    /// Fetch only the newest window of each list.
+    Never,
+    /// Page back until nothing older can be unknown.
+    #[default]
+    UntilKnown,
+    ToTheStart,
+}
+
+/// What is known of the length of a pull request's lists, for sizing a request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SizeHint {
+    pub comments: u32,
+    pub reviews: u32,
+    pub line_comments: u32,
+    /// How many items the longest list is expected to need.
+    pub longest: u32,
+}
+
+impl SizeHint {
+    /// The usual length of a window. Few pull requests have more comments or reviews than this.
+    pub const WINDOW: u32 = 25;
+}
+
+/// A commit whose checks are to be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WantedRuns {
+    pub id: NodeId,
+    pub commit: String,
+    pub counts: Option<CheckCounts>,
+    /// How many requests that held the pull request have failed.
+    pub failures: u32,
+}

@@ -1,0 +1,158 @@
+//! A pull request's timeline as the archive has it, and how much of it must be fetched again.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Actor, Event, EventKind, NodeId, QueryVersion};
+
+/// The most items that one request can add to a list.
+const PAGE: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Timeline {
+    /// The events, oldest first.
+    pub events: Vec<Event>,
+    /// This is `None` until the whole timeline has been fetched once.
+    pub totals: Option<Totals>,
+}
+
+pub type Timelines = BTreeMap<NodeId, Timeline>;
+
+/// How long GitHub's lists were at the last fetch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Totals {
+    pub comments: u32,
+    pub reviews: u32,
+    pub commits: u32,
+    /// How many events the archive holds, so that recovery can tell if any are lost.
+    pub events: usize,
+    pub fetcher: QueryVersion,
+}
+
+/// The lists in which GitHub keeps a timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum List {
+    Comments,
+    Reviews,
+    Commits,
+    Events,
+}
+
+/// A window is the newest part of a list, in GitHub's order.
+#[derive(Clone, Debug, Default)]
+pub struct Window {
+    pub events: Vec<Event>,
+    /// The length of the whole list.
+    pub total: u32,
+    pub has_older: bool,
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Comments, Self::Reviews, Self::Commits, Self::Events];
+
+    /// Returns whether the event is an item of this list that can vanish from it.
+    fn can_lose(self, event: &Event) -> bool {
+        matches!(
+            (self, &event.kind),
+            (Self::Comments, EventKind::Commented(_))
+                | (Self::Reviews, EventKind::Reviewed(_))
+                | (Self::Commits, EventKind::Pushed { .. })
+        )
+    }
+}
+
+impl Timeline {
+    /// Restores the order. On a tie the opening sorts first, and remarks sort after other events.
+    pub fn sort(&mut self) {
+        self.events.sort_by_key(|event| {
+            (event.at, event.kind != EventKind::Opened, event.remark().is_some())
+        });
+    }
+
+    /// Returns the events that GitHub still shows.
+    pub fn shown(&self) -> impl DoubleEndedIterator<Item = &Event> + Clone {
+        self.events.iter().filter(|event| !event.is_gone)
+    }
+
+    pub fn author(&self) -> Option<&Actor> {
+        self.events.iter().find(|event| event.kind == EventKind::Opened).map(|event| &event.by)
+    }
+
+    /// Returns the known events that should be in the window and are not.
+    pub fn vanished(&self, list: List, window: &Window) -> Vec<&Event> {
+        let fetched: BTreeSet<_> = window.events.iter().map(|event| &event.id).collect();
+        let is_within = |event: &Event| {
+            !window.has_older || window.events.first().is_some_and(|oldest| event.at > oldest.at)
+        };
+        let is_missing = |event: &&Event| {
+            list.can_lose(event) && is_within(event) && !fetched.contains(&event.id)
+        };
+        self.shown().filter(is_missing).collect()
+    }
+
+    /// Returns whether the part of the list before the window may hold something unknown.
+    pub fn needs_older(&self, list: List, window: &Window, fetcher: &QueryVersion) -> bool {
+        let Some(totals) = self.totals.as_ref().filter(|_| window.has_older) else {
+            return window.has_older;
+        };
+        let known: BTreeSet<_> = self.shown().map(|event| &event.id).collect();
+        if !window.events.first().is_some_and(|oldest| known.contains(&oldest.id)) {
+            return true;
+        }
+        let before = match list {
+            List::Comments => totals.comments,
+            List::Reviews => totals.reviews,
+            List::Commits => totals.commits,
+            // Events never vanish or show late, but a newer query can show more of them.
+            List::Events => return fetcher.shows_more_than(&totals.fetcher),
+        };
+        let added = window.events.iter().filter(|event| !known.contains(&event.id)).count();
+        let expected = (before as usize + added).saturating_sub(self.vanished(list, window).len());
+        let total = window.total as usize;
+        // An old item that vanished is no news, so finding it is worth only one request.
+        total > expected || (total < expected && total <= window.events.len() + PAGE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+    use crate::pull::{Remark, Timestamp};
+
+    fn comments(numbers: impl IntoIterator<Item = i64>) -> Vec<Event> {
+        let comment = |number: i64| {
+            let at = Timestamp::MIN + TimeDelta::minutes(number);
+            let act = EventKind::Commented(Remark::default());
+            Event::new(NodeId(number.to_string()), at, Actor::ghost(), act)
+        };
+        numbers.into_iter().map(comment).collect()
+    }
+
+    #[test]
+    fn paging_stops_once_the_oldest_is_known_and_the_total_adds_up() {
+        let fetcher = QueryVersion::default();
+        for (case, known, newest, total, expected) in [
+            ("one more", 500, [499, 500, 501], 501, false),
+            ("more than the window holds", 500, [502, 503, 504], 504, true),
+            ("an old one shows late", 500, [498, 499, 500], 501, true),
+            ("one for another in the window", 500, [498, 500, 501], 500, false),
+            ("one vanishes as an old one shows", 500, [497, 498, 500], 500, true),
+            ("an old one vanishes from many", 500, [498, 499, 500], 499, false),
+            ("an old one vanishes from few", 50, [48, 49, 50], 49, true),
+        ] {
+            let totals = Totals {
+                comments: known,
+                reviews: 0,
+                commits: 0,
+                events: 0,
+                fetcher: fetcher.clone(),
+            };
+            let timeline = Timeline { events: comments(1..=known.into()), totals: Some(totals) };
+            let window = Window { events: comments(newest), total, has_older: true };
+            assert_eq!(timeline.needs_older(List::Comments, &window, &fetcher), expected, "{case}");
+        }
+    }
+}

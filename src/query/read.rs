@@ -1,0 +1,226 @@
+//! Answers from the database alone.
+
+use std::collections::BTreeSet;
+
+use chrono::TimeZone;
+
+use super::{Caveat, Overview, Status, Target, Unseen, stats};
+use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName, Reader};
+use crate::config::Setup;
+use crate::diff::{Account, Delta, DeltaId, Kind, coverage};
+use crate::error::{Error, Result};
+use crate::pull::Timestamp;
+use crate::query::stats::table::{self, By, Reviewers, Rows};
+use crate::store::{ArchiveQuery, Open, Store};
+use crate::turn::{Turn, WaitingFor};
+
+/// The database, opened for a question about the past.
+pub struct Log {
+    /// This is `None` until something has been recorded.
+    pub store: Option<Store>,
+    pub caveats: Vec<Caveat>,
+}
+
+impl Log {
+    pub fn open(setup: &Setup, filter: &Filter) -> Result<Self> {
+        let store = Store::open_to_read(&setup.database)?;
+        let accounts = store.as_ref().map(Store::accounts).transpose()?.unwrap_or_default();
+        let Some(store) = store.filter(|_| !accounts.is_empty()) else {
+            return Ok(Self { store: None, caveats: vec![Caveat::NoDatabase] });
+        };
+        let earliest = filter.period.since.or(filter.period.until);
+        let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
+        let mut caveats: Vec<_> =
+            short.map(|account| Caveat::ShortCoverage(account.clone().into())).collect();
+        caveats.extend(host_caveats(&store, &filter.repositories)?);
+        Ok(Self { store: Some(store), caveats })
+    }
+
+    /// Narrows the filter to the named pull request. If there is none such, nothing passes.
+    pub fn narrow(&mut self, filter: Filter, name: Option<&PullName>) -> Result<Filter> {
+        let (Some(store), Some(name)) = (&self.store, name) else { return Ok(filter) };
+        if let Some(key) = name.key() {
+            self.caveats.extend(host_caveats(store, [&key.repository])?);
+            return Ok(Filter { pull_request: Some(key.clone()), ..filter });
+        }
+        match Target::find(Some(store), name) {
+            Ok(target) => {
+                Ok(Filter { pull_request: Some((&target.archived.pull.key).into()), ..filter })
+            }
+            Err(Error::NoMatch(_)) => Ok(Filter { limit: Some(0), ..filter }),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn history(&self, filter: &Filter, visit: impl FnMut(Delta) -> Result<()>) -> Result<()> {
+        self.store.as_ref().map_or(Ok(()), |store| store.history(filter, visit))
+    }
+
+    /// Returns the rows of `stats`, and how many of the pull requests behind them lack details.
+    pub fn stats(&self, by: By, filter: &Filter, zone: &impl TimeZone) -> Result<(Rows, usize)> {
+        let Some(store) = &self.store else { return Ok((Rows::Groups(Vec::new()), 0)) };
+        let stats_rows = store.stats_rows(filter)?;
+        let rows = match by {
+            By::Repo => Rows::Groups(table::by_repository(&stats_rows)),
+            By::Month => Rows::Groups(table::by_month(&stats_rows, zone)),
+            By::Check => Rows::Checks(table::by_check(store.check_tallies(filter)?)),
+            By::Reviewer => {
+                let mut reviewers = Reviewers::default();
+                store.review_steps(filter, |steps| reviewers.add(steps))?;
+                Rows::Reviewers(reviewers.into_rows())
+            }
+        };
+        Ok((rows, stats_rows.iter().filter(|row| !row.has_details).count()))
+    }
+}
+
+/// Returns a caveat for each pattern that needs a host in order to match anything.
+pub fn host_caveats<'a>(
+    store: &Store,
+    patterns: impl IntoIterator<Item = &'a Pattern>,
+) -> Result<Vec<Caveat>> {
+    Ok(missing_hosts(store, patterns)?.into_iter().map(Caveat::LacksHost).collect())
+}
+
+pub fn missing_hosts<'a>(
+    store: &Store,
+    patterns: impl IntoIterator<Item = &'a Pattern>,
+) -> Result<BTreeSet<MissingHost>> {
+    let mut patterns = patterns.into_iter().peekable();
+    let repositories = if patterns.peek().is_some() { store.repositories()? } else { Vec::new() };
+    let mut missing = BTreeSet::new();
+    for pattern in patterns {
+        if !repositories.iter().any(|repository| pattern.matches(repository)) {
+            let near = repositories.iter().filter(|repository| pattern.lacks_host_of(repository));
+            missing.extend(near.map(|repository| pattern.lacking(&repository.host)));
+        }
+    }
+    Ok(missing)
+}
+
+/// Returns the open pull requests that pass the filter and have one of the turns, if any are given.
+pub fn status(
+    store: &Store,
+    ignore: &Ignore,
+    filter: &Filter,
+    turns: &[Turn],
+    now: Timestamp,
+) -> Result<Status> {
+    let mut accounts = store.accounts()?;
+    accounts.retain(|account| account.checked_at.is_some());
+    let mut unseen = 0;
+    store.news_after(store.reader(&Reader::cli())?.place, None, |delta| {
+        unseen +=
+            usize::from(!ignore.hides_delta(&delta) && filter.includes(&delta.key.repository));
+    })?;
+    let mut open = open_of(store, &accounts, ignore, now)?;
+    open.retain(|open| !ignore.hides(&open.pull.key) && filter.includes(&open.pull.key.repository));
+    open.retain(|open| {
+        turns.is_empty() || (turns.contains(&open.verdict.turn) && !open.is_unresolved)
+    });
+    let is_narrowed = filter.is_about_repositories() || !turns.is_empty();
+    Ok(Status { overview: Overview::of(open), accounts, is_narrowed, unseen })
+}
+
+pub fn overview(
+    store: &Store,
+    accounts: &[Account],
+    ignore: &Ignore,
+    now: Timestamp,
+) -> Result<Overview> {
+    let mut open = open_of(store, accounts, ignore, now)?;
+    open.retain(|open| !ignore.hides(&open.pull.key));
+    Ok(Overview::of(open))
+}
+
+/// Returns the target if it is open, ignored or not.
+pub fn open_one(
+    store: &Store,
+    target: &Target,
+    ignore: &Ignore,
+    now: Timestamp,
+) -> Result<Option<Open>> {
+    let mut open = store.open_pull_requests(&target.account, Some(target.id()))?;
+    annotate(store, &target.account, &mut open, ignore, now)?;
+    Ok(open.pop())
+}
+
+fn open_of(
+    store: &Store,
+    accounts: &[Account],
+    ignore: &Ignore,
+    now: Timestamp,
+) -> Result<Vec<Open>> {
+    let mut all = Vec::new();
+    for account in accounts {
+        let mut open = store.open_pull_requests(account, None)?;
+        annotate(store, account, &mut open, ignore, now)?;
+        all.append(&mut open);
+    }
+    Ok(all)
+}
+
+/// Adds what depends on the time of asking: whether each pull request is snoozed, and overdue.
+fn annotate(
+    store: &Store,
+    account: &Account,
+    open: &mut [Open],
+    ignore: &Ignore,
+    now: Timestamp,
+) -> Result<()> {
+    let snoozed =
+        store.snoozed(account, now, |kind| kind != Kind::Stale && !ignore.kinds.contains(&kind))?;
+    let is_unanswered = |open: &Open| {
+        open.verdict.waiting_for == Some(WaitingFor::Review)
+            && open.verdict.details.awaits_first_response
+    };
+    let repositories =
+        open.iter().filter(|open| is_unanswered(open)).map(|open| &open.pull.key.repository.id);
+    let usual = store.first_responses(account, repositories.collect(), stats::usual_rank)?;
+    for open in open {
+        open.is_snoozed = snoozed.contains(&open.pull.id);
+        let usual = usual.get(&open.pull.key.repository.id);
+        open.is_overdue =
+            is_unanswered(open) && usual.is_some_and(|usual| now - open.verdict.since > *usual);
+    }
+    Ok(())
+}
+
+/// Returns up to `limit` of the deltas past `place`, on the target if there is one.
+pub fn unseen(
+    store: &Store,
+    place: DeltaId,
+    target: Option<&Target>,
+    ignore: &Ignore,
+    limit: usize,
+) -> Result<Unseen> {
+    let mut unseen = Unseen { end: store.end_of_log()?, ..Unseen::default() };
+    store.news_after(place, target.map(|target| (&target.account, target.id())), |delta| {
+        // Naming a pull request overrides `ignore`, though not `ignore_kinds`.
+        let is_hidden = if target.is_some() {
+            ignore.kinds.contains(&delta.kind)
+        } else {
+            ignore.hides_delta(&delta)
+        };
+        if !is_hidden && unseen.deltas.len() < limit {
+            unseen.deltas.push(delta);
+        } else if !is_hidden {
+            unseen.end = unseen.end.min(delta.id - 1);
+            unseen.remaining += 1;
+        }
+    })?;
+
+    let commented = unseen.deltas.iter().filter(|delta| delta.kind == Kind::Commented);
+    let keys: BTreeSet<_> = commented.map(|delta| &delta.key).collect();
+    for account in store.accounts()? {
+        for key in keys.iter().filter(|key| key.repository.host == account.host) {
+            let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
+            let outcome = found
+                .iter()
+                .find(|archived| archived.pull.key == **key)
+                .and_then(|archived| archived.outcome());
+            unseen.outcomes.extend(outcome.map(|outcome| ((*key).clone(), outcome)));
+        }
+    }
+    Ok(unseen)
+}

@@ -1,0 +1,163 @@
+//! The rows of `stats`. The busiest row comes first, except that months are in order.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use chrono::{Datelike, TimeDelta, TimeZone};
+
+use super::Spread;
+use crate::pull::{State, Timestamp};
+use crate::store::{CheckTally, ReviewStep, StatsRow};
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum By {
+    #[default]
+    Repo,
+    Month,
+    Reviewer,
+    Check,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub since: Timestamp,
+    pub until: Timestamp,
+    pub by: By,
+    pub without_details: usize,
+    pub rows: Rows,
+}
+
+#[derive(Debug)]
+pub enum Rows {
+    Groups(Vec<GroupRow>),
+    Reviewers(Vec<ReviewerRow>),
+    Checks(Vec<CheckTally>),
+}
+
+/// The pull requests of a repository, or of a month.
+#[derive(Debug, PartialEq, Eq)]
+pub struct GroupRow {
+    pub name: String,
+    pub opened: usize,
+    /// The merged and the landed.
+    pub merged: usize,
+    pub closed: usize,
+    pub open: usize,
+    pub additions: u64,
+    pub deletions: u64,
+    pub to_first_response: Spread,
+    pub to_merge: Spread,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ReviewerRow {
+    pub name: String,
+    pub pull_requests: usize,
+    pub to_review: Spread,
+}
+
+pub fn by_repository(stats_rows: &[StatsRow]) -> Vec<GroupRow> {
+    let mut rows = groups(
+        stats_rows,
+        |row| (&row.repository.host, &row.repository.name),
+        |row| row.repository.to_string(),
+    );
+    rows.sort_by_cached_key(|row| (Reverse(row.opened), row.name.to_lowercase()));
+    rows
+}
+
+pub fn by_month(stats_rows: &[StatsRow], zone: &impl TimeZone) -> Vec<GroupRow> {
+    let month = |row: &StatsRow| {
+        let day = row.opened_at.in_zone(zone);
+        (day.year(), day.month())
+    };
+    groups(stats_rows, month, |row| {
+        let (year, month) = month(row);
+        format!("{year:04}-{month:02}")
+    })
+}
+
+fn groups<'a, K: Ord>(
+    stats_rows: &'a [StatsRow],
+    key: impl Fn(&'a StatsRow) -> K,
+    name: impl Fn(&StatsRow) -> String,
+) -> Vec<GroupRow> {
+    let mut groups = BTreeMap::<K, Vec<&StatsRow>>::new();
+    for row in stats_rows {
+        groups.entry(key(row)).or_default().push(row);
+    }
+    groups.values().map(|group| group_row(name(group[0]), group)).collect()
+}
+
+fn group_row(name: String, stats_rows: &[&StatsRow]) -> GroupRow {
+    let went_in = |row: &&&StatsRow| {
+        row.state == State::Merged || (row.state == State::Closed && row.has_landed)
+    };
+    let merged = stats_rows.iter().filter(went_in).count();
+    let open = stats_rows.iter().filter(|row| row.state == State::Open).count();
+    let to_merge =
+        stats_rows.iter().filter(went_in).filter_map(|row| Some(row.finished_at? - row.ready_at?));
+    GroupRow {
+        name,
+        opened: stats_rows.len(),
+        merged,
+        closed: stats_rows.len() - merged - open,
+        open,
+        additions: stats_rows.iter().map(|row| u64::from(row.additions)).sum(),
+        deletions: stats_rows.iter().map(|row| u64::from(row.deletions)).sum(),
+        to_first_response: Spread::of(stats_rows.iter().filter_map(|row| row.first_response)),
+        to_merge: Spread::of(to_merge),
+    }
+}
+
+/// How many pull requests each person has reviewed so far, and how long each request took.
+#[derive(Default)]
+pub struct Reviewers(BTreeMap<String, (usize, Vec<TimeDelta>)>);
+
+impl Reviewers {
+    /// Adds the requests and reviews of one pull request.
+    pub fn add(&mut self, steps: &[ReviewStep]) {
+        let mut reviews = BTreeMap::<&str, Vec<Timestamp>>::new();
+        for review in steps.iter().filter(|step| step.is_review) {
+            reviews.entry(&review.reviewer).or_default().push(review.at);
+        }
+        for (name, times) in reviews {
+            let requests = steps.iter().filter(|step| !step.is_review && step.reviewer == name);
+            let next_review = |at: Timestamp| {
+                times.iter().filter(|review| **review >= at).min().map(|review| *review - at)
+            };
+            let (count, waits) = self.0.entry(name.into()).or_default();
+            *count += 1;
+            waits.extend(requests.filter_map(|request| next_review(request.at)));
+        }
+    }
+
+    pub fn into_rows(self) -> Vec<ReviewerRow> {
+        let row = |(name, (pull_requests, waits))| ReviewerRow {
+            name,
+            pull_requests,
+            to_review: Spread::of(waits),
+        };
+        let mut rows: Vec<_> = self.0.into_iter().map(row).collect();
+        rows.sort_by_cached_key(|row| (Reverse(row.pull_requests), row.name.to_lowercase()));
+        rows
+    }
+}
+
+pub fn by_check(mut tallies: Vec<CheckTally>) -> Vec<CheckTally> {
+    tallies.sort_by_cached_key(|tally| {
+        (Reverse(tally.failures), tally.repository.to_string(), tally.name.clone())
+    });
+    tallies
+}

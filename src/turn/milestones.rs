@@ -1,0 +1,79 @@
+//! When a pull request became ready, and when people first responded to it.
+
+use crate::pull::{Event, EventKind, Role, Roles, Timeline, Timestamp};
+
+/// The times that the figures are made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Milestones {
+    pub ready_at: Option<Timestamp>,
+    pub first_response_at: Option<Timestamp>,
+    pub first_approval_at: Option<Timestamp>,
+}
+
+/// Finds the milestones of a whole timeline. `is_draft` is the pull request's state at its end.
+pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &Roles) -> Milestones {
+    let events = || timeline.events.iter();
+    let first_switch = events().find(|event| {
+        matches!(event.kind, EventKind::ReadyForReview | EventKind::ConvertedToDraft)
+    });
+    let ready_at = match first_switch {
+        Some(switch) if switch.kind == EventKind::ReadyForReview => Some(switch.at),
+        None if is_draft => None,
+        _ => events().find(|event| event.kind == EventKind::Opened).map(|event| event.at),
+    };
+    let by_others = || events().filter(|event| roles.role(&event.by) == Role::OtherPerson);
+    let is_response =
+        |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
+    Milestones {
+        ready_at,
+        first_response_at: by_others().find(is_response).map(|event| event.at),
+        first_approval_at: by_others().find(|event| event.is_approval()).map(|event| event.at),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+
+    use super::*;
+    use crate::pull::{Actor, Bots, NodeId, Opinion, Remark, Review};
+
+    /// Each step of the story takes an hour, after the opening at hour 0.
+    fn hours(story: &str, is_draft: bool) -> [Option<i64>; 3] {
+        let steps = ["you:opens"].into_iter().chain(story.split_whitespace());
+        let events = steps.zip(0..).map(|(step, hour)| {
+            let (name, verb) = step.split_once(':').unwrap();
+            let act = match verb {
+                "opens" => EventKind::Opened,
+                "readies" => EventKind::ReadyForReview,
+                "drafts" => EventKind::ConvertedToDraft,
+                "approves" => EventKind::Reviewed(Review {
+                    opinion: Some(Opinion::Approval),
+                    ..Review::default()
+                }),
+                _ => EventKind::Commented(Remark::default()),
+            };
+            let by = Actor { id: Some(NodeId(name.into())), ..Actor::named(name) };
+            Event::new(NodeId(hour.to_string()), Timestamp::MIN + TimeDelta::hours(hour), by, act)
+        });
+        let timeline = Timeline { events: events.collect(), totals: None };
+        let you = NodeId("you".into());
+        let found = milestones(&timeline, is_draft, &Roles::new(&you, None, &Bots::default()));
+        [found.ready_at, found.first_response_at, found.first_approval_at]
+            .map(|at| at.map(|at| (at - Timestamp::MIN).num_hours()))
+    }
+
+    #[test]
+    fn each_story_has_its_milestones() {
+        for (story, is_draft, expected) in [
+            ("you:comments ci[bot]:approves", false, [Some(0), None, None]),
+            ("ghost:comments carol:approves", false, [Some(0), Some(1), Some(2)]),
+            ("carol:comments", true, [None, None, None]),
+            ("carol:approves you:readies dave:comments", false, [Some(2), Some(3), Some(1)]),
+            ("you:readies you:drafts carol:comments you:readies", false, [Some(1), Some(3), None]),
+            ("you:drafts carol:comments", true, [Some(0), Some(2), None]),
+        ] {
+            assert_eq!(hours(story, is_draft), expected, "{story}");
+        }
+    }
+}

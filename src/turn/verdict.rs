@@ -1,0 +1,133 @@
+//! A verdict says whose move it is on an open pull request, and why.
+
+use serde::{Deserialize, Serialize};
+
+use crate::pull::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub turn: Turn,
+    /// Only `Turn::You` has reasons.
+    pub reasons: Vec<Reason>,
+    /// Only `Turn::Them` waits for something.
+    pub waiting_for: Option<WaitingFor>,
+    /// When the wait began.
+    pub since: Timestamp,
+    pub ci: Option<Ci>,
+    pub details: VerdictDetails,
+}
+
+impl Verdict {
+    /// Returns the verdict on a pull request that nobody can move.
+    pub fn nobody(since: Timestamp) -> Self {
+        Self {
+            turn: Turn::Nobody,
+            reasons: Vec::new(),
+            waiting_for: None,
+            since,
+            ci: None,
+            details: VerdictDetails::default(),
+        }
+    }
+}
+
+/// The names behind a verdict, for its wording. They are stored as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct VerdictDetails {
+    pub is_approved: bool,
+    /// Who is asked to review.
+    pub reviewers: Vec<String>,
+    /// Whose approval counts.
+    pub approvers: Vec<String>,
+    /// Whose request for changes stands.
+    pub objectors: Vec<String>,
+    /// The other people who have commented or reviewed, the latest first.
+    pub responders: Vec<String>,
+    /// Whose comment awaits your answer.
+    pub askers: Vec<String>,
+    /// The checks that do not pass, the failing ones first.
+    pub checks: Vec<CheckLine>,
+    pub open_threads: usize,
+    pub stale_label: Option<String>,
+    pub dequeue_reason: Option<String>,
+    /// The number of the pull request that this one is stacked on.
+    pub parent: Option<u32>,
+    pub lacks_right_to_merge: bool,
+    /// GitHub has not said whether the pull request can be merged as it is now.
+    pub is_unconfirmed: bool,
+    /// No other person has responded since the pull request was ready.
+    pub awaits_first_response: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckLine {
+    pub name: String,
+    pub state: Ci,
+    pub is_optional: bool,
+    pub is_cancelled: bool,
+    /// When the check came to its result.
+    pub at: Option<Timestamp>,
+    pub url: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Ci {
+    Failing,
+    Pending,
+    Passing,
+}
+
+/// Whose move it is, in display order.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Turn {
+    You,
+    Merge,
+    Them,
+    Nobody,
+}
+
+/// Why it is your move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    Conflict,
+    CiFailed,
+    Dequeued,
+    ChangesRequested,
+    Unanswered,
+    Threads,
+    Behind,
+    MarkedStale,
+    NeedsYourReview,
+    NoReviewer,
+    Draft,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum WaitingFor {
+    Queue,
+    Agent,
+    WorkflowApproval,
+    Review,
+    Checks,
+    Parent,
+    Rule,
+    AutoMerge,
+}
+
+serde_as_text!(Ci, Turn, Reason, WaitingFor);
