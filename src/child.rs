@@ -1,21 +1,24 @@
 //! Running another program: no shell, a time limit, a cap on its output, and no process
 //! left behind.
 //!
-//! This is written by hand because the crates that limit a child's time cannot cancel the wait.
+//! The time limit is written by hand, because the crates that set one cannot cancel the wait.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
 use crate::cancel::{Cancel, POLL};
 
 const MAX_STDERR_BYTES: u64 = 64 << 10;
 
-/// The ids of the children that are running. Each leads a process group of its own.
-static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+/// The children that are running, by their ids.
+static RUNNING: Mutex<BTreeMap<u32, Box<dyn ChildWrapper>>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -45,24 +48,24 @@ pub enum ChildError {
 }
 
 pub fn run(
-    command: &mut Command,
+    mut command: Command,
     input: Vec<u8>,
     limits: Limits,
     cancel: &Cancel,
 ) -> Result<Exited, ChildError> {
     cancel.check().map_err(|_| ChildError::Cancelled)?;
     let stdout = if limits.output_bytes.is_some() { Stdio::piped() } else { Stdio::null() };
-    let mut process =
-        Process::spawn(command.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped()))?;
+    command.stdin(Stdio::piped()).stdout(stdout).stderr(Stdio::piped());
+    let mut process = Process::spawn(command)?;
 
     // The threads are never joined, since a grandchild could hold a pipe open for ever.
-    if let Some(mut stdin) = process.child.stdin.take() {
+    if let Some(mut stdin) = process.stdin.take() {
         // If the child exits without reading, its exit code says why.
         thread::spawn(move || stdin.write_all(&input));
     }
     let max_bytes = limits.output_bytes.unwrap_or(0);
-    let stdout = collect(process.child.stdout.take(), max_bytes + 1);
-    let stderr = collect(process.child.stderr.take(), MAX_STDERR_BYTES);
+    let stdout = collect(process.stdout.take(), max_bytes + 1);
+    let stderr = collect(process.stderr.take(), MAX_STDERR_BYTES);
 
     let start = Instant::now();
     let keep_waiting = || match cancel.check() {
@@ -82,70 +85,75 @@ pub fn run(
     }
     let mut pause = Duration::from_micros(100);
     let status = loop {
-        match process.child.try_wait().map_err(ChildError::Io)? {
+        match process.try_wait().map_err(ChildError::Io)? {
             Some(status) => break status,
             None => keep_waiting()?,
         }
         thread::sleep(pause);
         pause = POLL.min(pause * 2);
     };
-    process.has_finished = true;
     let stderr = stderr.recv_timeout(POLL * 5).ok().and_then(Result::ok).unwrap_or_default();
     Ok(Exited { status, stdout, stderr: String::from_utf8_lossy(&stderr).into_owned() })
 }
 
-/// Ends every child, and lets no other start or return while the guard stats_rows.
+/// Ends every child, and lets no other start or return while the guard lives.
 #[cfg(unix)]
 pub fn end_all() -> impl Sized {
-    let running = running();
-    running.iter().copied().for_each(end_group);
+    let mut running = running();
+    for child in running.values_mut() {
+        let _ = child.start_kill();
+    }
     running
 }
 
-fn running() -> MutexGuard<'static, Vec<u32>> {
+fn running() -> MutexGuard<'static, BTreeMap<u32, Box<dyn ChildWrapper>>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A wrapper script's children share its process group, so they end with it.
-#[cfg(unix)]
-fn end_group(leader: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-    if let Some(leader) = Pid::from_raw(leader.cast_signed()) {
-        // This fails only if the group has already ended.
-        let _ = kill_process_group(leader, Signal::KILL);
-    }
-}
-
-/// A child that is ended however its owner returns.
+/// A child that is ended however its owner returns. A wrapper script's own children end with it.
 struct Process {
-    child: Child,
-    has_finished: bool,
+    id: u32,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
 }
 
 impl Process {
-    fn spawn(command: &mut Command) -> Result<Self, ChildError> {
+    fn spawn(command: Command) -> Result<Self, ChildError> {
+        let mut command = CommandWrap::from(command);
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
         let mut running = running();
-        let child = command.spawn().map_err(|error| match error.kind() {
+        let mut child = command.spawn().map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => ChildError::NotFound,
             _ => ChildError::Io(error),
         })?;
-        running.push(child.id());
-        Ok(Self { child, has_finished: false })
+        let (stdin, stdout, stderr) =
+            (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let id = child.id();
+        running.insert(id, child);
+        Ok(Self { id, stdin, stdout, stderr })
+    }
+
+    /// Returns the exit status once the child has ended by itself.
+    fn try_wait(&self) -> io::Result<Option<ExitStatus>> {
+        let mut running = running();
+        let status = running.get_mut(&self.id).map_or(Ok(None), |child| child.try_wait())?;
+        if status.is_some() {
+            running.remove(&self.id);
+        }
+        Ok(status)
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if !self.has_finished {
-            #[cfg(unix)]
-            end_group(self.child.id());
-            // Neither call can fail in a way that leaves the child running.
-            let _ = self.child.kill();
-            let _ = self.child.wait();
+        if let Some(mut child) = running().remove(&self.id) {
+            // This fails only if the child has already ended.
+            let _ = child.kill();
         }
-        running().retain(|id| *id != self.child.id());
     }
 }
 
@@ -175,9 +183,9 @@ mod tests {
         let (mut reader, writer) = io::pipe().unwrap();
         let mut shell = Command::new("sh");
         shell.args(["-c", "sleep 600 & echo started; wait"]).stdout(writer);
-        let process = Process::spawn(&mut shell).unwrap();
+        let process = Process::spawn(shell).unwrap();
         reader.read_exact(&mut [0; 8]).unwrap();
-        drop((process, shell));
+        drop(process);
         assert_eq!(reader.read(&mut [0]).unwrap(), 0);
     }
 }

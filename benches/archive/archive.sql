@@ -8,13 +8,13 @@ timed(n, opened, answered, merged) AS (
               strftime('%FT%TZ', at - n * 7919 % 800000, 'unixepoch')
     FROM spread
 )
-INSERT INTO archive (account_id, node_id, repository_id, number, title, state, opened_at,
+INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state, opened_at,
                      updated_at, finished_at, outcome, outcome_at, ready_at, first_response_at,
                      response_seconds, additions, deletions, totals)
 SELECT 1, printf('PR_kwDO%010d', n), n % 200 + 1, n + 1000,
        'Retry uploads after a connection reset, part ' || n, 'merged', opened, merged, merged,
        'merged', merged, opened, answered, 100000, n % 300, n % 70,
-       (SELECT totals FROM archive WHERE totals IS NOT NULL)
+       (SELECT totals FROM pull_requests WHERE totals IS NOT NULL)
 FROM timed;
 
 -- Each has 50 events: a request for a review, five reviews, and comments.
@@ -25,8 +25,8 @@ SELECT id, printf('IC_kwDO%08d%02d', id, n), iif(n = 0, opened_at, first_respons
        iif(n = 0, 'review_requested', 'commented'), iif(n = 0, 'mona', 'reviewer-' || (id % 40)),
        iif(n = 0, 'you', 'other_person'), iif(n = 0, 'reviewer-' || (id % 40), NULL),
        n % 10 = 1, 0, 1, (SELECT act FROM events WHERE type = 'commented')
-FROM archive CROSS JOIN counter WHERE number >= 1000;
+FROM pull_requests CROSS JOIN counter WHERE number >= 1000;
 
 -- A tenth have a check that failed.
 INSERT INTO failed_checks (pull_id, commit_oid, name, failed_at, passed_on_rerun)
-SELECT id, printf('%040x', id), 'test', opened_at, id % 20 = 0 FROM archive WHERE id % 10 = 0;
+SELECT id, printf('%040x', id), 'test', opened_at, id % 20 = 0 FROM pull_requests WHERE id % 10 = 0;

@@ -40,6 +40,7 @@ mod wait;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+use log::debug;
 
 use crate::args::Reader;
 use crate::cancel::Cancel;
@@ -50,7 +51,7 @@ use crate::github::Gh;
 use crate::mcp;
 use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
-use crate::system::signals;
+use crate::system::{signals, verbose};
 
 /// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
 #[derive(Parser)]
@@ -64,6 +65,9 @@ use crate::system::signals;
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Say what is asked of GitHub, and why a change is or is not news
+    #[arg(short, long, global = true, display_order = 100)]
+    verbose: bool,
     #[command(flatten)]
     files: Files,
 }
@@ -139,7 +143,11 @@ pub fn main() -> Exit {
     })
 }
 
-fn run(Cli { command, files }: Cli) -> Result<Exit> {
+fn run(Cli { command, verbose, files }: Cli) -> Result<Exit> {
+    if verbose {
+        verbose::turn_on();
+    }
+    debug!("version {}", env!("CARGO_PKG_VERSION"));
     let paths = Paths { database: files.db, config: files.config };
     let setup = || Setup::load(&paths);
     match command {

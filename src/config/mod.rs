@@ -90,6 +90,7 @@ impl Setup {
         // SQLite never takes an absolute path for `:memory:` or a URI.
         let database =
             database.and_then(|file| path::absolute(file).ok()).ok_or(ConfigError::NoDataFolder)?;
+        log::debug!("the database is {}", database.display());
         Ok(Self { config, database })
     }
 }

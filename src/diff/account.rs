@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Topic, WatchTimes};
 use crate::pull::{Host, MissingFeatures, NodeId, Timestamp};
 
 /// Who `gh` is logged in as, from the first reply of a host.
@@ -28,16 +29,14 @@ pub struct Account {
     pub listed_at: Option<Timestamp>,
     /// When the last check began that read the searches with nothing hidden.
     pub searched_at: Option<Timestamp>,
-    /// The last check by a release with fewer kinds. The newer kinds report nothing from before it.
-    pub upgraded_at: Option<Timestamp>,
-    /// The last check before the database was damaged. Nothing from before it is reported again.
-    pub lost_until: Option<Timestamp>,
+    /// A topic without a time was not watched by the last check.
+    pub watched_since: WatchTimes,
     /// When the last whole backfill ended.
     pub backfilled_at: Option<Timestamp>,
     /// The log has every merge and close from this time on.
     pub covered_since: Option<Timestamp>,
     pub leftovers: Leftovers,
-    pub gaps: MissingFeatures,
+    pub missing: MissingFeatures,
 }
 
 /// A leftover is a pull request that a check needed to fetch and could not.
@@ -74,14 +73,18 @@ impl Account {
                 checked_at: None,
                 listed_at: None,
                 searched_at: None,
-                upgraded_at: None,
-                lost_until: None,
+                watched_since: WatchTimes::new(),
                 backfilled_at: None,
                 covered_since: None,
                 leftovers: Leftovers::default(),
-                gaps: MissingFeatures::default(),
+                missing: MissingFeatures::default(),
             },
         }
+    }
+
+    /// Returns since when the topic is watched, or `None` before the first check.
+    pub fn watch_time(&self, topic: Topic) -> Option<Timestamp> {
+        self.watched_since.get(&topic).copied().or(self.checked_at)
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

@@ -1,7 +1,7 @@
-//! What every rule may know besides the pull request: the time, the account and the settings.
+//! What a check knows besides the pull request: the time, the account and the settings.
 
 use super::Account;
-use crate::pull::{NodeId, PullRequest, QueryVersion, Roles, Timeline, Timestamp};
+use crate::pull::{NodeId, QueryVersion, Roles, Timeline, Timestamp};
 use crate::turn::Settings;
 
 pub struct Context<'a> {
@@ -11,7 +11,7 @@ pub struct Context<'a> {
     pub account: &'a Account,
     pub settings: &'a Settings,
     /// The queries that this check sends.
-    pub fetcher: QueryVersion,
+    pub version: QueryVersion,
 }
 
 impl Context<'_> {
@@ -33,30 +33,6 @@ impl Context<'_> {
     pub(super) fn looked_at(&self, id: &NodeId) -> Option<Timestamp> {
         let leftover = self.account.leftovers.details.get(id);
         leftover.map_or(self.account.listed_at, |leftover| leftover.listed_at)
-    }
-
-    /// Returns whether something in `pull` that no check has seen happened after the first check.
-    pub(super) fn is_after_baseline(&self, at: Timestamp, pull: &PullRequest) -> bool {
-        // Within the baseline's own second, what a complete check did not see came later.
-        let would_have_been_seen = self.looked_at(&pull.id).is_some()
-            || (!self.is_first_check() && pull.opened_at >= self.baseline());
-        at > self.baseline() || (at == self.baseline() && would_have_been_seen)
-    }
-
-    /// Returns whether the pull request is older than the first check, and every check so far has
-    /// left something out.
-    pub(super) fn may_have_escaped_first_check(&self, pull: &PullRequest) -> bool {
-        let has_seen_all = self.account.listed_at.is_some() && self.account.searched_at.is_some();
-        pull.opened_at < self.baseline() && !has_seen_all
-    }
-
-    /// Returns whether a check may have reported this before damage destroyed the record of that.
-    pub(super) fn is_before_damage(&self, at: Timestamp) -> bool {
-        Some(at) <= self.account.lost_until
-    }
-
-    pub(super) fn is_past_pruning(&self, pull: &PullRequest) -> bool {
-        pull.finished_at.is_some_and(|at| self.now - at > self.settings.prune_after)
     }
 
     pub fn roles(&self, timeline: &Timeline) -> Roles<'_> {

@@ -1,9 +1,10 @@
 //! How far back a check must look, and how far back the log is then complete.
 
 use chrono::TimeDelta;
+use strum::VariantArray;
 
-use super::{Account, Leftover, LeftoverMap};
-use crate::pull::{Horizon, NodeId, PullRequest, State, Timestamp};
+use super::{Account, Context, Leftover, LeftoverMap, Topic};
+use crate::pull::{Feature, Horizon, NodeId, PullRequest, State, Timestamp};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
@@ -37,15 +38,17 @@ pub fn leftovers(
     unread.into_iter().map(leftover).collect()
 }
 
-/// Returns the account after a check that began at `now`, and read the lists and searches
-/// as stated.
-pub fn after_check(
-    account: &Account,
-    now: Timestamp,
-    is_listed: bool,
-    is_searched: bool,
-) -> Account {
+/// Returns the account after a check that read the lists and the searches as stated.
+pub fn after_check(cx: &Context, is_listed: bool, is_searched: bool) -> Account {
+    let Context { account, now, .. } = *cx;
     let mut after = account.clone();
+    for topic in Topic::VARIANTS.iter().copied() {
+        if is_in_sight(topic, cx) {
+            after.watched_since.insert(topic, account.watch_time(topic).unwrap_or(now));
+        } else {
+            after.watched_since.remove(&topic);
+        }
+    }
     if account.first_checked_at.is_none() {
         let reach = earliest_outcome(account, now);
         // A backfill from before this check's reach leaves a gap between the two.
@@ -55,21 +58,17 @@ pub fn after_check(
         after.first_checked_at = Some(now);
     }
     after.checked_at = Some(now);
-    after.listed_at = is_listed.then_some(now).or(account.listed_at);
-    after.searched_at = is_searched.then_some(now).or(account.searched_at);
+    if is_listed {
+        after.listed_at = Some(now);
+    }
+    if is_searched {
+        after.searched_at = Some(now);
+    }
     after
 }
 
-/// Returns the account after damage. If outcomes may be lost, the next check lists all it
-/// can reach.
-pub fn after_damage(account: &Account, may_lack_outcomes: bool) -> Account {
-    let mut after = Account { lost_until: account.checked_at, ..account.clone() };
-    if may_lack_outcomes && let Some(first) = account.first_checked_at {
-        after.listed_at = None;
-        after.searched_at = None;
-        after.covered_since = Some(earliest_outcome(account, first));
-    }
-    after
+fn is_in_sight(topic: Topic, cx: &Context) -> bool {
+    topic != Topic::Queue || !cx.version.lacks.contains(&Feature::QueueEvents)
 }
 
 /// Returns the account after a whole backfill of what finished since `since`.

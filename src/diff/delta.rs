@@ -1,6 +1,10 @@
 //! Changes: as the rules find them, and as the log holds them.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use crate::pull::{Key, PullRequest, State, Timestamp};
@@ -26,7 +30,7 @@ pub struct Finding {
     pub occurred_at: Timestamp,
     pub actor: Option<String>,
     pub detail: Option<String>,
-    /// GitHub's id for the event or commit behind the finding.
+    /// GitHub's id for the event or commit behind the finding, or a [`FailureCause`].
     pub cause: Option<String>,
     /// What the address of the comment or review adds to the pull request's.
     pub anchor: Option<String>,
@@ -49,6 +53,32 @@ impl Finding {
     }
 }
 
+/// The cause of a `ci_failed`. The log holds it as JSON, since a name may have a comma.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FailureCause {
+    pub commit: String,
+    /// A row from before format 4 has only the commit, and covers all of its checks.
+    pub names: BTreeSet<String>,
+}
+
+impl FailureCause {
+    pub fn of(finding: &Finding) -> Self {
+        let cause = finding.cause.clone().unwrap_or_default();
+        serde_json::from_str(&cause).unwrap_or(Self { commit: cause, names: BTreeSet::new() })
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        let shares_a_check = self.names.is_empty() || !self.names.is_disjoint(&other.names);
+        self.commit == other.commit && shares_a_check
+    }
+}
+
+impl fmt::Display for FailureCause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}
+
 /// A finding on its way into the log.
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -60,23 +90,24 @@ pub struct Change {
 #[derive(Clone, Debug, Default)]
 pub struct Logged(pub Vec<LoggedDelta>);
 
+/// A delta as far as the gate needs it, without its actor, detail and anchor.
 #[derive(Clone, Debug)]
 pub struct LoggedDelta {
-    pub kind: Kind,
-    pub cause: Option<String>,
-    pub detail: Option<String>,
-    pub idle_since: Option<Timestamp>,
+    pub id: DeltaId,
+    pub noticed_at: Timestamp,
+    pub finding: Finding,
 }
 
 impl Logged {
     pub fn state(&self) -> Option<State> {
-        self.0.iter().rev().find_map(|delta| delta.kind.state())
+        self.0.iter().rev().find_map(|delta| delta.finding.kind.state())
     }
 
     /// Returns whether a landing was logged after the last change of state.
     pub fn has_landed(&self) -> bool {
-        let mut latest = self.0.iter().rev().take_while(|delta| delta.kind.state().is_none());
-        latest.any(|delta| delta.kind == Kind::Landed)
+        let mut latest =
+            self.0.iter().rev().take_while(|delta| delta.finding.kind.state().is_none());
+        latest.any(|delta| delta.finding.kind == Kind::Landed)
     }
 }
 

@@ -5,8 +5,6 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
-use crate::pull::State;
-
 /// In display order. The name in snake case is what SQL, JSON, flags and the config use.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, VariantArray,
@@ -43,16 +41,6 @@ impl Kind {
 
     pub fn names() -> impl Iterator<Item = &'static str> {
         Self::VARIANTS.iter().map(|kind| kind.name())
-    }
-
-    /// Returns the logged state that a delta of this kind sets, if any.
-    pub fn state(self) -> Option<State> {
-        match self {
-            Self::New | Self::Reopened => Some(State::Open),
-            Self::Merged => Some(State::Merged),
-            Self::Closed => Some(State::Closed),
-            _ => None,
-        }
     }
 }
 

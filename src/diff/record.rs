@@ -19,6 +19,11 @@ impl Record {
     pub fn of(pull: &PullRequest) -> Self {
         Self { pull: pull.clone(), is_examined: false, update: None, checks: None }
     }
+
+    /// Returns whether the record has nothing besides the pull request.
+    pub(super) fn is_bare(&self) -> bool {
+        !self.is_examined && self.update.is_none() && self.checks.is_none()
+    }
 }
 
 /// A fetch of the details, as the archive takes it.

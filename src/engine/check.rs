@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::fetch::{self, Update};
 use super::{Engine, ReaderSession, Warning, Warnings, targets};
-use crate::diff::{Account, Viewer, archive, coverage};
+use crate::diff::{Account, Viewer, coverage, ingest};
 use crate::error::{Error, Result};
 use crate::github::{HostFailure, Source};
 use crate::pull::Timestamp;
@@ -92,8 +92,7 @@ impl Engine<'_> {
         session: Option<&ReaderSession>,
     ) -> Result<Recorded> {
         let clock = Timestamp::now();
-        let is_backup_due = store.is_backup_due(clock)?;
-        if is_backup_due { store.verify() } else { store.verify_if_worthwhile() }?;
+        store.verify_if_worthwhile()?;
         if let Some(session) = session {
             // This precedes the fetch, so a reader whose first check fails still has its start.
             store.write(|writer| writer.enrol(session.reader(), clock))?;
@@ -109,18 +108,14 @@ impl Engine<'_> {
             let bots = &self.setup.config.settings.bots;
             store.write(|writer| {
                 writer.apply_bots(bots, |you, timeline, is_draft| {
-                    archive::reassign(you, timeline, is_draft, bots)
+                    ingest::reassign(you, timeline, is_draft, bots)
                 })?;
                 updates.iter().try_for_each(|update| update.write(writer))?;
                 writer.add_check(checked_at, &codes)
             })?;
         }
-        // The check stands even if the backup fails.
-        if is_backup_due
-            && (checked_at.is_some() || !known.is_empty())
-            && let Err(error) = store.back_up(clock)
-        {
-            warnings.add(Warning::NoBackup(error.problem.to_string()));
+        if checked_at.is_some() || !known.is_empty() {
+            back_up_if_due(store, &mut warnings)?;
         }
 
         let is_first = |update: &Update| {
@@ -185,4 +180,17 @@ pub struct News {
     pub overview: Overview,
     /// Whether this was the first check of an account.
     pub is_first: bool,
+}
+
+/// What was recorded stands even if the backup fails.
+pub(super) fn back_up_if_due(store: &mut Store, warnings: &mut Warnings) -> Result<()> {
+    let clock = Timestamp::now();
+    if store.is_backup_due(clock)? {
+        match store.back_up(clock) {
+            Err(error) if error.problem.is_damage() => return Err(error.into()),
+            Err(error) => warnings.add(Warning::NoBackup(error.problem.to_string())),
+            Ok(()) => {}
+        }
+    }
+    Ok(())
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Warning, Warnings};
-use crate::diff::lookups::Reread;
-use crate::diff::{self, Account, Context, Diff, Stored, coverage, lookups};
+use crate::diff::plan::Reread;
+use crate::diff::{self, Account, Context, Diff, Stored, coverage, plan};
 use crate::error::Result;
 use crate::github::{Failure, HostFailure, Listed, Partial, Source, Unread};
 use crate::pull::{
@@ -26,10 +26,7 @@ pub(super) struct Update {
 
 impl Update {
     pub fn write(&self, writer: &Writer) -> Written {
-        let row = writer.save_account(&self.account)?;
-        writer.update_snapshot(row, &self.diff.updated, &self.diff.pruned)?;
-        writer.archive(row, &self.diff.records)?;
-        writer.append(row, &self.diff.changes, self.now)?;
+        writer.apply(writer.save_account(&self.account)?, &self.diff, self.now)?;
         writer.refresh_repositories(&self.repositories)
     }
 }
@@ -48,26 +45,21 @@ pub(super) fn all(
     let is_searched = !warnings.note(Some(&account.host), holes.search);
 
     let mut stored =
-        Stored { snapshot: store.snapshot(account, Selection::All)?, ..Stored::default() };
+        Stored { watched: store.watched(account, Selection::All)?, ..Stored::default() };
     let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
-    let untracked: BTreeSet<_> = met.filter(|id| !stored.snapshot.contains_key(id)).collect();
-    stored.log = store.logged(account, untracked)?;
+    let unwatched: BTreeSet<_> = met.filter(|id| !stored.watched.contains_key(id)).collect();
+    stored.log = store.logged(account, unwatched)?;
 
     let mut fetch = Fetch::new(source, account, settings, stored);
     fetch.now = viewer.now;
     fetch.fetched.listing = Listing { has_holes: !(is_listed && is_searched), ..listing };
-    let plan = lookups::details(&fetch.stored, &fetch.fetched.listing, &fetch.context());
-    let wanted = || plan.wanted.iter().map(|wanted| &wanted.id);
-    let open = fetch
-        .stored
-        .snapshot
-        .values()
-        .filter(|tracked| tracked.pull.is_open())
-        .map(|tracked| &tracked.pull.id);
-    fetch.stored.timelines = store.timelines(account, BTreeSet::from_iter(wanted().chain(open)))?;
-    fetch.stored.log.extend(store.logged(account, wanted())?);
+    let plan = plan::details(&fetch.stored, &fetch.fetched.listing, &fetch.context());
+    let wanted = plan.wanted.iter().map(|wanted| &wanted.id);
+    let judged: BTreeSet<_> = wanted.chain(fetch.stored.open_ids()).cloned().collect();
+    fetch.stored.timelines = store.timelines(account, &judged)?;
+    fetch.stored.log.extend(store.logged(account, &judged)?);
 
-    if lookups::runs_go_first(&fetch.context()) {
+    if plan::runs_go_first(&fetch.context()) {
         let (outcomes, others) = plan.wanted.split_at(plan.outcomes);
         fetch.details(outcomes);
         fetch.runs(Reread::Daily, |wanted| account.leftovers.runs.contains_key(&wanted.id));
@@ -78,7 +70,7 @@ pub(super) fn all(
     fetch.runs(Reread::Daily, |_| true);
     fetch.ask_again();
 
-    let mut after = coverage::after_check(account, viewer.now, is_listed, is_searched);
+    let mut after = coverage::after_check(&fetch.context(), is_listed, is_searched);
     let leftovers = |before, unread: &BTreeMap<NodeId, Unread>| {
         let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
         coverage::leftovers(before, unread, account, viewer.now)
@@ -124,8 +116,8 @@ impl<'a> Fetch<'a> {
 
     /// Any request may find that the host lacks something, so the context is made anew each time.
     pub fn context(&self) -> Context<'a> {
-        let fetcher = QueryVersion::lacking(&self.source.gaps().lacks);
-        Context { now: self.now, account: self.account, settings: self.settings, fetcher }
+        let version = QueryVersion::lacking(&self.source.missing().lacks);
+        Context { now: self.now, account: self.account, settings: self.settings, version }
     }
 
     pub fn details(&mut self, wanted: &[Wanted]) {
@@ -138,7 +130,7 @@ impl<'a> Fetch<'a> {
 
     /// Reads the checks that have changed or are to be reread, as far as they are `chosen`.
     pub fn runs(&mut self, reread: Reread, chosen: impl Fn(&WantedRuns) -> bool) {
-        let mut wanted = lookups::runs(&self.stored, &self.fetched, reread, &self.context());
+        let mut wanted = plan::runs(&self.stored, &self.fetched, reread, &self.context());
         wanted.retain(|wanted| chosen(wanted) && !self.unread_runs.contains_key(&wanted.id));
         let Partial { found, unread, failures } = self.source.runs(&wanted);
         self.fetched.runs.extend(found);
@@ -148,7 +140,7 @@ impl<'a> Fetch<'a> {
 
     pub fn ask_again(&mut self) {
         for _ in 0..TIMES_TO_ASK_AGAIN {
-            let unknown = lookups::unknown(&self.stored, &self.fetched, &self.context());
+            let unknown = plan::unknown(&self.stored, &self.fetched, &self.context());
             let Partial { found, failures, .. } = self.source.ask_again(&unknown);
             self.fetched.merge_answers.extend(found);
             self.failures.extend(failures);
@@ -159,7 +151,7 @@ impl<'a> Fetch<'a> {
         let host = &self.account.host;
         warnings.note(Some(host), self.failures.clone());
         let key = |id: &NodeId| {
-            let known = || self.stored.snapshot.get(id).map(|tracked| &tracked.pull);
+            let known = || self.stored.watched.get(id).map(|watched| &watched.pull);
             Some(self.fetched.summary(id).map(|summary| &summary.pull).or_else(known)?.key.clone())
         };
         warnings.note_unread(host, self.unread_details.iter().chain(&self.unread_runs), key);
@@ -170,7 +162,7 @@ impl<'a> Fetch<'a> {
         let repositories =
             self.fetched.summaries().map(|summary| Repository::clone(&summary.pull.key.repository));
         Update {
-            account: Account { gaps: self.source.gaps(), ..after },
+            account: Account { missing: self.source.missing(), ..after },
             now: self.now,
             diff: diff::diff(&self.stored, &self.fetched, &self.context()),
             repositories: repositories.collect(),

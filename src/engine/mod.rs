@@ -5,7 +5,6 @@ mod check;
 mod ending;
 mod fetch;
 mod find;
-mod import;
 mod reader;
 mod recover;
 mod round;

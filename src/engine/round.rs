@@ -2,11 +2,11 @@
 
 use super::fetch::Fetch;
 use super::{Engine, Warning};
-use crate::diff::lookups::Reread;
-use crate::diff::{Diff, Record, Stored, archive};
+use crate::diff::plan::Reread;
+use crate::diff::{Diff, Stored, ingest};
 use crate::error::Result;
 use crate::github::{Failure, Source};
-use crate::pull::{Scope, SizeHint, Texts, Timestamp, Wanted};
+use crate::pull::{Lookup, Scope, SizeHint, Texts, Timestamp, Wanted};
 use crate::query::Target;
 use crate::store::{Selection, Store};
 
@@ -28,7 +28,7 @@ impl Engine<'_> {
             .unwrap_or(&target.account);
         let id = target.id();
         let stored = Stored {
-            snapshot: store.snapshot(account, Selection::Around(id))?,
+            watched: store.watched(account, Selection::Around(id))?,
             log: store.logged(account, [id])?,
             timelines: store.timelines(account, [id])?,
         };
@@ -37,6 +37,7 @@ impl Engine<'_> {
         client.turn_to(Some(&account.host), std::slice::from_ref(account));
         let mut warnings = self.warnings();
         let mut fetch = Fetch::new(&mut client, account, &self.setup.config.settings, stored);
+        log::debug!("{}: fetching the details: it was asked for", target.archived.pull.key);
         let load = SizeHint { longest: u32::MAX, ..SizeHint::default() };
         fetch.details(&[Wanted { id: id.clone(), scope, load, failures: 0 }]);
         let viewer = fetch.source.viewer();
@@ -63,20 +64,15 @@ impl Engine<'_> {
         if !is_watched {
             update.diff = Diff::default();
         }
-        if update.diff.records.is_empty() {
-            update.diff.records.extend(self.unjudged_record(&fetch, target));
+        // The archive takes the facts even of a pull request that is not watched.
+        if update.diff.records.is_empty()
+            && let Some(Lookup::Found(summary, details)) = fetch.fetched.lookups.get(id)
+        {
+            let known = fetch.stored.timeline_of(id);
+            update.diff.records.push(ingest::record(known, summary, details, &fetch.context()));
         }
         store.write(|writer| update.write(writer))?;
         let texts = fetch.fetched.details(id).map(|details| details.texts.clone());
         Ok(Round { at: Some(viewer.now), texts, warnings: warnings.list })
-    }
-
-    /// The archive takes the facts even of a pull request that the rules do not watch.
-    fn unjudged_record(&self, fetch: &Fetch, target: &Target) -> Option<Record> {
-        let summary = fetch.fetched.summary(target.id())?;
-        let details = fetch.fetched.details(target.id())?;
-        let known = fetch.stored.timelines.get(target.id()).cloned().unwrap_or_default();
-        let bots = &self.setup.config.settings.bots;
-        Some(archive::record(&known, summary, details, &target.account.id, bots))
     }
 }

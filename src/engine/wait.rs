@@ -6,7 +6,7 @@ use super::ending::WaitState;
 use super::{Ending, Engine, Waited, Warning};
 use crate::args::{CommitPrefix, Goal, PullName};
 use crate::diff::DeltaId;
-use crate::diff::lookups::Reread;
+use crate::diff::plan::Reread;
 use crate::error::{Error, Result};
 use crate::github::{Failure, HostFailure};
 use crate::progress::Stage;

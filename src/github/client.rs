@@ -1,7 +1,8 @@
 //! Sending one request at a time, and trying again.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use log::debug;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -33,8 +34,8 @@ pub(super) struct Session {
     host: Option<Host>,
     known: Vec<Account>,
     pub viewer: Option<Viewer>,
-    pub gaps: MissingFeatures,
-    /// The account whose gaps are assumed until the first reply tells who is logged in.
+    pub missing: MissingFeatures,
+    /// The account whose missing are assumed until the first reply tells who is logged in.
     guess: Option<(Host, NodeId)>,
     /// A failure after which no further request is worthwhile.
     pub halted_by: Option<Failure>,
@@ -77,7 +78,7 @@ impl<'a> Client<'a> {
         self.session = Session {
             host: host.cloned(),
             known: known.into(),
-            gaps: likely.map(|account| account.gaps.clone()).unwrap_or_default(),
+            missing: likely.map(|account| account.missing.clone()).unwrap_or_default(),
             guess: likely.map(|account| (account.host.clone(), account.id.clone())),
             ..Session::default()
         };
@@ -132,10 +133,9 @@ impl<'a> Client<'a> {
     ) -> Result<(Reply, Viewer), Failure> {
         let mut throttled = 0;
         loop {
-            let lacks = &mut self.session.gaps.lacks;
-            let exchange =
-                self.transport.send(self.session.host.as_ref(), query.request(variables, lacks))?;
-            match Reply::parse(&exchange) {
+            let reply = self.exchange(query, variables);
+            let lacks = &mut self.session.missing.lacks;
+            match reply {
                 Ok(reply) => {
                     let viewer = self.session.identify(&reply)?;
                     if !self.session.correct_guess(&viewer) {
@@ -155,6 +155,21 @@ impl<'a> Client<'a> {
                 Err(failure) => return Err(failure),
             }
         }
+    }
+
+    fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {
+        let host = self.session.host.as_ref();
+        let start = Instant::now();
+        let exchange =
+            self.transport.send(host, query.request(variables, &self.session.missing.lacks));
+        let reply = exchange.and_then(|exchange| Reply::parse(&exchange));
+        let outcome = match &reply {
+            Ok(reply) => reply.summary(),
+            Err(failure) => format!("failed: {failure:?}"),
+        };
+        let host = host.map_or("GitHub", Host::as_str);
+        debug!("request {query:?} to {host}, {} ms: {outcome}", start.elapsed().as_millis());
+        reply
     }
 
     /// Pauses before a retry, the longer the more failures came before the last.
@@ -189,7 +204,7 @@ impl Session {
         is_same.then(|| first.clone()).ok_or(Failure::AccountSwitched)
     }
 
-    /// Takes the viewer's own gaps if another account's were assumed. Returns whether the request
+    /// Takes the viewer's own missing if another account's were assumed. Returns whether the request
     /// went without something that the viewer may have.
     fn correct_guess(&mut self, viewer: &Viewer) -> bool {
         let Some(guess) =
@@ -197,14 +212,15 @@ impl Session {
         else {
             return false;
         };
-        let own = Account::of(viewer, &self.known).gaps;
+        let own = Account::of(viewer, &self.known).missing;
         let guessed =
             self.known.iter().find(|account| (&account.host, &account.id) == (&guess.0, &guess.1));
-        let went_without = guessed.is_some_and(|guessed| !guessed.gaps.lacks.is_subset(&own.lacks));
-        self.gaps = if went_without {
+        let went_without =
+            guessed.is_some_and(|guessed| !guessed.missing.lacks.is_subset(&own.lacks));
+        self.missing = if went_without {
             own
         } else {
-            MissingFeatures { lacks: &own.lacks | &self.gaps.lacks, ..own }
+            MissingFeatures { lacks: &own.lacks | &self.missing.lacks, ..own }
         };
         went_without
     }

@@ -23,7 +23,7 @@ const THREAD_TAIL: u32 = 5;
 // These estimates of GitHub's time, in milliseconds, keep a request within its ten seconds.
 const TIME_LIMIT: u32 = 8300;
 const TIME_PER_PULL_REQUEST: u32 = 125;
-const TIME_PER_MERGE_BOX: u32 = 115;
+const TIME_PER_REQUIREMENTS: u32 = 115;
 
 /// The names of the lists in the query's variables.
 const LISTS: [(List, &str); 4] = [
@@ -65,12 +65,12 @@ pub(super) fn look_up(
 }
 
 /// Finds out again what the host lacks. The query has every feature, and needs no pull request.
-pub(super) fn find_gaps_anew(client: &mut Client) {
-    let before = client.gaps();
-    client.session.gaps = MissingFeatures::default();
+pub(super) fn find_missing_anew(client: &mut Client) {
+    let before = client.missing();
+    client.session.missing = MissingFeatures::default();
     if client.send(Query::Details, &variables(&[], Scope::default(), 1)).is_err() {
         // The next check tries again. The requests that follow report any lasting failure.
-        client.session.gaps = before;
+        client.session.missing = before;
     }
 }
 
@@ -97,10 +97,10 @@ impl Question for FirstPages {
     fn fits(batch: &[&Wanted]) -> bool {
         let (scope, window) = shape(batch);
         let time = |load: &SizeHint| {
-            let threads = TIME_PER_MERGE_BOX + 2 * load.line_comments.min(window * THREAD_TAIL);
+            let threads = TIME_PER_REQUIREMENTS + 2 * load.line_comments.min(window * THREAD_TAIL);
             // Each item takes a millisecond. The number of events is unknown, and seldom large.
             let items = load.comments.min(window) + load.reviews.min(window) + SizeHint::WINDOW;
-            TIME_PER_PULL_REQUEST + items + if scope.merge_box { threads } else { 0 }
+            TIME_PER_PULL_REQUEST + items + if scope.requirements { threads } else { 0 }
         };
         batch.iter().map(|wanted| time(&wanted.load)).sum::<u32>() <= TIME_LIMIT
     }
@@ -125,11 +125,11 @@ impl Question for FirstPages {
             }
             result => result?,
         };
-        let fetcher = QueryVersion::lacking(&client.session.gaps.lacks);
+        let version = QueryVersion::lacking(&client.session.missing.lacks);
         let slots = reply.slots_for::<WireDetails>(&ids)?.into_iter().zip(batch);
         let answers = slots.map(|(slot, wanted)| match slot {
             Ok(node) => {
-                let pages = Pages::new(node, &viewer.host, scope, fetcher.clone())?;
+                let pages = Pages::new(node, &viewer.host, scope, version.clone())?;
                 let own = Scope { classes: scope.classes && wanted.scope.classes, ..wanted.scope };
                 Ok(Answer::Found(pages.into(), own))
             }
@@ -148,7 +148,7 @@ impl Question for FirstPages {
 fn shape(batch: &[&Wanted]) -> (Scope, u32) {
     let any = |test: fn(&Wanted) -> bool| batch.iter().any(|wanted| test(wanted));
     let scope = Scope {
-        merge_box: any(|wanted| wanted.scope.merge_box),
+        requirements: any(|wanted| wanted.scope.requirements),
         classes: any(|wanted| wanted.scope.classes),
         texts: any(|wanted| wanted.scope.texts),
         ..Scope::default()
@@ -167,12 +167,12 @@ fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
     let mut variables = json!({
         "ids": ids,
         "size": window,
-        "mergeBox": scope.merge_box,
+        "mergeBox": scope.requirements,
         "bodies": scope.classes || scope.texts,
         "threadTexts": scope.texts,
         "threadHead": if scope.texts { LONG_WINDOW } else { 1 },
         "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },
-        THREADS: scope.merge_box || scope.texts,
+        THREADS: scope.requirements || scope.texts,
     });
     for (_, name) in LISTS {
         variables[name] = true.into();
@@ -187,7 +187,7 @@ fn variables_for_older(
     window: usize,
     cursors: &[(&str, Option<String>)],
 ) -> Value {
-    let mut variables = variables(&[id], Scope { merge_box: false, ..scope }, window);
+    let mut variables = variables(&[id], Scope { requirements: false, ..scope }, window);
     for name in LISTS.map(|(_, name)| name).into_iter().chain([THREADS]) {
         variables[name] = false.into();
     }
@@ -213,11 +213,11 @@ fn read_older(
         let needs_older = |list| match scope.paging {
             Paging::ToTheStart => pages.details.window(list).has_older,
             Paging::Never | Paging::UntilKnown => {
-                known.needs_older(list, pages.details.window(list), &pages.details.fetcher)
+                known.needs_older(list, pages.details.window(list), &pages.details.version)
             }
         };
         let lists = LISTS.into_iter().filter(|(list, _)| needs_older(*list));
-        let wants_threads = (scope.merge_box || scope.texts) && pages.has_older_threads();
+        let wants_threads = (scope.requirements || scope.texts) && pages.has_older_threads();
         let cursors: Vec<_> = (lists.map(|(list, name)| (name, pages.cursor(list))))
             .chain(wants_threads.then(|| (THREADS, pages.threads_cursor())))
             .collect();

@@ -60,9 +60,9 @@ impl Gh {
         Ok(text.lines().filter(|line| !line.starts_with(' ')).flat_map(str::parse).collect())
     }
 
-    fn run(&self, mut command: Command, input: String) -> Result<Exchange, Failure> {
+    fn run(&self, command: Command, input: String) -> Result<Exchange, Failure> {
         let limits = Limits { time: self.timeout, output_bytes: Some(MAX_REPLY_BYTES) };
-        match child::run(&mut command, input.into(), limits, &self.cancel) {
+        match child::run(command, input.into(), limits, &self.cancel) {
             Ok(gh) => {
                 Ok(Exchange { exit_code: gh.status.code(), stdout: gh.stdout, stderr: gh.stderr })
             }

@@ -59,7 +59,7 @@ pub trait Source {
     fn viewer(&self) -> Option<Viewer>;
 
     /// Returns what the host and the token have been found to lack.
-    fn gaps(&self) -> MissingFeatures;
+    fn missing(&self) -> MissingFeatures;
 
     /// Lists the open pull requests, and the finished ones back to the viewer's horizon.
     fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure>;
@@ -132,16 +132,16 @@ impl Source for Client<'_> {
         self.session.viewer.clone()
     }
 
-    fn gaps(&self) -> MissingFeatures {
-        let MissingFeatures { lacks, found_at } = self.session.gaps.clone();
+    fn missing(&self) -> MissingFeatures {
+        let MissingFeatures { lacks, found_at } = self.session.missing.clone();
         let found_at = found_at.or(self.viewer().map(|viewer| viewer.now));
         MissingFeatures { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
     }
 
     fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {
         let listed = list::all(self, horizon)?;
-        if self.session.gaps.have_expired(listed.viewer.now) {
-            details::find_gaps_anew(self);
+        if self.session.missing.have_expired(listed.viewer.now) {
+            details::find_missing_anew(self);
         }
         Ok(listed)
     }

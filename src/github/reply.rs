@@ -101,6 +101,16 @@ impl Reply {
         Ok(Self { date: http.date(), scopes, data: body.data, errors })
     }
 
+    /// Says how the request went, for `--verbose`.
+    pub fn summary(&self) -> String {
+        match self.errors.first() {
+            None => "ok".into(),
+            Some(first) => {
+                format!("ok in part, {} errors: {}", self.errors.len(), quote(&first.message))
+            }
+        }
+    }
+
     pub fn get<T: DeserializeOwned>(&self, path: &[&str]) -> Result<T, Failure> {
         T::deserialize(self.at(path)).map_err(|error| unexpected(path, &error))
     }

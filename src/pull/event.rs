@@ -130,6 +130,12 @@ pub enum EventType {
 
 serde_as_text!(EventType);
 
+impl EventKind {
+    pub fn is_push(&self) -> bool {
+        matches!(self, Self::Pushed { .. })
+    }
+}
+
 impl Event {
     pub fn new(id: NodeId, at: Timestamp, by: Actor, kind: EventKind) -> Self {
         Self { id, at, by, kind, is_gone: false, is_judged: false }
@@ -157,7 +163,7 @@ impl Event {
     }
 
     pub fn is_push(&self) -> bool {
-        matches!(self.kind, EventKind::Pushed { .. })
+        self.kind.is_push()
     }
 
     pub fn anchor(&self) -> Option<&str> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Timestamp;
 
 /// A host may be upgraded, and a token may gain a scope.
-const GAPS_LAST: TimeDelta = TimeDelta::weeks(1);
+const ASK_AGAIN_AFTER: TimeDelta = TimeDelta::weeks(1);
 
 /// In a `.graphql` file, the lines from `#if Feature` to `#end` are sent only where it exists.
 #[derive(
@@ -44,7 +44,7 @@ pub struct MissingFeatures {
 
 impl MissingFeatures {
     pub fn have_expired(&self, now: Timestamp) -> bool {
-        !self.lacks.is_empty() && self.found_at.is_none_or(|at| now - at >= GAPS_LAST)
+        !self.lacks.is_empty() && self.found_at.is_none_or(|at| now - at >= ASK_AGAIN_AFTER)
     }
 }
 
@@ -52,19 +52,20 @@ impl MissingFeatures {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct QueryVersion {
-    pub version: u32,
+    #[serde(rename = "version")]
+    pub number: u32,
     pub lacks: BTreeSet<Feature>,
 }
 
 impl QueryVersion {
     /// Raise this when the queries gain a field, and open pull requests are fetched again.
-    const VERSION: u32 = 1;
+    const LATEST: u32 = 1;
 
     pub fn lacking(lacks: &BTreeSet<Feature>) -> Self {
-        Self { version: Self::VERSION, lacks: lacks.clone() }
+        Self { number: Self::LATEST, lacks: lacks.clone() }
     }
 
     pub fn shows_more_than(&self, earlier: &Self) -> bool {
-        self.version > earlier.version || !earlier.lacks.is_subset(&self.lacks)
+        self.number > earlier.number || !earlier.lacks.is_subset(&self.lacks)
     }
 }

@@ -61,7 +61,7 @@ pub struct Summary {
     pub line_comments: u32,
     pub merged_by: Option<Actor>,
     pub is_archived: bool,
-    pub health: MergeStatus,
+    pub merge_status: MergeStatus,
     pub checks: CheckSight,
 }
 
@@ -159,13 +159,13 @@ pub struct Details {
     pub unlisted: Vec<Event>,
     /// Whether the windows hold everything that the archive lacks.
     pub is_complete: bool,
-    pub merge_box: Option<MergeRequirements>,
+    pub requirements: Option<MergeRequirements>,
     /// This is `None` while GitHub says `UNKNOWN`, and where the host cannot tell.
     pub merge_state: Option<MergeState>,
     /// The review that opened each thread, resolved or not.
     pub thread_openers: Vec<NodeId>,
     pub texts: Texts,
-    pub fetcher: QueryVersion,
+    pub version: QueryVersion,
 }
 
 impl Details {

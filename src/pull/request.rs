@@ -23,7 +23,7 @@ pub struct Wanted {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
     /// Fetch the [`MergeStatus`] and the [`MergeRequirements`], which only an open pull request has.
-    pub merge_box: bool,
+    pub requirements: bool,
     /// Read the texts of the remarks for their classes.
     pub classes: bool,
     /// Return the [`Texts`], for showing.
@@ -34,7 +34,11 @@ pub struct Scope {
 impl Scope {
     /// Returns what the rules need of a pull request in this state.
     pub fn for_rules(state: State) -> Self {
-        Self { merge_box: state == State::Open, classes: state != State::Merged, ..Self::default() }
+        Self {
+            requirements: state == State::Open,
+            classes: state != State::Merged,
+            ..Self::default()
+        }
     }
 }
 

@@ -8,6 +8,9 @@ use chrono::{
     DateTime, Datelike, Local, SecondsFormat, SubsecRound, TimeDelta, TimeZone, Timelike, Utc,
 };
 
+/// How long `updatedAt` may trail the event that moved it.
+pub const UPDATE_LAG: TimeDelta = TimeDelta::seconds(60);
+
 /// A whole second of the years 1 to 9999, so its text sorts as it does: `2026-09-10T08:00:00Z`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp(DateTime<Utc>);

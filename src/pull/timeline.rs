@@ -25,9 +25,8 @@ pub struct Totals {
     pub comments: u32,
     pub reviews: u32,
     pub commits: u32,
-    /// How many events the archive holds, so that recovery can tell if any are lost.
-    pub events: usize,
-    pub fetcher: QueryVersion,
+    #[serde(rename = "fetcher")]
+    pub version: QueryVersion,
 }
 
 /// The lists in which GitHub keeps a timeline.
@@ -79,6 +78,11 @@ impl Timeline {
         self.events.iter().find(|event| event.kind == EventKind::Opened).map(|event| &event.by)
     }
 
+    /// Returns the latest event whose kind passes the test.
+    pub fn last(&self, test: impl Fn(&EventKind) -> bool) -> Option<&Event> {
+        self.shown().rfind(|event| test(&event.kind))
+    }
+
     /// Returns the known events that should be in the window and are not.
     pub fn vanished(&self, list: List, window: &Window) -> Vec<&Event> {
         let fetched: BTreeSet<_> = window.events.iter().map(|event| &event.id).collect();
@@ -92,7 +96,7 @@ impl Timeline {
     }
 
     /// Returns whether the part of the list before the window may hold something unknown.
-    pub fn needs_older(&self, list: List, window: &Window, fetcher: &QueryVersion) -> bool {
+    pub fn needs_older(&self, list: List, window: &Window, version: &QueryVersion) -> bool {
         let Some(totals) = self.totals.as_ref().filter(|_| window.has_older) else {
             return window.has_older;
         };
@@ -105,7 +109,7 @@ impl Timeline {
             List::Reviews => totals.reviews,
             List::Commits => totals.commits,
             // Events never vanish or show late, but a newer query can show more of them.
-            List::Events => return fetcher.shows_more_than(&totals.fetcher),
+            List::Events => return version.shows_more_than(&totals.version),
         };
         let added = window.events.iter().filter(|event| !known.contains(&event.id)).count();
         let expected = (before as usize + added).saturating_sub(self.vanished(list, window).len());
@@ -133,7 +137,7 @@ mod tests {
 
     #[test]
     fn paging_stops_once_the_oldest_is_known_and_the_total_adds_up() {
-        let fetcher = QueryVersion::default();
+        let version = QueryVersion::default();
         for (case, known, newest, total, expected) in [
             ("one more", 500, [499, 500, 501], 501, false),
             ("more than the window holds", 500, [502, 503, 504], 504, true),
@@ -143,16 +147,11 @@ mod tests {
             ("an old one vanishes from many", 500, [498, 499, 500], 499, false),
             ("an old one vanishes from few", 50, [48, 49, 50], 49, true),
         ] {
-            let totals = Totals {
-                comments: known,
-                reviews: 0,
-                commits: 0,
-                events: 0,
-                fetcher: fetcher.clone(),
-            };
+            let totals =
+                Totals { comments: known, reviews: 0, commits: 0, version: version.clone() };
             let timeline = Timeline { events: comments(1..=known.into()), totals: Some(totals) };
             let window = Window { events: comments(newest), total, has_older: true };
-            assert_eq!(timeline.needs_older(List::Comments, &window, &fetcher), expected, "{case}");
+            assert_eq!(timeline.needs_older(List::Comments, &window, &version), expected, "{case}");
         }
     }
 }

@@ -93,9 +93,9 @@ fn config_hint(error: &ConfigError) -> String {
 
 fn store_hint(problem: &Problem) -> &'static str {
     match problem {
-        Problem::Corrupt | Problem::DamagedValue | Problem::Emptied => {
+        Problem::Corrupt | Problem::ChangedSchema | Problem::DamagedValue | Problem::Emptied => {
             "Run `prwatch check`. It keeps this file, and builds a new one from the backup and \
-             from all that can still be read."
+             from the log, as far as that can still be read."
         }
         Problem::Foreign => "It was left untouched. Choose another file with --db or PRWATCH_DB.",
         Problem::Newer => "It was left untouched. Please upgrade prwatch.",
@@ -135,22 +135,22 @@ pub fn warning(warning: &Warning, screen: Screen) -> String {
         }
         Warning::Recovered(recovery) => recovered(recovery),
         Warning::NoBackup(problem) => {
-            format!("The weekly backup {problem}. Each check tries again.")
+            format!("The daily backup {problem}. Each check tries again.")
         }
     }
 }
 
-fn recovered(Recovery { damaged_file, recovered, lost, may_have_lost_more }: &Recovery) -> String {
-    let kept = format!("The database was corrupt, and is kept as {}.", damaged_file.display());
-    let recovered = words::count(*recovered as usize, "change");
-    if *may_have_lost_more {
-        format!(
-            "{kept} Recovered {recovered} of the log, with {lost} lost in between. \
-             Any later ones are lost too, and cannot be counted."
-        )
-    } else {
-        format!("{kept} Recovered {recovered} of the log, and lost {lost}.")
-    }
+fn recovered(Recovery { damaged_file, kept, backup_at }: &Recovery) -> String {
+    let source = match backup_at {
+        Some(at) => format!("It was rebuilt from the backup of {}", words::day(*at)),
+        None => "It was rebuilt without a backup".into(),
+    };
+    format!(
+        "The database was corrupt, and is kept as {}. {source}, and kept {} of the log. \
+         You may be shown a change again.",
+        damaged_file.display(),
+        words::count(*kept as usize, "change")
+    )
 }
 
 fn cause(HostFailure { host, failure }: &HostFailure) -> String {

@@ -55,7 +55,7 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     ])
 }
 
-/// Returns what the text says of the story's gaps, and its JSON does not.
+/// Returns what the text says of the story's missing, and its JSON does not.
 pub fn caveats(story: &Story) -> Vec<String> {
     let is_unresolved = story.open.as_ref().is_some_and(|open| open.is_unresolved);
     let caveats = [

@@ -25,12 +25,11 @@ impl Store {
                         checked_at: row.get("checked_at")?,
                         listed_at: row.get("completely_checked_at")?,
                         searched_at: row.get("searched_at")?,
-                        upgraded_at: row.get("upgraded_at")?,
-                        lost_until: row.get("lost_until")?,
+                        watched_since: json(row, "watched_since")?,
                         backfilled_at: row.get("backfilled_at")?,
                         covered_since: row.get("covered_since")?,
                         leftovers: json(row, "leftovers")?,
-                        gaps: json(row, "gaps")?,
+                        missing: json(row, "gaps")?,
                     })
                 })?
                 .collect()
@@ -53,12 +52,14 @@ impl Writer<'_> {
     pub fn save_account(&self, account: &Account) -> rusqlite::Result<AccountRow> {
         let sql =
             "INSERT INTO accounts (host, node_id, login) VALUES (?, ?, '') ON CONFLICT DO NOTHING";
-        self.db.execute(sql, (&account.host, &account.id))?;
+        if self.db.execute(sql, (&account.host, &account.id))? > 0 {
+            self.ask_for_backup()?;
+        }
         let sql = "
             UPDATE accounts
             SET login = :login, first_checked_at = :first_checked_at, checked_at = :checked_at,
                 completely_checked_at = :listed_at, searched_at = :searched_at,
-                lost_until = :lost_until, backfilled_at = :backfilled_at,
+                watched_since = :watched_since, backfilled_at = :backfilled_at,
                 covered_since = :covered_since, leftovers = :leftovers, gaps = :gaps
             WHERE host = :host AND node_id = :node_id
             RETURNING id";
@@ -70,11 +71,11 @@ impl Writer<'_> {
             ":checked_at": account.checked_at,
             ":listed_at": account.listed_at,
             ":searched_at": account.searched_at,
-            ":lost_until": account.lost_until,
+            ":watched_since": Json(&account.watched_since),
             ":backfilled_at": account.backfilled_at,
             ":covered_since": account.covered_since,
             ":leftovers": Json(&account.leftovers),
-            ":gaps": Json(&account.gaps),
+            ":gaps": Json(&account.missing),
         };
         Ok(AccountRow(self.db.query_one(sql, values, |row| row.get("id"))?))
     }

@@ -1,4 +1,4 @@
-//! The `archive` and `failed_checks` tables: every pull request that was ever seen.
+//! The `pull_requests` and `failed_checks` tables: every pull request that was ever seen.
 
 use rusqlite::{OptionalExtension, Row, named_params};
 
@@ -6,15 +6,16 @@ use super::accounts::{self, AccountRow};
 use super::columns::Json;
 use super::conditions::Conditions;
 use super::repositories::Repositories;
-use super::{Archived, Result, Store, Writer, snapshot};
-use crate::diff::{Account, ArchiveUpdate, CheckResults, Record};
+use super::{Archived, Result, Store, Writer, Written, watched};
+use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record};
 use crate::pull::{NodeId, Profile, PullRequest, Timestamp};
 use crate::turn::Milestones;
 
 /// Which pull requests of an account's archive to read.
 #[derive(Clone, Copy)]
 pub enum ArchiveQuery<'a> {
-    All,
+    /// The pull requests that have a delta past this id.
+    LoggedAfter(DeltaId),
     Id(&'a NodeId),
     Number(u32),
     Branch(&'a str),
@@ -22,12 +23,23 @@ pub enum ArchiveQuery<'a> {
     LackingDetails(Timestamp),
 }
 
+/// When a row that exists takes the title, state and times of a pull request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overwrite {
+    Always,
+    /// A backfill fetches without the lock, and leaves the watched rows to checks.
+    IfNewerAndUnwatched,
+}
+
 impl Store {
     pub fn archived(&self, account: &Account, search: ArchiveQuery) -> Result<Vec<Archived>> {
         self.read(|db| {
             let mut conditions = Conditions::default();
             match search {
-                ArchiveQuery::All => {}
+                ArchiveQuery::LoggedAfter(id) => {
+                    conditions
+                        .add("node_id IN (SELECT node_id FROM deltas WHERE id > ?)", Some(id));
+                }
                 ArchiveQuery::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
                 ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
                 ArchiveQuery::Branch(branch) => {
@@ -46,14 +58,11 @@ impl Store {
             };
             conditions.add(by_account, Some(accounts::row_id(db, account)?));
             let mut repositories = Repositories::new(db)?;
-            let sql = format!(
-                "SELECT *, totals IS NOT NULL AND ready_at IS NULL AS is_draft
-                 FROM archive WHERE {conditions}"
-            );
+            let sql = format!("SELECT * FROM pull_requests WHERE {conditions}");
             db.prepare_cached(&sql)?
                 .query_map(conditions.values(), |row| {
                     Ok(Archived {
-                        pull: snapshot::pull(row, &mut repositories)?,
+                        pull: watched::pull(row, &mut repositories)?,
                         has_landed: row.get("has_landed")?,
                         profile: profile(row)?,
                     })
@@ -64,7 +73,7 @@ impl Store {
 
     /// Returns whether a closed pull request has been searched for a sign that it landed.
     pub fn is_examined(&self, account: &Account, id: &NodeId) -> Result<bool> {
-        let sql = "SELECT is_examined FROM archive WHERE account_id = ? AND node_id = ?";
+        let sql = "SELECT is_examined FROM pull_requests WHERE account_id = ? AND node_id = ?";
         let found = self.read(|db| {
             let account = accounts::row_id(db, account)?;
             db.prepare_cached(sql)?
@@ -90,33 +99,39 @@ fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
 }
 
 impl Writer<'_> {
-    /// Writes the records. Call it before [`Writer::append`], which notes outcomes in their rows.
-    pub fn archive(&self, account: AccountRow, records: &[Record]) -> rusqlite::Result<()> {
+    pub(super) fn archive(&self, account: AccountRow, records: &[Record]) -> Written {
         for Record { pull, is_examined, update, checks } in records {
-            let row = self.archive_row(account, pull, *is_examined)?;
-            update.iter().try_for_each(|update| self.file(row, update))?;
-            checks.iter().try_for_each(|results| self.note_checks(row, results))?;
+            let row = self.save_pull(account, pull, Overwrite::IfNewerAndUnwatched)?;
+            if *is_examined {
+                let sql = "UPDATE pull_requests SET is_examined = 1 WHERE id = ?";
+                self.db.prepare_cached(sql)?.execute([row])?;
+            }
+            if let Some(update) = update {
+                self.file(row, update)?;
+            }
+            if let Some(results) = checks {
+                self.note_checks(row, results)?;
+            }
         }
         Ok(())
     }
 
-    fn archive_row(
+    /// Returns the pull request's row.
+    pub(super) fn save_pull(
         &self,
         account: AccountRow,
         pull: &PullRequest,
-        is_examined: bool,
+        overwrite: Overwrite,
     ) -> rusqlite::Result<i64> {
-        // A backfill fetches without the lock, so what it brings can be older than what is here.
         let upsert = "
-            INSERT INTO archive (account_id, node_id, repository_id, number, title, state,
-                                 opened_at, updated_at, finished_at, is_examined)
+            INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
+                                       is_draft, opened_at, updated_at, finished_at)
             VALUES (:account_id, :node_id, :repository_id, :number, :title, :state,
-                    :opened_at, :updated_at, :finished_at, :is_examined)
+                    :is_draft, :opened_at, :updated_at, :finished_at)
             ON CONFLICT DO UPDATE
             SET repository_id = :repository_id, number = :number, title = :title, state = :state,
-                updated_at = :updated_at, finished_at = :finished_at,
-                is_examined = :is_examined OR (is_examined AND finished_at IS :finished_at)
-            WHERE updated_at <= :updated_at";
+                is_draft = :is_draft, updated_at = :updated_at, finished_at = :finished_at
+            WHERE :always OR (updated_at <= :updated_at AND NOT is_watched)";
         self.db.prepare_cached(upsert)?.execute(named_params! {
             ":account_id": account.0,
             ":node_id": pull.id,
@@ -124,18 +139,19 @@ impl Writer<'_> {
             ":number": pull.key.number,
             ":title": pull.title,
             ":state": pull.state,
+            ":is_draft": pull.is_draft,
             ":opened_at": pull.opened_at,
             ":updated_at": pull.updated_at,
             ":finished_at": pull.finished_at,
-            ":is_examined": is_examined,
+            ":always": overwrite == Overwrite::Always,
         })?;
-        let select = "SELECT id FROM archive WHERE account_id = ? AND node_id = ?";
+        let select = "SELECT id FROM pull_requests WHERE account_id = ? AND node_id = ?";
         self.db.prepare_cached(select)?.query_one((account.0, &pull.id), |row| row.get("id"))
     }
 
     fn file(&self, row: i64, update: &ArchiveUpdate) -> rusqlite::Result<()> {
         let sql = "
-            UPDATE archive
+            UPDATE pull_requests
             SET additions = :additions, deletions = :deletions, branch = :branch,
                 branch_repository = :branch_repository, base = :base, head = :head, totals = :totals
             WHERE id = :id";
@@ -159,7 +175,7 @@ impl Writer<'_> {
         let seconds = first_response_at
             .zip(ready_at)
             .map(|(response, ready)| (response - ready).num_seconds());
-        let sql = "UPDATE archive
+        let sql = "UPDATE pull_requests
                    SET ready_at = ?, first_response_at = ?, first_approval_at = ?,
                        response_seconds = ?
                    WHERE id = ?";

@@ -1,17 +1,18 @@
-//! The weekly copy of the database, from which recovery takes what damage has destroyed.
+//! The daily copy of the database, from which recovery starts.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::files::{self, Scratch, sibling};
-use super::{Problem, Result, Store, open};
+use super::{Problem, Result, Store, Writer, Written, open};
+use crate::diff::DeltaId;
 use crate::pull::Timestamp;
 
 const SUFFIX: &str = ".backup";
-const INTERVAL: TimeDelta = TimeDelta::weeks(1);
+const INTERVAL: TimeDelta = TimeDelta::days(1);
 
 impl Store {
     pub fn backed_up_at(&self) -> Result<Option<Timestamp>> {
@@ -20,18 +21,26 @@ impl Store {
         Ok(at.filter(|_| files::resolve(&self.path).is_ok_and(|database| path(&database).exists())))
     }
 
+    /// Returns whether it is time to verify the whole file and to copy it.
     pub fn is_backup_due(&self, now: Timestamp) -> Result<bool> {
         // A date in the future is from a clock that was wrong.
         Ok(self.backed_up_at()?.is_none_or(|at| (now - at).abs() >= INTERVAL))
     }
 
-    /// Replaces the backup. Call [`Store::verify`] first, so that damage never replaces a
-    /// sound copy.
+    /// Replaces the backup, unless the database is damaged.
     pub fn back_up(&mut self, now: Timestamp) -> Result<()> {
+        self.verify()?;
         write(&self.db, &self.path).map_err(|problem| self.failed(problem))?;
         self.write(|writer| {
             writer.db.execute("UPDATE housekeeping SET backed_up_at = ?", [now]).map(drop)
         })
+    }
+}
+
+impl Writer<'_> {
+    /// A recovery from a backup that lacks an account or a reader would cost that one its news.
+    pub(super) fn ask_for_backup(&self) -> Written {
+        self.db.execute("UPDATE housekeeping SET backed_up_at = NULL", []).map(drop)
     }
 }
 
@@ -44,7 +53,19 @@ pub(super) fn write(db: &Connection, database: &Path) -> Result<(), Problem> {
     copy(db, &draft.0)?;
     // SQLite does not flush this copy, and a power cut must not leave an empty backup.
     files::create_private(&draft.0)?.sync_all().map_err(Problem::io)?;
+    if !holds_last_delta_of_backup(db, database).unwrap_or(false) {
+        set_aside(database)?;
+    }
     fs::rename(&draft.0, path(database)).map_err(Problem::io)
+}
+
+/// Returns whether the database goes on from its backup, and so has all that the backup has.
+fn holds_last_delta_of_backup(db: &Connection, database: &Path) -> rusqlite::Result<bool> {
+    let last = "SELECT id, node_id, noticed_at FROM deltas ORDER BY id DESC LIMIT 1";
+    let last: Option<(DeltaId, String, String)> =
+        open::immutable(&path(database))?.query_one(last, [], |row| row.try_into()).optional()?;
+    let same = "SELECT 1 FROM deltas WHERE id = ? AND node_id = ? AND noticed_at = ?";
+    last.map_or(Ok(true), |last| db.prepare(same)?.exists(last))
 }
 
 /// Copies the database into an empty file.
@@ -53,7 +74,7 @@ pub(super) fn copy(db: &Connection, file: &Path) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Keeps the backup of a database that is gone from being replaced by that of a new database.
+/// Keeps the backup of another database from being replaced.
 pub(super) fn set_aside(database: &Path) -> Result<(), Problem> {
     if !path(database).exists() {
         return Ok(());

@@ -19,6 +19,8 @@ pub enum Problem {
     Corrupt,
     #[error("is corrupt: it holds a value that cannot be read")]
     DamagedValue,
+    #[error("is corrupt: its schema has changed")]
+    ChangedSchema,
     #[error("is corrupt: it is empty, though it has a backup")]
     Emptied,
     #[error("belongs to another program")]
@@ -45,7 +47,7 @@ impl Problem {
     }
 
     pub fn is_damage(&self) -> bool {
-        matches!(self, Self::Corrupt | Self::DamagedValue | Self::Emptied)
+        matches!(self, Self::Corrupt | Self::ChangedSchema | Self::DamagedValue | Self::Emptied)
     }
 
     /// Explains a failure to use the database's file, or a file beside it.

@@ -23,7 +23,7 @@ impl Store {
         self.read(|db| {
             let account = accounts::row_id(db, account)?;
             let mut select = db.prepare_cached(
-                "SELECT id, totals FROM archive WHERE account_id = ? AND node_id = ?",
+                "SELECT id, totals FROM pull_requests WHERE account_id = ? AND node_id = ?",
             )?;
             let mut timelines = Timelines::new();
             for id in ids {
@@ -91,7 +91,7 @@ impl Writer<'_> {
         }
         let sql = "
             SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft
-            FROM archive AS p JOIN accounts AS a ON a.id = p.account_id
+            FROM pull_requests AS p JOIN accounts AS a ON a.id = p.account_id
             WHERE p.totals IS NOT NULL
               AND p.id IN (SELECT pull_id FROM events
                            WHERE actor IN (SELECT value FROM json_each(?)))";

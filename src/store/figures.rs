@@ -21,7 +21,7 @@ impl Store {
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, number, title, outcome, has_landed, opened_at, outcome_at,
                         response_seconds, totals IS NOT NULL AS has_details
-                 FROM archive WHERE outcome IS NOT NULL AND {conditions}"
+                 FROM pull_requests WHERE outcome IS NOT NULL AND {conditions}"
             ))?;
             positions!(select => repository_id, number, title, outcome, has_landed, opened_at);
             positions!(select => outcome_at, response_seconds, has_details);
@@ -49,7 +49,7 @@ impl Store {
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
                         response_seconds, additions, deletions, totals IS NOT NULL AS has_details
-                 FROM archive WHERE {conditions}"
+                 FROM pull_requests WHERE {conditions}"
             ))?;
             positions!(select => repository_id, state, has_landed, opened_at, ready_at);
             positions!(select => finished_at, response_seconds, additions, deletions, has_details);
@@ -81,7 +81,7 @@ impl Store {
             let conditions = Conditions::of(filter, "opened_at", db)?;
             let mut select = db.prepare(&format!(
                 "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
-                 FROM archive AS p
+                 FROM pull_requests AS p
                  CROSS JOIN events INDEXED BY events_of_reviewing ON pull_id = p.id
                  WHERE {conditions}
                    AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
@@ -115,7 +115,7 @@ impl Store {
             db.prepare(&format!(
                 "SELECT repository_id, name, count(DISTINCT commit_oid) AS failures,
                         count(DISTINCT iif(passed_on_rerun, commit_oid, NULL)) AS flaky
-                 FROM archive AS p CROSS JOIN failed_checks ON pull_id = p.id
+                 FROM pull_requests AS p CROSS JOIN failed_checks ON pull_id = p.id
                  WHERE {conditions} GROUP BY repository_id, name"
             ))?
             .query_map(conditions.values(), |row| {
@@ -139,7 +139,7 @@ impl Store {
         rank: impl Fn(u32) -> Option<u32>,
     ) -> Result<BTreeMap<NodeId, TimeDelta>> {
         const RESPONSES: &str = "
-            FROM archive WHERE account_id = ?1 AND response_seconds IS NOT NULL
+            FROM pull_requests WHERE account_id = ?1 AND response_seconds IS NOT NULL
              AND repository_id = (SELECT id FROM repositories WHERE host = ?2 AND node_id = ?3)";
         self.read(|db| {
             let row = accounts::row_id(db, account)?;

@@ -49,6 +49,11 @@ pub(super) fn create_private(path: &Path) -> Result<File, Problem> {
     options.write(true).create(true).truncate(false).open(path).map_err(Problem::io)
 }
 
+pub(super) fn copy_private(from: &Path, to: &Path) -> Result<(), Problem> {
+    let mut from = File::open(from).map_err(Problem::io)?;
+    io::copy(&mut from, &mut create_private(to)?).map(drop).map_err(Problem::io)
+}
+
 /// Removes the files whose names are `path` with these suffixes, as far as they exist.
 pub(super) fn remove(path: &Path, suffixes: &[&str]) -> Result<(), Problem> {
     suffixes.iter().try_for_each(|suffix| match fs::remove_file(sibling(path, suffix)) {

@@ -10,7 +10,7 @@ use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Result, Store, StoreError, Writer};
 use crate::args::Filter;
-use crate::diff::{Account, Change, Delta, DeltaId, Kind, Logged, LoggedDelta, Origin};
+use crate::diff::{Account, Change, Delta, DeltaId, Finding, Kind, Logged, LoggedDelta, Origin};
 use crate::pull::{NodeId, State, Timestamp};
 
 impl Store {
@@ -29,25 +29,25 @@ impl Store {
             let account = accounts::row_id(db, account)?;
             // The plus keeps SQLite from scanning the whole log for the sake of its order.
             let mut select = db.prepare_cached(
-                "SELECT kind, cause_id, detail, idle_since FROM deltas
+                "SELECT id, noticed_at, kind, source, occurred_at, cause_id, idle_since FROM deltas
                  WHERE account_id = ? AND node_id = ? ORDER BY +id",
             )?;
-            positions!(select => kind, cause_id, detail, idle_since);
+            positions!(select => id, noticed_at, kind, source, occurred_at, cause_id, idle_since);
             let delta = |row: &Row| {
-                Ok(LoggedDelta {
-                    kind: row.get(kind)?,
+                let finding = Finding {
+                    origin: row.get(source)?,
                     cause: row.get(cause_id)?,
-                    detail: row.get(detail)?,
                     idle_since: row.get(idle_since)?,
-                })
+                    ..Finding::new(row.get(kind)?, row.get(occurred_at)?)
+                };
+                Ok(LoggedDelta { id: row.get(id)?, noticed_at: row.get(noticed_at)?, finding })
             };
-            let read = |id: &NodeId| {
-                Ok((
-                    id.clone(),
-                    Logged(select.query_map((account, id), delta)?.collect::<Result<_, _>>()?),
-                ))
-            };
-            ids.into_iter().map(read).collect()
+            let mut logs = BTreeMap::new();
+            for id in ids {
+                let deltas = select.query_map((account, id), delta)?.collect::<Result<_, _>>()?;
+                logs.insert(id.clone(), Logged(deltas));
+            }
+            Ok(logs)
         })
     }
 
@@ -148,7 +148,7 @@ pub(super) fn end(db: &Connection) -> rusqlite::Result<DeltaId> {
 }
 
 impl Writer<'_> {
-    pub fn append(
+    pub(super) fn append(
         &self,
         account: AccountRow,
         changes: &[Change],
@@ -190,7 +190,7 @@ impl Writer<'_> {
         self.db.execute("UPDATE housekeeping SET log_end = ?1 WHERE log_end < ?1", [id]).map(drop)
     }
 
-    /// Keeps the archive's copy of the logged outcome up to date.
+    /// Keeps the row's copy of the logged outcome up to date.
     fn note_outcome(
         &self,
         account: AccountRow,
@@ -199,11 +199,12 @@ impl Writer<'_> {
         if let Some(state) = finding.kind.state() {
             let (outcome, at) =
                 (state != State::Open).then_some((state, finding.occurred_at)).unzip();
-            let sql = "UPDATE archive SET outcome = ?, outcome_at = ?, has_landed = 0
+            let sql = "UPDATE pull_requests SET outcome = ?, outcome_at = ?, has_landed = 0
                        WHERE account_id = ? AND node_id = ?";
             self.db.prepare_cached(sql)?.execute((outcome, at, account.0, &pull.id))?;
         } else if finding.kind == Kind::Landed {
-            let sql = "UPDATE archive SET has_landed = 1 WHERE account_id = ? AND node_id = ?";
+            let sql =
+                "UPDATE pull_requests SET has_landed = 1 WHERE account_id = ? AND node_id = ?";
             self.db.prepare_cached(sql)?.execute((account.0, &pull.id))?;
         }
         Ok(())

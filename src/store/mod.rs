@@ -1,6 +1,6 @@
 //! The SQLite database. All SQL is here and in `migrations/`.
 //!
-//! Whatever writes the snapshot, the log or the archive holds the [`Lock`] and works through one
+//! Whatever writes a pull request or the log holds the [`Lock`] and works through one
 //! [`Writer`] at a time. Whatever only reads takes no lock, and sees the database as of one moment.
 
 /// Binds each name to the position of the column of that name, so a long scan looks it up once.
@@ -28,11 +28,12 @@ mod recovery;
 mod repositories;
 mod rows;
 mod salvage;
-mod snapshot;
 mod snoozes;
 mod verify;
+mod watched;
 
-use std::path::PathBuf;
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
@@ -45,7 +46,7 @@ pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::{Rebuilt, Recovery};
 pub use rows::{Archived, CheckTally, Finished, Open, ReviewStep, StatsRow};
-pub use snapshot::Selection;
+pub use watched::Selection;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -55,6 +56,7 @@ pub type Written = rusqlite::Result<()>;
 pub struct Store {
     db: Connection,
     path: PathBuf,
+    is_verified: Cell<bool>,
     /// Holds the migrated copy, where a reader met an older format.
     _scratch: Option<TempDir>,
 }
@@ -65,6 +67,10 @@ pub struct Writer<'a> {
 }
 
 impl Store {
+    fn on(db: Connection, path: &Path) -> Self {
+        Self { db, path: path.into(), is_verified: Cell::new(false), _scratch: None }
+    }
+
     /// Applies all that `write` does, or none of it.
     pub fn write<T>(&mut self, write: impl FnOnce(&Writer) -> rusqlite::Result<T>) -> Result<T> {
         let transact = || {
@@ -82,7 +88,14 @@ impl Store {
     }
 
     fn failed(&self, problem: impl Into<Problem>) -> StoreError {
-        let problem = problem.into();
+        let mut problem = problem.into();
+        // A query that fails for no plain reason may have met damage.
+        if matches!(problem, Problem::Sqlite(_))
+            && let Err(damage) = verify::whole_file(&self.db)
+            && damage.is_damage()
+        {
+            problem = damage;
+        }
         if problem.is_damage() {
             verify::note_suspicion(&self.path);
         }

@@ -1,12 +1,12 @@
 //! Opening a database: telling whose it is, and migrating it.
 
-use std::cmp::Ordering;
 use std::fmt::Write as _;
 use std::path::Path;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE as KEEP_WAL_ON_CLOSE;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
+use tempfile::TempDir;
 
 use super::files::{self, sibling};
 use super::{Lock, Problem, Result, Store, backup, recovery, verify};
@@ -17,7 +17,7 @@ mod embedded {
 
 // These are stated here because asking refinery compiles a regex, which slows every start.
 const FIRST_MIGRATION: &str = "create_prwatch";
-const LATEST_VERSION: u32 = 3;
+pub(super) const LATEST_VERSION: u32 = 4;
 
 /// How long to wait for a write made outside prwatch, such as in `sqlite3`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -25,7 +25,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
     Empty,
-    Older,
+    Older(u32),
     Current,
 }
 
@@ -34,7 +34,7 @@ impl Store {
     pub fn open(lock: &Lock) -> Result<Self> {
         let path = lock.database();
         let db = open_to_write(path).map_err(|problem| problem.at(path))?;
-        Ok(Self { db, path: path.into(), _scratch: None })
+        Ok(Self::on(db, path))
     }
 
     /// Opens the database for a write that no check depends on, such as a reader's place.
@@ -50,7 +50,7 @@ impl Store {
             (format == Format::Current).then(|| prepare_to_write(db, path)).transpose()
         };
         let db = open().map_err(|problem: Problem| problem.at(path))?;
-        Ok(db.map(|db| Self { db, path: path.into(), _scratch: None }))
+        Ok(db.map(|db| Self::on(db, path)))
     }
 
     /// Creates and changes nothing, and waits for no check. Returns `None` if there is no database.
@@ -69,13 +69,14 @@ fn open_to_write(path: &Path) -> Result<Connection, Problem> {
         files::mend_permissions(path);
     }
     let (db, format) = connect(path)?;
-    if format == Format::Older {
-        verify::whole_file(&db)?;
+    if let Format::Older(version) = format {
+        verify::structure(&db, version)?;
+        verify::values(&migrated_copy(&db, version)?.0)?;
         backup::write(&db, path)?;
     }
     let mut db = prepare_to_write(db, path)?;
     if format != Format::Current {
-        migrate(&mut db)?;
+        migrate(&mut db, LATEST_VERSION)?;
     }
     Ok(db)
 }
@@ -84,8 +85,6 @@ fn prepare_to_write(db: Connection, path: &Path) -> Result<Connection, Problem> 
     files::mend_permissions(path);
     db.set_db_config(KEEP_WAL_ON_CLOSE, false)?;
     db.pragma_update(None, "journal_mode", "WAL")?;
-    // Recovery may read every page, and must not find an old version of a row on a free page.
-    db.pragma_update(None, "secure_delete", true)?;
     Ok(db)
 }
 
@@ -111,17 +110,41 @@ fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
         Format::Empty => return Ok(None),
         Format::Current => {}
         // Migrating the file itself takes the lock, so a reader migrates a copy.
-        Format::Older => {
-            let copy =
-                scratch.insert(tempfile::tempdir().map_err(Problem::io)?).path().join("prwatch.db");
-            files::create_private(&copy)?;
-            backup::copy(&db, &copy)?;
-            db = Connection::open(copy)?;
-            migrate(&mut db)?;
+        Format::Older(version) => {
+            let (copy, folder) = migrated_copy(&db, version)?;
+            (db, scratch) = (copy, Some(folder));
         }
     }
     db.execute_batch("PRAGMA query_only = ON; BEGIN")?;
-    Ok(Some(Store { db, path: path.into(), _scratch: scratch }))
+    Ok(Some(Store { _scratch: scratch, ..Store::on(db, path) }))
+}
+
+/// Returns a migrated copy of an older database, and the folder that holds the copy.
+fn migrated_copy(db: &Connection, version: u32) -> Result<(Connection, TempDir), Problem> {
+    // A migration that meets a damaged schema could do anything.
+    verify::schema(db, version)?;
+    let folder = tempfile::tempdir().map_err(Problem::io)?;
+    let path = folder.path().join("prwatch.db");
+    files::create_private(&path)?;
+    backup::copy(db, &path)?;
+    let mut copy = Connection::open(path)?;
+    migrate(&mut copy, LATEST_VERSION)?;
+    Ok((copy, folder))
+}
+
+/// Opens a private copy of a backup, migrates it, and fails unless all of it is sound.
+pub(super) fn open_restored(path: &Path) -> Result<Connection, Problem> {
+    let mut db = Connection::open(path)?;
+    match identify(&db, true)? {
+        Format::Empty => return Err(Problem::Emptied),
+        Format::Older(version) => {
+            verify::structure(&db, version)?;
+            migrate(&mut db, LATEST_VERSION)?;
+        }
+        Format::Current => verify::structure(&db, LATEST_VERSION)?,
+    }
+    verify::values(&db)?;
+    Ok(db)
 }
 
 fn is_about_side_files(problem: &Problem) -> bool {
@@ -136,8 +159,9 @@ fn is_about_side_files(problem: &Problem) -> bool {
 
 fn connect(path: &Path) -> Result<(Connection, Format), Problem> {
     let resolved = files::resolve(path).map_err(Problem::io)?;
-    // SQLite would discard the WAL of an empty file, and recovery may need it.
-    if files::size(path) == 0 && backup::path(&resolved).exists() {
+    let has_backup = backup::path(&resolved).exists();
+    // SQLite would discard the WAL of an empty file, and recovery keeps that too.
+    if files::size(path) == 0 && has_backup {
         return Err(Problem::Emptied);
     }
     let has_wal = sibling(&resolved, "-wal").exists();
@@ -146,52 +170,60 @@ fn connect(path: &Path) -> Result<(Connection, Format), Problem> {
     // Closing would fold the WAL into a file that may not be ours to change.
     db.set_db_config(KEEP_WAL_ON_CLOSE, has_wal)?;
     db.busy_timeout(BUSY_TIMEOUT)?;
-    match identify(&db)? {
-        Format::Empty if backup::path(&resolved).exists() => Err(Problem::Emptied),
-        format => Ok((db, format)),
-    }
-}
-
-fn connect_immutable(path: &Path) -> Result<(Connection, Format), Problem> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let db = Connection::open_with_flags(uri(path) + "?immutable=1", flags)?;
-    let format = identify(&db)?;
+    let format = identify(&db, has_backup)?;
     Ok((db, format))
 }
 
-fn identify(db: &Connection) -> Result<Format, Problem> {
-    // Both queries share a snapshot, since a first check may be migrating right now.
+fn connect_immutable(path: &Path) -> Result<(Connection, Format), Problem> {
+    let db = immutable(path)?;
+    let format = identify(&db, backup::path(path).exists())?;
+    Ok((db, format))
+}
+
+/// Opens a file without a lock, and without making any file beside it.
+pub(super) fn immutable(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(uri(path) + "?immutable=1", flags)
+}
+
+fn identify(db: &Connection, has_backup: bool) -> Result<Format, Problem> {
+    // The queries share a snapshot, since a first check may be migrating right now.
     let db = db.unchecked_transaction()?;
-    let tables: Vec<String> = db
-        .prepare("SELECT tbl_name FROM sqlite_schema")?
-        .query_map([], |row| row.get("tbl_name"))?
-        .collect::<Result<_, _>>()?;
-    let is_history = |table: &String| table == "refinery_schema_history";
-    let mut applied: Vec<(u32, String)> = Vec::new();
-    if tables.iter().any(is_history) {
-        let mut select =
-            db.prepare("SELECT version, name FROM refinery_schema_history ORDER BY version")?;
-        let rows = select.query_map([], |row| Ok((row.get("version")?, row.get("name")?)))?;
-        applied = rows.collect::<Result<_, _>>().map_err(|error| match Problem::from(error) {
-            Problem::DamagedValue => Problem::Foreign,
-            other => other,
-        })?;
+    let others = "SELECT 1 FROM sqlite_schema WHERE tbl_name <> 'refinery_schema_history'";
+    if !db.prepare(others)?.exists([])? {
+        return if has_backup { Err(Problem::Emptied) } else { Ok(Format::Empty) };
     }
-    match (applied.first(), applied.last()) {
-        (Some((1, name)), Some((version, _))) if name == FIRST_MIGRATION => {
-            match version.cmp(&LATEST_VERSION) {
-                Ordering::Less => Ok(Format::Older),
-                Ordering::Equal => Ok(Format::Current),
-                Ordering::Greater => Err(Problem::Newer),
-            }
+    let applied = match applied_migrations(&db) {
+        Ok(applied) => applied,
+        Err(error) if error.sqlite_error_code().is_none_or(|code| code == ErrorCode::Unknown) => {
+            Vec::new()
         }
-        (None, _) if tables.iter().all(is_history) => Ok(Format::Empty),
-        _ => Err(Problem::Foreign),
+        Err(error) => return Err(error.into()),
+    };
+    let is_named_ours = applied.first().is_some_and(|(_, name)| name == FIRST_MIGRATION);
+    let in_order =
+        applied.iter().zip(1..).take_while(|((version, _), next)| version == next).count();
+    let version = u32::try_from(in_order).unwrap_or(u32::MAX);
+    if is_named_ours && in_order == applied.len() && version <= LATEST_VERSION {
+        Ok(if version == LATEST_VERSION { Format::Current } else { Format::Older(version) })
+    } else if is_named_ours && (version >= LATEST_VERSION || !has_backup) {
+        Err(Problem::Newer)
+    } else if has_backup && db.table_exists(None, "deltas")? {
+        // The file is prwatch's own, and its record of migrations is damaged.
+        Err(Problem::Corrupt)
+    } else {
+        Err(Problem::Foreign)
     }
 }
 
-pub(super) fn migrate(db: &mut Connection) -> Result<(), Problem> {
-    embedded::migrations::runner().set_grouped(true).run(db)?;
+fn applied_migrations(db: &Connection) -> rusqlite::Result<Vec<(u32, String)>> {
+    let sql = "SELECT version, name FROM refinery_schema_history ORDER BY version";
+    db.prepare(sql)?.query_map([], |row| row.try_into())?.collect()
+}
+
+pub(super) fn migrate(db: &mut Connection, version: u32) -> Result<(), Problem> {
+    let target = refinery::Target::Version(version.cast_signed());
+    embedded::migrations::runner().set_grouped(true).set_target(target).run(db)?;
     Ok(())
 }
 
@@ -211,7 +243,7 @@ mod tests {
     #[test]
     fn the_constants_match_the_migrations() {
         let mut db = Connection::open_in_memory().unwrap();
-        migrate(&mut db).unwrap();
-        assert!(matches!(identify(&db), Ok(Format::Current)));
+        migrate(&mut db, u32::from(u16::MAX)).unwrap();
+        assert!(matches!(identify(&db, false), Ok(Format::Current)));
     }
 }

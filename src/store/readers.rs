@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rusqlite::OptionalExtension;
 
 use super::columns::{Json, json};
-use super::{Result, Store, Writer};
+use super::{Result, Store, Writer, Written};
 use crate::args::Reader;
 use crate::diff::DeltaId;
 use crate::pull::Timestamp;
@@ -43,11 +43,15 @@ impl Store {
 impl Writer<'_> {
     /// Notes that a check for the reader begins. A new reader starts where the furthest one stands,
     /// except that `cli` starts at the beginning.
-    pub fn enrol(&self, reader: &Reader, now: Timestamp) -> rusqlite::Result<()> {
-        let sql = "INSERT INTO readers (name, place, ran_at)
-                   SELECT ?1, iif(?1 = ?2, 0, coalesce(max(place), 0)), ?3 FROM readers WHERE true
-                   ON CONFLICT DO UPDATE SET ran_at = ?3";
-        self.db.execute(sql, (reader.name(), Reader::CLI, now)).map(drop)
+    pub fn enrol(&self, reader: &Reader, now: Timestamp) -> Written {
+        let update = "UPDATE readers SET ran_at = ? WHERE name = ?";
+        if self.db.execute(update, (now, reader.name()))? > 0 {
+            return Ok(());
+        }
+        let insert = "INSERT INTO readers (name, place, ran_at)
+                      SELECT ?1, iif(?1 = ?2, 0, coalesce(max(place), 0)), ?3 FROM readers";
+        self.db.execute(insert, (reader.name(), Reader::CLI, now))?;
+        self.ask_for_backup()
     }
 
     pub fn save_reader(&self, reader: &Reader, state: &ReaderState) -> rusqlite::Result<()> {

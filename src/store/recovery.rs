@@ -11,23 +11,32 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
 use super::files::{self, SIDE_FILES, Scratch, sibling};
-use super::salvage::{self, Salvaged};
-use super::verify::TABLES;
-use super::{Lock, Problem, Result, Store, backup, open};
+use super::open::{self, LATEST_VERSION};
+use super::{Lock, Problem, Result, Store, backup, salvage};
+use crate::diff::DeltaId;
+use crate::pull::Timestamp;
 
 /// A new database that is complete, and has yet to take the damaged one's place.
 const COMPLETE: &str = ".recovered";
 
-/// A backup's snapshot is older than the log, and comparing with it would invent news.
-const NEVER_FROM_BACKUP: [&str; 3] = ["pull_requests", "snoozes", "checks"];
+/// Damage can cost the latest deltas, and readers and cursors may stand past them.
+const ID_JUMP: DeltaId = 1_000_000;
 
-/// Makes the salvaged rows fit together. A lost account or repository gets a stand-in, so that it
-/// does not take its deltas with it.
-const MEND: &str = "
-    INSERT OR IGNORE INTO accounts (id, host, node_id, login)
-    SELECT account_id, 'github.com', 'lost-' || account_id, 'unknown'
-    FROM (SELECT account_id FROM deltas UNION SELECT account_id FROM archive);
+/// Gives each pull request the state that the deltas past `?1` log.
+const TAKE_LOGGED_STATES: &str = "
+    INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state, opened_at,
+                               updated_at, finished_at, outcome, outcome_at, has_landed)
+    SELECT account_id, node_id, repository_id, number, title, coalesce(outcome, 'open'), opened_at,
+           updated_at, outcome_at, outcome, outcome_at, has_landed
+    FROM logged_prs
+    WHERE (account_id, node_id) IN (SELECT account_id, node_id FROM deltas WHERE id > ?1)
+    ON CONFLICT DO UPDATE
+    SET state = excluded.state, finished_at = excluded.finished_at, outcome = excluded.outcome,
+        outcome_at = excluded.outcome_at, has_landed = excluded.has_landed";
 
+/// Gives an account that the backup lacks the times that its deltas tell. Format 2 knew only the
+/// topics that are listed, so the others begin at the last check.
+const DATE_ACCOUNTS: &str = "
     UPDATE accounts
     SET (first_checked_at, checked_at) = (
         SELECT min(noticed_at), max(noticed_at) FROM deltas
@@ -35,62 +44,23 @@ const MEND: &str = "
     )
     WHERE first_checked_at IS NULL;
 
-    INSERT OR IGNORE INTO repositories (id, host, node_id, name, url, is_private)
-    SELECT r.repository_id, a.host, 'lost-' || r.repository_id, 'unknown/' || r.repository_id,
-           'https://' || a.host || '/unknown/' || r.repository_id, 1
-    FROM (SELECT account_id, repository_id FROM deltas
-          UNION SELECT account_id, repository_id FROM archive) AS r
-    JOIN accounts AS a ON a.id = r.account_id;
+    UPDATE accounts
+    SET watched_since = json_object('state', first_checked_at, 'remarks', first_checked_at)
+    WHERE watched_since = '{}' AND first_checked_at IS NOT NULL";
 
-    -- A row that an earlier format wrote has no `since`.
-    DELETE FROM pull_requests
-    WHERE since = '' OR account_id NOT IN (SELECT id FROM accounts)
-       OR repository_id NOT IN (SELECT id FROM repositories);
-    DELETE FROM snoozes WHERE account_id NOT IN (SELECT id FROM accounts);
-    DELETE FROM events WHERE pull_id NOT IN (SELECT id FROM archive);
-    DELETE FROM failed_checks WHERE pull_id NOT IN (SELECT id FROM archive);
-
-    -- A timeline that lacks events counts as never fetched.
-    UPDATE archive
-    SET (totals, ready_at, first_response_at, first_approval_at, response_seconds)
-        = (NULL, NULL, NULL, NULL, NULL)
-    WHERE totals ->> '$.events' > (SELECT count(*) FROM events WHERE pull_id = archive.id);
-
-    UPDATE archive SET outcome = NULL, outcome_at = NULL;
-    INSERT INTO archive (account_id, node_id, repository_id, number, title, state, opened_at,
-                         updated_at, finished_at, outcome, outcome_at, has_landed)
-    SELECT account_id, node_id, repository_id, number, title, coalesce(outcome, 'open'), opened_at,
-           updated_at, outcome_at, outcome, outcome_at, has_landed
-    FROM logged_prs WHERE true
-    ON CONFLICT DO UPDATE
-    SET outcome = excluded.outcome, outcome_at = excluded.outcome_at,
-        has_landed = has_landed OR excluded.has_landed,
-        state = iif(excluded.updated_at > updated_at, excluded.state, state),
-        finished_at = iif(excluded.updated_at > updated_at, excluded.finished_at, finished_at);
-
-    INSERT OR IGNORE INTO housekeeping (id, log_end, lost_deltas) VALUES (1, 0, 0);
-    UPDATE housekeeping
-    SET backed_up_at = NULL, bots = NULL,
-        log_end = max(log_end, coalesce((SELECT max(id) FROM deltas), 0),
-                      coalesce((SELECT max(place) FROM readers), 0));";
-
-/// A new database that holds all that could be salvaged. Dropping it discards it.
+/// The backup with the later deltas, as a new database. Dropping it discards it.
 pub struct Rebuilt {
     pub store: Store,
-    pub recovery: Recovery,
-    /// Whether rows of the snapshot, or events that the rules had judged, may be missing.
-    pub has_lost_facts: bool,
+    /// The deltas past this id are those that the backup lacks.
+    pub backup_end: DeltaId,
+    recovery: Recovery,
     file: Scratch,
 }
 
 impl Rebuilt {
-    /// Salvages the locked database, which must be closed.
-    pub fn salvage(lock: &Lock) -> Result<Self> {
+    /// Rebuilds the locked database, which must be closed.
+    pub fn new(lock: &Lock) -> Result<Self> {
         rebuild(lock.database()).map_err(|problem| problem.at(lock.database()))
-    }
-
-    pub fn has_lost_deltas(&self) -> bool {
-        self.recovery.lost > 0 || self.recovery.may_have_lost_more
     }
 
     /// Keeps the damaged file under its new name, and puts the new database in its place.
@@ -142,61 +112,76 @@ pub(super) fn finish(database: &Path) -> Result<(), Problem> {
 }
 
 fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
-    let file = Scratch::new(sibling(database, ".new"))?;
-    let mut db = Connection::open(&file.0)?;
-    open::migrate(&mut db)?;
-    db.execute_batch(
-        "PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF; BEGIN; DELETE FROM housekeeping",
+    let mut sources = vec![database.to_owned()];
+    let (file, db) = match restore_backup(database)? {
+        Some(restored) => restored,
+        None => {
+            // Even a damaged backup may hold deltas that the damaged database no longer shows.
+            sources.push(backup::path(database));
+            let file = Scratch::new(sibling(database, ".new"))?;
+            let mut db = Connection::open(&file.0)?;
+            open::migrate(&mut db, LATEST_VERSION)?;
+            (file, db)
+        }
+    };
+    let (backup_end, backup_at) = db.query_one(
+        "SELECT (SELECT coalesce(max(id), 0) FROM deltas),
+                (SELECT max(coalesce(checked_at, backfilled_at)) FROM accounts)",
+        [],
+        |row| row.try_into(),
     )?;
+
     // The log's guard refuses a delta below the highest id, and salvaged rows come in any order.
     let sql = "SELECT sql FROM sqlite_schema WHERE name = 'deltas_refuse_replace'";
     let guard: String = db.query_one(sql, [], |row| row.get("sql"))?;
-    db.execute_batch("DROP TRIGGER deltas_refuse_replace")?;
-
-    let Salvaged { whole, accounts } = salvage::copy(database, &TABLES, &db)?;
-    let knows_end =
-        whole.contains("deltas") || db.prepare("SELECT 1 FROM housekeeping")?.exists([])?;
-    if backup::path(database).exists() {
-        let tables: Vec<_> =
-            TABLES.into_iter().filter(|table| !NEVER_FROM_BACKUP.contains(table)).collect();
-        salvage::copy(&backup::path(database), &tables, &db)?;
+    db.execute_batch("BEGIN; DROP TRIGGER deltas_refuse_replace")?;
+    for source in sources {
+        salvage::copy(&source, backup_end, &db)?;
     }
-    for account in accounts {
-        db.execute(
-            "INSERT OR IGNORE INTO accounts (id, host, node_id, login) VALUES (?, ?, ?, 'unknown')",
-            account,
-        )?;
-    }
-    let count = |table: &str| {
-        db.query_one(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, u32>(0))
-    };
-    let facts_before = (count("pull_requests")?, count("events")?);
-    db.execute_batch(MEND)?;
-    let has_lost_facts =
-        ["pull_requests", "archive", "events"].iter().any(|table| !whole.contains(table))
-            || facts_before != (count("pull_requests")?, count("events")?);
-
-    let recovered = count("deltas")?;
-    let sql = "SELECT max(log_end - lost_deltas - ?, 0) FROM housekeeping";
-    let lost: u32 = db.query_one(sql, [recovered], |row| row.get(0))?;
-    db.execute("UPDATE housekeeping SET lost_deltas = lost_deltas + ?", [lost])?;
-    db.execute_batch(&format!("{guard}; COMMIT; PRAGMA foreign_keys = ON"))?;
+    db.execute_batch(&guard)?;
+    db.execute_batch(DATE_ACCOUNTS)?;
+    db.execute(TAKE_LOGGED_STATES, [backup_end])?;
+    db.execute(
+        "UPDATE housekeeping
+         SET backed_up_at = NULL,
+             log_end = ? + max(log_end, (SELECT coalesce(max(id), 0) FROM deltas),
+                               (SELECT coalesce(max(place), 0) FROM readers))",
+        [ID_JUMP],
+    )?;
+    let kept = db.query_one("SELECT count(*) FROM deltas", [], |row| row.get(0))?;
+    db.execute_batch("COMMIT")?;
 
     let damaged_file = files::next_free(database, ".corrupt");
     Ok(Rebuilt {
-        store: Store { db, path: database.into(), _scratch: None },
-        recovery: Recovery { damaged_file, recovered, lost, may_have_lost_more: !knows_end },
-        has_lost_facts,
+        store: Store::on(db, database),
+        backup_end,
+        recovery: Recovery { damaged_file, kept, backup_at },
         file,
     })
+}
+
+/// Returns a migrated copy of the backup, unless there is none that is sound.
+fn restore_backup(database: &Path) -> Result<Option<(Scratch, Connection)>, Problem> {
+    if !backup::path(database).exists() {
+        return Ok(None);
+    }
+    let file = Scratch::new(sibling(database, ".new"))?;
+    files::copy_private(&backup::path(database), &file.0)?;
+    match open::open_restored(&file.0) {
+        Ok(db) => Ok(Some((file, db))),
+        Err(Problem::Foreign | Problem::Newer) => Ok(None),
+        Err(problem) if problem.is_damage() => Ok(None),
+        Err(problem) => Err(problem),
+    }
 }
 
 /// What became of a damaged database. It is stored as JSON until `cli` has been told.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recovery {
     pub damaged_file: PathBuf,
-    pub recovered: u32,
-    pub lost: u32,
-    /// The end of the log could not be found, so more than `lost` deltas may be missing.
-    pub may_have_lost_more: bool,
+    /// How many deltas the new database began with.
+    #[serde(alias = "recovered")]
+    pub kept: u32,
+    /// The last check that the backup held, if there was a sound backup.
+    pub backup_at: Option<Timestamp>,
 }

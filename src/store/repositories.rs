@@ -107,7 +107,7 @@ impl Writer<'_> {
     }
 
     /// Adds the repository if it is unknown. A known repository keeps its name, since the argument
-    /// may come from the snapshot.
+    /// may be out of date.
     pub(super) fn repository_row(&self, repository: &Repository) -> rusqlite::Result<i64> {
         let Repository { id, host, name, url, is_private } = repository;
         self.db

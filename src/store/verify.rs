@@ -1,30 +1,35 @@
-//! Finding damage: in the file's structure, and in the values that prwatch must be able to read.
+//! Finding damage: in the file's structure, in its schema, and in the values that prwatch must be able to read.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use rusqlite::types::{FromSql, ValueRef};
 use rusqlite::{Connection, Row};
 
 use super::columns::Json;
+use super::open::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
-use crate::diff::{Facts, Kind, Leftovers, Origin, RuleState};
-use crate::pull::{EventKind, EventType, Host, MissingFeatures, Role, State, Timestamp, Totals};
+use crate::diff::{Kind, Leftovers, Memory, Origin, WatchTimes};
+use crate::pull::{
+    EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals,
+};
 use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
 /// Each check scans a database up to this size. Scanning a larger file would slow the check.
 const MAX_SCANNED_BYTES: u64 = 2 << 20;
 
-/// Every table, each after those that it refers to.
-pub(super) const TABLES: [&str; 11] = [
+/// No id comes near this, so a higher one is damage.
+const MAX_ID: i64 = 1 << 48;
+
+const TABLES: [&str; 10] = [
     "housekeeping",
     "accounts",
     "repositories",
     "readers",
     "deltas",
     "pull_requests",
-    "archive",
     "events",
     "failed_checks",
     "snoozes",
@@ -34,14 +39,17 @@ pub(super) const TABLES: [&str; 11] = [
 impl Store {
     /// Reads the whole file and every value in it, and fails if any of it is damaged.
     pub fn verify(&self) -> Result<()> {
-        whole_file(&self.db)
-            .and_then(|()| every_value(&self.db))
-            .map_err(|problem| self.failed(problem))
+        if !self.is_verified.get() {
+            whole_file(&self.db).map_err(|problem| self.failed(problem))?;
+            self.is_verified.set(true);
+        }
+        Ok(())
     }
 
-    /// Verifies the file if that takes no time, or if some command has met damage in it.
+    /// Verifies the file once a day, if that takes no time, or if some command has met damage.
     pub fn verify_if_worthwhile(&self) -> Result<()> {
-        if is_small(&self.path) || suspicion(&self.path).exists() {
+        let is_due = self.is_backup_due(Timestamp::now())?;
+        if is_due || is_small(&self.path) || suspicion(&self.path).exists() {
             self.verify()?;
             // A note that stays costs only another scan.
             let _ = fs::remove_file(suspicion(&self.path));
@@ -53,7 +61,7 @@ impl Store {
 /// Leaves a note for the next check, which would otherwise not read the damaged part of the file.
 pub(super) fn note_suspicion(database: &Path) {
     if !is_small(database) {
-        // Without the note, the weekly scan finds the damage.
+        // Without the note, the daily scan finds the damage.
         let _ = files::create_private(&suspicion(database));
     }
 }
@@ -67,15 +75,70 @@ fn is_small(database: &Path) -> bool {
 }
 
 pub(super) fn whole_file(db: &Connection) -> Result<(), Problem> {
-    let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-    if verdict != "ok" || db.prepare("PRAGMA foreign_key_check")?.exists([])? {
-        return Err(Problem::Corrupt);
-    }
-    Ok(())
+    structure(db, LATEST_VERSION)?;
+    values(db)
 }
 
-fn every_value(db: &Connection) -> Result<(), Problem> {
+/// Verifies the schema and every page of a database in this format.
+pub(super) fn structure(db: &Connection, version: u32) -> Result<(), Problem> {
+    schema(db, version)?;
+    let verdict: String = db.query_one("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(Problem::Corrupt) }
+}
+
+/// Fails unless the database has all that a fresh one in this format has. The user may add more.
+pub(super) fn schema(db: &Connection, version: u32) -> Result<(), Problem> {
+    static FRESH: [OnceLock<Definitions>; LATEST_VERSION as usize + 1] =
+        [const { OnceLock::new() }; _];
+    let cached = &FRESH[version as usize];
+    let expected = match cached.get() {
+        Some(expected) => expected,
+        None => {
+            let mut fresh = Connection::open_in_memory()?;
+            open::migrate(&mut fresh, version)?;
+            let expected = definitions(&fresh)?;
+            cached.get_or_init(|| expected)
+        }
+    };
+    let actual = definitions(db).map_err(|error| match error.sqlite_error_code() {
+        None | Some(rusqlite::ErrorCode::Unknown) => Problem::ChangedSchema,
+        Some(_) => error.into(),
+    })?;
+    if expected.is_subset(&actual) { Ok(()) } else { Err(Problem::ChangedSchema) }
+}
+
+/// Each object and each migration, as bytes, since damage may have made them no text.
+type Definitions = BTreeSet<Vec<u8>>;
+
+fn definitions(db: &Connection) -> rusqlite::Result<Definitions> {
+    let mut definitions = Definitions::new();
+    let objects = "SELECT type || name || tbl_name || coalesce(sql, '') FROM sqlite_schema
+                   WHERE name <> 'refinery_schema_history'";
+    let mut select = db.prepare(objects)?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        let bytes = row.get_ref(0)?.as_bytes_or_null()?.unwrap_or_default().iter().copied();
+        // The versions of SQLite may differ in how they quote and space an altered table.
+        definitions
+            .insert(bytes.filter(|byte| !byte.is_ascii_whitespace() && *byte != b'"').collect());
+    }
+    // refinery panics on a row of its own that it cannot parse.
+    let migrations = "SELECT version || name || checksum, applied_on FROM refinery_schema_history";
+    for row in db.prepare(migrations)?.query_map([], |row| <(String, String)>::try_from(row))? {
+        let (migration, applied_on) = row?;
+        if applied_on.parse::<Timestamp>().is_ok() && applied_on.contains('T') {
+            definitions.insert(migration.into());
+        }
+    }
+    Ok(definitions)
+}
+
+/// Verifies every value of a database in the latest format, whose schema is sound.
+pub(super) fn values(db: &Connection) -> Result<(), Problem> {
     for table in TABLES {
+        if db.prepare(&format!("PRAGMA foreign_key_check({table})"))?.exists([])? {
+            return Err(Problem::Corrupt);
+        }
         let mut select = db.prepare(&format!("SELECT * FROM {table}"))?;
         let tests: Vec<_> = select.column_names().map(test_for).collect();
         let mut rows = select.query([])?;
@@ -86,7 +149,11 @@ fn every_value(db: &Connection) -> Result<(), Problem> {
         }
     }
     db.query_one("SELECT 1 FROM housekeeping", [], |_| Ok(()))?;
-    Ok(())
+    let half_watched = "
+        SELECT 1 FROM pull_requests
+        WHERE is_watched AND (is_unresolved || last_activity_at || turn || since || reasons
+                              || verdict_details || facts || memory) IS NULL";
+    if db.prepare(half_watched)?.exists([])? { Err(Problem::DamagedValue) } else { Ok(()) }
 }
 
 pub(super) type Test = fn(ValueRef) -> bool;
@@ -114,11 +181,15 @@ pub(super) fn test_for(column: &str) -> Test {
         "waiting_for" => reads::<WaitingFor>,
         "type" => reads::<EventType>,
         "role" => reads::<Role>,
-        "number" | "additions" | "deletions" => reads::<u32>,
+        "number" | "additions" | "deletions" | "response_seconds" => reads::<u32>,
+        "place" | "log_end" | "id" => {
+            |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))
+        }
         "reasons" => reads::<Json<Vec<Reason>>>,
-        "memory" => reads::<Json<RuleState>>,
+        "memory" => reads::<Json<Memory>>,
         "facts" => reads::<Json<Facts>>,
-        "grounds" => reads::<Json<VerdictDetails>>,
+        "verdict_details" => reads::<Json<VerdictDetails>>,
+        "watched_since" => reads::<Json<WatchTimes>>,
         "leftovers" => reads::<Json<Leftovers>>,
         "gaps" => reads::<Json<MissingFeatures>>,
         "totals" => reads::<Json<Totals>>,

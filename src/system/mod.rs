@@ -7,6 +7,7 @@ pub mod output;
 pub mod progress;
 pub mod scheduler;
 pub mod signals;
+pub mod verbose;
 
 use std::process::Command;
 use std::time::Duration;
@@ -19,12 +20,9 @@ use crate::render::words;
 fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Exited, ChildError> {
     let limits = Limits { time: Duration::from_secs(30), output_bytes: Some(16 << 20) };
     // prwatch reads a few of their messages, so those must not be translated.
-    child::run(
-        Command::new(program).args(args).env("LC_ALL", "C"),
-        input,
-        limits,
-        &Cancel::default(),
-    )
+    let mut command = Command::new(program);
+    command.args(args).env("LC_ALL", "C");
+    child::run(command, input, limits, &Cancel::default())
 }
 
 /// Says why a program did not succeed, in its own words if it gave any.

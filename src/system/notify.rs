@@ -20,7 +20,9 @@ pub fn send(notice: Notice, command: &[String], limit: Duration) -> Result<()> {
         });
     };
     // The arguments are not repeated, since an address among them may be a secret.
-    let sent = run(Command::new(expand_home(program.as_ref())).args(args), notice.text, limit);
+    let mut command = Command::new(expand_home(program.as_ref()));
+    command.args(args);
+    let sent = run(command, notice.text, limit);
     sent.map_err(|problem| Error::System {
         cause: format!("the `notify_command` {program:.100} failed: {problem}"),
         hint: "The news stays unread, and the next check sends it again. \
@@ -28,7 +30,7 @@ pub fn send(notice: Notice, command: &[String], limit: Duration) -> Result<()> {
     })
 }
 
-fn run(command: &mut Command, input: String, limit: Duration) -> Result<(), String> {
+fn run(command: Command, input: String, limit: Duration) -> Result<(), String> {
     let limits = Limits { time: limit, output_bytes: None };
     let exited = child::run(command, input.into(), limits, &Cancel::default())
         .map_err(|error| error.to_string())?;
@@ -48,7 +50,7 @@ fn pop_up(Popup { summary, body }: Popup, limit: Duration) -> Result<(), String>
         .args(script.into_iter().flat_map(|line| ["-e", line]))
         .arg("--")
         .args([summary, body]);
-    run(&mut osascript, String::new(), limit)
+    run(osascript, String::new(), limit)
 }
 
 #[cfg(not(target_os = "macos"))]

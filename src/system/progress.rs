@@ -26,7 +26,7 @@ impl ProgressLine {
     /// Draws on standard error, if that is a terminal.
     pub fn on_terminal() -> Self {
         let screen = output::error_screen();
-        if !screen.has_escapes() {
+        if !screen.has_escapes() || super::verbose::is_on() {
             return Self::default();
         }
         let (sender, stages) = mpsc::channel();

@@ -1,9 +1,40 @@
-//! Whose move it is, as pure functions of the facts, the settings and the time.
+//! Assessing a pull request: what its checks come to, and whose move it is.
+//!
+//! Everything here is a pure function of a [`Situation`], and remembers nothing.
 
+mod activity;
+mod author;
+mod checks;
+mod conversation;
 mod milestones;
+pub mod runs;
 mod settings;
+pub mod signals;
 mod verdict;
 
+use std::collections::BTreeSet;
+
+use crate::pull::{Facts, Feature, PullRequest, Roles, Timeline, Timestamp};
+
+pub use activity::last_activity;
+pub use author::{Branches, author_verdict};
+pub use checks::{ChecksState, checks_state};
 pub use milestones::{Milestones, milestones};
 pub use settings::Settings;
 pub use verdict::{CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor};
+
+/// All that is known about one open pull request at one moment.
+pub struct Situation<'a> {
+    pub pull: &'a PullRequest,
+    pub facts: &'a Facts,
+    pub timeline: &'a Timeline,
+    pub roles: Roles<'a>,
+    /// The details changed, and could not be fetched.
+    pub are_details_outdated: bool,
+    /// The checks changed, and could not be fetched.
+    pub are_checks_outdated: bool,
+    /// What the host or the token lacks.
+    pub lacks: &'a BTreeSet<Feature>,
+    pub settings: &'a Settings,
+    pub now: Timestamp,
+}

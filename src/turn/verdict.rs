@@ -18,6 +18,16 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// Returns the verdict on an open pull request that has yet to be fetched.
+    pub fn unknown(since: Timestamp) -> Self {
+        Self {
+            turn: Turn::Them,
+            waiting_for: Some(WaitingFor::Rule),
+            details: VerdictDetails { is_unconfirmed: true, ..VerdictDetails::default() },
+            ..Self::nobody(since)
+        }
+    }
+
     /// Returns the verdict on a pull request that nobody can move.
     pub fn nobody(since: Timestamp) -> Self {
         Self {

@@ -118,6 +118,11 @@ impl Rig {
         serde_json::to_value(render::json::NewsJson::from(&news)).unwrap()["open"].take()
     }
 
+    /// Makes the next check verify the database and back it up.
+    pub fn age_backup(&self) {
+        self.sql("UPDATE housekeeping SET backed_up_at = '2000-01-01T00:00:00Z'");
+    }
+
     pub fn sql(&self, query: &str) -> Vec<String> {
         rows(&Connection::open(&self.setup.database).unwrap(), query).unwrap()
     }

@@ -24,7 +24,7 @@ pub struct Sample {
 struct Told {
     summary: Summary,
     details: Details,
-    merge_box: MergeRequirements,
+    requirements: MergeRequirements,
     jobs: Vec<Job>,
 }
 
@@ -64,12 +64,12 @@ impl Sample {
         {
             told.add(*happening, time(*hours_ago));
         }
-        let Told { summary, details, merge_box, jobs } = &mut told;
+        let Told { summary, details, requirements, jobs } = &mut told;
         summary.revision.updated_at = summary.pull.updated_at;
         summary.revision.state = summary.pull.state;
         let runs = [(String::new(), jobs.len() as u32)].into();
         summary.checks = CheckSight::Counted(CheckCounts { runs, ..CheckCounts::default() });
-        details.merge_box = Some(merge_box.clone());
+        details.requirements = Some(requirements.clone());
         told
     }
 }
@@ -113,7 +113,7 @@ impl Told {
             line_comments: 0,
             merged_by: None,
             is_archived: false,
-            health: MergeStatus {
+            merge_status: MergeStatus {
                 mergeability: Some(Mergeability::Mergeable),
                 ..MergeStatus::default()
             },
@@ -136,19 +136,19 @@ impl Told {
             )],
             is_complete: true,
             merge_state: Some(MergeState::Allowed),
-            fetcher: QueryVersion::lacking(&MissingFeatures::default().lacks),
+            version: QueryVersion::lacking(&MissingFeatures::default().lacks),
             ..Details::default()
         };
         let push =
             Event::new(NodeId(head), at, person("you"), EventKind::Pushed { merges_base: false });
         details.windows[List::Commits as usize].events.push(push);
-        let merge_box = MergeRequirements {
+        let requirements = MergeRequirements {
             branch,
             base: "main".into(),
             permission: Permission::Write,
             ..MergeRequirements::default()
         };
-        let mut told = Self { summary, details, merge_box, jobs: Vec::new() };
+        let mut told = Self { summary, details, requirements, jobs: Vec::new() };
         told.add(Happening::CheckPassed("build"), at);
         told
     }
@@ -157,11 +157,11 @@ impl Told {
         match happening {
             Happening::Asked(name) => {
                 let reviewer = Reviewer { id: None, name: name.into() };
-                self.merge_box.reviewers.push(reviewer.clone());
+                self.requirements.reviewers.push(reviewer.clone());
                 self.add_event(List::Events, "you", EventKind::ReviewRequested(reviewer), at);
             }
             Happening::Reviewed(opinion, by) => {
-                self.merge_box.reviewers.retain(|reviewer| reviewer.name != by);
+                self.requirements.reviewers.retain(|reviewer| reviewer.name != by);
                 let review =
                     Review { opinion: Some(opinion), has_write_access: true, ..Review::default() };
                 self.add_event(List::Reviews, by, EventKind::Reviewed(review), at);
@@ -169,7 +169,7 @@ impl Told {
             Happening::CheckFailed(name) => self.add_job(name, CheckResult::Failed, at),
             Happening::CheckPassed(name) => self.add_job(name, CheckResult::Passed, at),
             Happening::Conflicted => {
-                self.summary.health.mergeability = Some(Mergeability::Conflicting);
+                self.summary.merge_status.mergeability = Some(Mergeability::Conflicting);
             }
             Happening::Queued => self.add_event(List::Events, "erin", EventKind::Queued, at),
             Happening::Merged(by) => {
@@ -212,7 +212,7 @@ impl Source for Sample {
         Some(self.viewer.clone())
     }
 
-    fn gaps(&self) -> MissingFeatures {
+    fn missing(&self) -> MissingFeatures {
         MissingFeatures::default()
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Backfill;
-use crate::diff::archive;
+use crate::diff::{Diff, ingest};
 use crate::error::Result;
 use crate::github::Source;
 use crate::progress::Stage;
@@ -51,7 +51,7 @@ impl Backfill<'_, '_> {
     fn archive(&self, found: &Lookups) -> Result<usize> {
         self.locked(|store, account| {
             let mut known = store.timelines(&account, found.keys())?;
-            let mut records = Vec::new();
+            let mut diff = Diff::default();
             for (id, lookup) in found {
                 let known = known.remove(id).unwrap_or_default();
                 // A check may have fetched the same pull request meanwhile.
@@ -59,17 +59,14 @@ impl Backfill<'_, '_> {
                     && details.is_complete
                     && known.totals.is_none()
                 {
-                    records.push(archive::record(
-                        &known,
-                        summary,
-                        details,
-                        &account.id,
-                        &self.engine.setup.config.settings.bots,
-                    ));
+                    let cx = self.engine.context(&account, &self.viewer);
+                    diff.records.push(ingest::record(&known, summary, details, &cx));
                 }
             }
-            store.write(|writer| writer.archive(writer.save_account(&account)?, &records))?;
-            Ok(records.len())
+            store.write(|writer| {
+                writer.apply(writer.save_account(&account)?, &diff, self.viewer.now)
+            })?;
+            Ok(diff.records.len())
         })
     }
 }

@@ -6,13 +6,14 @@
 mod details;
 mod outcomes;
 
+use super::check::back_up_if_due;
 use super::{Engine, Warnings, targets};
-use crate::diff::{Account, Viewer};
+use crate::diff::{Account, Context, Diff, Stored, Viewer, coverage, past};
 use crate::engine::Warning;
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, HostFailure, Source};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Horizon, Timestamp};
+use crate::pull::{Details, Horizon, QueryVersion, Summary, Timestamp};
 use crate::store::Store;
 
 /// The backfill of one account.
@@ -68,7 +69,28 @@ impl Engine<'_> {
         for failure in failures {
             warnings.add(Warning::Failed(failure));
         }
+        let lock = self.lock()?;
+        back_up_if_due(&mut Store::open(&lock)?, &mut warnings)?;
         Ok(Backfilled { warnings: warnings.list, ..total })
+    }
+
+    /// Gives the demo's account a past, as `backfill --details` would.
+    pub fn import(&self, viewer: &Viewer, career: &[(Summary, Details)]) -> Result<()> {
+        let lock = self.lock()?;
+        let mut store = Store::open(&lock)?;
+        let account = Account::of(viewer, &store.accounts()?);
+        let mut diff = Diff::default();
+        for (summary, details) in career {
+            let cx = self.context(&account, viewer);
+            past::add(&mut diff, summary, Some(details), &Stored::default(), &cx);
+        }
+        let account = coverage::after_backfill(&account, viewer.now, Timestamp::MIN);
+        Ok(store.write(|writer| writer.apply(writer.save_account(&account)?, &diff, viewer.now))?)
+    }
+
+    fn context<'a>(&'a self, account: &'a Account, viewer: &Viewer) -> Context<'a> {
+        let version = QueryVersion::lacking(&account.missing.lacks);
+        Context { now: viewer.now, account, settings: &self.setup.config.settings, version }
     }
 }
 

@@ -9,15 +9,13 @@ use std::mem;
 use serde::{Deserialize, Serialize};
 
 use super::Backfill;
-use crate::diff::{
-    Account, Change, Finding, Kind, Logged, Record, archive, coverage, landing, lifecycle,
-};
+use crate::diff::{Account, Change, Diff, Kind, Stored, coverage, past};
 use crate::error::Result;
 use crate::github::{Cursors, Failure, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary, Timeline,
-    Timelines, Timestamp, Wanted,
+    Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary, Timelines,
+    Timestamp, Wanted,
 };
 use crate::store::{Selection, Store};
 
@@ -172,32 +170,35 @@ impl Backfill<'_, '_> {
         seen: &[Summary],
         sweep: &Sweep,
     ) -> Result<Vec<Change>> {
-        let mut changes = Vec::new();
-        let mut records = Vec::new();
-        for (summary, details) in
-            finished.filter(|(summary, _)| summary.pull.finished_at >= Some(self.since))
-        {
-            if let Some((record, findings)) = self.examine(store, &account, summary, details)? {
-                records.push(record);
-                changes.extend(
-                    findings
-                        .into_iter()
-                        .map(|finding| Change { pull: summary.pull.clone(), finding }),
-                );
-            }
+        let finished: Vec<_> =
+            finished.filter(|(summary, _)| summary.pull.finished_at >= Some(self.since)).collect();
+        let ids = finished.iter().map(|(summary, _)| &summary.pull.id);
+        let mut stored = Stored { log: store.logged(&account, ids.clone())?, ..Stored::default() };
+        if finished.iter().any(|(_, details)| details.is_some()) {
+            stored.watched = store.watched(&account, Selection::All)?;
+            stored.timelines = store.timelines(&account, ids)?;
         }
-        changes.sort_by_key(|change| change.finding.occurred_at);
+        let mut diff = Diff::default();
+        for (summary, details) in finished {
+            past::add(
+                &mut diff,
+                summary,
+                details,
+                &stored,
+                &self.engine.context(&account, &self.viewer),
+            );
+        }
+        diff.changes.sort_by_key(|change| change.finding.occurred_at);
 
         let checkpoint = &sweep.checkpoint;
         let is_done = checkpoint.cursors.is_at_end() && checkpoint.pending.is_empty();
         if is_done && !sweep.has_holes {
             account = coverage::after_backfill(&account, self.viewer.now, self.since);
         }
-        account.gaps = self.client.gaps();
+        account.missing = self.client.missing();
         store.write(|writer| {
             let row = writer.save_account(&account)?;
-            writer.archive(row, &records)?;
-            writer.append(row, &changes, self.viewer.now)?;
+            writer.apply(row, &diff, self.viewer.now)?;
             writer
                 .refresh_repositories(seen.iter().map(|summary| &*summary.pull.key.repository))?;
             if sweep.has_holes {
@@ -206,43 +207,7 @@ impl Backfill<'_, '_> {
                 writer.save_checkpoint(row, Some(checkpoint).filter(|_| !is_done))
             }
         })?;
-        Ok(changes)
-    }
-
-    /// Returns what to archive and to log about a finished pull request, if it is for a backfill.
-    fn examine(
-        &self,
-        store: &Store,
-        account: &Account,
-        summary: &Summary,
-        details: Option<&Details>,
-    ) -> Result<Option<(Record, Vec<Finding>)>> {
-        let pull = &summary.pull;
-        let logged = store.log_of(account, &pull.id)?;
-        let is_unlogged =
-            lifecycle::is_for_backfill(pull.state, pull.finished_at, logged.state(), account);
-        if !is_unlogged && !may_lack_landing(pull.state, &logged) {
-            return Ok(None);
-        }
-        let Some(details) = details else {
-            let outcome =
-                lifecycle::outcome(pull, summary.merged_by.as_ref(), &Timeline::default());
-            return Ok(Some((Record::of(pull), Vec::from_iter(outcome))));
-        };
-        let bots = &self.engine.setup.config.settings.bots;
-        let known = store.timeline(account, &pull.id)?;
-        let timeline = archive::merge(&known, pull, details, None);
-        let outcome =
-            lifecycle::outcome(pull, summary.merged_by.as_ref(), &timeline).filter(|_| is_unlogged);
-        let sign = landing::sign(pull, &details.labels, &timeline, bots);
-        if sign.as_ref().is_some_and(|sign| sign.is_news(account))
-            && store.snapshot(account, Selection::Around(&pull.id))?.contains_key(&pull.id)
-        {
-            return Ok(None);
-        }
-        let mut record = archive::record(&known, summary, details, &account.id, bots);
-        record.is_examined = pull.state == State::Closed;
-        Ok(Some((record, outcome.into_iter().chain(sign.map(|sign| sign.finding)).collect())))
+        Ok(diff.changes)
     }
 
     fn count(&mut self, logged: &[Change], oldest: Option<&Summary>) {
@@ -273,11 +238,6 @@ impl Backfill<'_, '_> {
     }
 }
 
-/// An earlier release logged closes, and never their landings.
-fn may_lack_landing(state: State, logged: &Logged) -> bool {
-    state == State::Closed && logged.state() == Some(State::Closed) && !logged.has_landed()
-}
-
 fn needs_lookup(
     store: &Store,
     account: &Account,
@@ -286,6 +246,6 @@ fn needs_lookup(
     finished_at: Option<Timestamp>,
 ) -> Result<bool> {
     let logged = store.log_of(account, id)?;
-    Ok(lifecycle::is_for_backfill(state, finished_at, logged.state(), account)
-        || (may_lack_landing(state, &logged) && !store.is_examined(account, id)?))
+    Ok(past::lacks_outcome(state, finished_at, logged.state(), account)
+        || (past::may_lack_landing(state, &logged) && !store.is_examined(account, id)?))
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::events::{self, WireCommit, WireEvent, WireRemark};
-use super::merge_box::WireRequirements;
+use super::requirements::WireRequirements;
 use super::threads::{self, WireThread};
 use super::{
     BackInfo, BackPage, CommitNode, Label, Nodes, WireActor, WireSummary, actor_or_ghost, items,
@@ -21,7 +21,7 @@ pub struct WireDetails {
     #[serde(flatten)]
     summary: WireSummary,
     #[serde(flatten)]
-    merge_box: WireRequirements,
+    requirements: WireRequirements,
     #[serde(flatten)]
     lists: Lists,
     author: Option<WireActor>,
@@ -69,7 +69,7 @@ impl Pages {
         node: Loaded<WireDetails>,
         host: &Host,
         scope: Scope,
-        fetcher: QueryVersion,
+        version: QueryVersion,
     ) -> Result<Self, Failure> {
         let wire = node.value;
         let summary = wire.summary.into_summary(host, node.hides_checks);
@@ -77,7 +77,7 @@ impl Pages {
         let Lists { comments, reviews, commits, events, review_threads } = &wire.lists;
         let has_lists =
             comments.is_some() && reviews.is_some() && commits.is_some() && events.is_some();
-        if !has_lists || (scope.merge_box && review_threads.is_none()) {
+        if !has_lists || (scope.requirements && review_threads.is_none()) {
             return Err(Failure::Unloaded("a list is missing from the reply".into()));
         }
 
@@ -92,13 +92,13 @@ impl Pages {
         let details = Details {
             is_draft: pull.is_draft,
             unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
-            merge_state: wire.merge_box.merge_state_status.into(),
-            merge_box: scope.merge_box.then(|| MergeRequirements {
+            merge_state: wire.requirements.merge_state_status.into(),
+            requirements: scope.requirements.then(|| MergeRequirements {
                 branch: wire.head_ref_name.clone(),
                 base: wire.base_ref_name.clone(),
                 is_from_fork: wire.is_cross_repository,
                 labels: labels.clone(),
-                ..wire.merge_box.into()
+                ..wire.requirements.into()
             }),
             profile: Profile {
                 branch: wire.head_ref_name,
@@ -111,7 +111,7 @@ impl Pages {
                 deletions: wire.deletions,
             },
             labels,
-            fetcher,
+            version,
             ..Details::default()
         };
         let mut pages = Self {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::merge_box::{WireReviewer, reviewer};
+use super::requirements::{WireReviewer, reviewer};
 use super::{Count, Label, Oid, WireActor, actor_or_ghost, anchor};
 use crate::pull::{
     Actor, CommentClass, Details, Event, EventKind, NodeId, Opinion, Remark, Review, Timestamp,

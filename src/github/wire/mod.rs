@@ -2,7 +2,7 @@
 
 mod details;
 mod events;
-mod merge_box;
+mod requirements;
 mod runs;
 mod summary;
 #[cfg(test)]
@@ -14,7 +14,7 @@ use serde::Deserialize;
 use crate::pull::{Actor, NodeId};
 
 pub(super) use details::{Pages, WireDetails};
-pub(super) use merge_box::WireMergeAnswer;
+pub(super) use requirements::WireMergeAnswer;
 pub(super) use runs::{RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireSummary};
 

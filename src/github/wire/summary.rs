@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::merge_box::WireMergeable;
+use super::requirements::WireMergeable;
 use super::{CommitNode, Count, Nodes, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
     CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, PullRequest, Repository,
@@ -150,7 +150,7 @@ impl WireSummary {
             line_comments: comments.saturating_sub(self.comment_count.total_count),
             merged_by: (state == State::Merged).then(|| actor_or_ghost(self.merged_by)),
             is_archived: wire.is_archived,
-            health: MergeStatus {
+            merge_status: MergeStatus {
                 mergeability: self.mergeable.into(),
                 decision: self.review_decision.map(|decision| match decision {
                     WireDecision::Approved => ReviewDecision::Approved,

@@ -78,10 +78,10 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
         details.thread_openers.extend(opener.clone());
         comments.retain(|comment| !comment.is_minimized);
 
-        if is_open && let Some(merge_box) = &mut details.merge_box {
+        if is_open && let Some(requirements) = &mut details.requirements {
             let spoken = comments.iter().filter(|comment| !comment.holds_only_commands());
             let reviews = spoken.filter_map(WireLineComment::review).collect();
-            merge_box.open_threads.push(Thread { opener, reviews });
+            requirements.open_threads.push(Thread { opener, reviews });
         }
         for comment in comments {
             let review = comment.review();

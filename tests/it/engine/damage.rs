@@ -1,6 +1,5 @@
 //! Backups, and recovery from damage.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -12,6 +11,7 @@ use crate::fake::{DAY, Fault};
 use crate::rig::Rig;
 
 const PAGE: usize = 4096;
+const CHANGES: &str = "SELECT node_id, kind, cause_id FROM deltas";
 const LOG: &str = "SELECT id, node_id, kind, cause_id FROM deltas WHERE source = 'check'";
 
 /// Returns a rig whose log spans several pages, with a backup that lacks the later half of it.
@@ -41,35 +41,124 @@ fn check(rig: &mut Rig) -> (Vec<String>, bool) {
     (deltas.collect(), news.warnings.iter().any(|it| matches!(it, Warning::Recovered(_))))
 }
 
-#[test]
-fn damage_to_any_page_costs_at_most_that_page_and_repeats_nothing() {
-    let mut rig = lived_in();
-    let before = BTreeSet::from_iter(rig.sql(LOG));
-    let sound = fs::read(&rig.setup.database).unwrap();
-    let backup = fs::read(beside(&rig, "backup")).unwrap();
-    let pages =
-        rig.sql("SELECT pageno, ncell FROM dbstat WHERE name = 'deltas' AND pagetype = 'leaf'");
-    assert!(pages.len() > 2);
-    rig.world[5].merge("carol");
+/// Lets `damage` edit the file, and then checks. Whatever was lost is logged again, and only once.
+fn survives(rig: &mut Rig, case: &str, damage: impl FnOnce(&mut Vec<u8>)) -> bool {
+    let mut expected = rig.sql(CHANGES);
+    expected.push("PR_5|merged|".into());
+    let files = ["", ".backup"].map(|suffix| format!("{}{suffix}", rig.setup.database.display()));
+    let sound = files.each_ref().map(|file| fs::read(file).unwrap());
+    let mut damaged = sound[0].clone();
+    damage(&mut damaged);
+    fs::write(&files[0], damaged).unwrap();
 
-    for page in 0..sound.len() / PAGE {
-        let mut damaged = sound.clone();
+    let (news, has_recovered) = check(rig);
+    assert!(news.contains(&"merged 6".into()), "{case}: {news:?}");
+    assert_eq!(check(rig), (vec![], false), "{case}");
+    let mut changes = rig.sql(CHANGES);
+    changes.sort();
+    expected.sort();
+    assert_eq!(changes, expected, "{case}");
+    for (file, bytes) in files.iter().zip(sound) {
+        fs::write(file, bytes).unwrap();
+    }
+    has_recovered
+}
+
+#[test]
+fn damage_to_any_page_loses_no_change_and_repeats_none() {
+    let mut rig = lived_in();
+    rig.world[5].merge("carol");
+    let free = rig.sql("PRAGMA freelist_count")[0].parse::<usize>().unwrap();
+    let pages = rig.sql("PRAGMA page_count")[0].parse::<usize>().unwrap();
+    let mut recoveries = 0;
+    for page in 0..pages {
         // The noise is seeded by the page's number.
         let noise = (0..PAGE).map(|offset| (((offset + page) * 2_654_435_761) >> 7) as u8);
-        damaged.splice(page * PAGE..(page + 1) * PAGE, noise);
+        let damage = |file: &mut Vec<u8>| drop(file.splice(page * PAGE..(page + 1) * PAGE, noise));
+        recoveries += usize::from(survives(&mut rig, &format!("page {page}"), damage));
+    }
+    assert!(recoveries >= pages - free, "{recoveries} of {pages}");
+}
+
+#[test]
+fn a_flipped_bit_in_the_schema_or_the_record_of_migrations_is_damage() {
+    let mut rig = lived_in();
+    rig.world[5].merge("carol");
+    let checksum = rig.sql("SELECT checksum FROM refinery_schema_history").remove(1);
+    for text in
+        ["first_approval_at", "cause_id", "deltas_by_time", "create_prwatch", "checksum", &checksum]
+    {
+        for bit in [1, 128] {
+            let flip = |file: &mut Vec<u8>| {
+                while let Some(at) = file.windows(text.len()).position(|it| it == text.as_bytes()) {
+                    file[at] ^= bit;
+                }
+            };
+            assert!(survives(&mut rig, &format!("{text} ^ {bit}"), flip), "{text} ^ {bit}");
+        }
+    }
+}
+
+#[test]
+fn no_flipped_bit_causes_a_panic() {
+    let mut rig = lived_in();
+    let sound = fs::read(&rig.setup.database).unwrap();
+    let backup = fs::read(beside(&rig, "backup")).unwrap();
+    let used: Vec<_> = (0..sound.len()).filter(|at| sound[*at] != 0).collect();
+    for (trial, at) in used.iter().step_by(used.len() / 60).enumerate() {
+        let mut damaged = sound.clone();
+        damaged[*at] ^= 1 << (trial % 8);
         fs::write(&rig.setup.database, damaged).unwrap();
         fs::write(beside(&rig, "backup"), &backup).unwrap();
-
-        assert_eq!(check(&mut rig), (vec!["merged 6".into()], true), "page {page}");
-        assert_eq!(check(&mut rig), (vec![], false), "page {page}");
-        let after = BTreeSet::from_iter(rig.sql(LOG));
-        let on_page = pages.iter().find_map(|row| row.strip_prefix(&format!("{}|", page + 1)));
-        let allowed = on_page.map_or(0, |cells| cells.parse().unwrap());
-        assert!(before.difference(&after).count() <= allowed, "page {page}");
-        assert_eq!(after.difference(&before).count(), 1, "page {page}");
-        let outcomes = "SELECT number, outcome FROM finished_prs ORDER BY 1";
-        assert_eq!(rig.sql(outcomes), ["1|merged", "2|closed", "6|merged"], "page {page}");
+        assert!(rig.check(true).is_ok(), "byte {at}");
     }
+}
+
+#[test]
+fn what_the_user_added_is_no_damage_and_outlives_a_recovery() {
+    let mut rig = lived_in();
+    rig.sql("CREATE INDEX mine ON deltas (kind)");
+    rig.age_backup();
+    assert_eq!(check(&mut rig), (vec![], false));
+    fs::write(&rig.setup.database, "").unwrap();
+    assert_eq!(check(&mut rig), (vec![], true));
+    assert_eq!(rig.sql("SELECT count(*) FROM sqlite_schema WHERE name = 'mine'"), ["1"]);
+}
+
+#[test]
+fn without_a_backup_the_deltas_that_can_be_read_are_kept() {
+    let mut rig = lived_in();
+    let log = rig.sql(LOG);
+    fs::remove_file(beside(&rig, "backup")).unwrap();
+    rig.sql("UPDATE pull_requests SET opened_at = 'noon'");
+    assert_eq!(check(&mut rig), (vec![], true));
+    assert_eq!(rig.sql(LOG), log);
+}
+
+#[test]
+fn two_recoveries_give_out_no_id_twice() {
+    let mut rig = Rig::watching(1);
+    for first_new_id in ["1000002", "2000002"] {
+        fs::write(&rig.setup.database, "").unwrap();
+        rig.world[0].comment("carol");
+        rig.news();
+        assert_eq!(rig.sql("SELECT min(id) FROM deltas WHERE kind <> 'new'"), [first_new_id]);
+    }
+}
+
+#[test]
+fn a_backup_with_deltas_that_the_database_lacks_is_kept() {
+    let mut rig = Rig::watching(1);
+    let earlier = fs::read(&rig.setup.database).unwrap();
+    rig.world[0].comment("carol").wait(60);
+    rig.age_backup();
+    rig.news();
+    let backup = fs::read(beside(&rig, "backup")).unwrap();
+    fs::write(&rig.setup.database, earlier).unwrap();
+    rig.world.wait(60);
+    rig.age_backup();
+    rig.news();
+    assert!(fs::read(beside(&rig, "backup-1")).unwrap() == backup);
 }
 
 #[test]
@@ -86,7 +175,7 @@ fn a_value_that_cannot_be_read_is_damage() {
 #[test]
 fn an_empty_file_is_rebuilt_from_the_backup_and_repeats_nothing() {
     let mut rig = lived_in();
-    rig.sql("UPDATE housekeeping SET backed_up_at = '2000-01-01T00:00:00Z'");
+    rig.age_backup();
     rig.news();
     let log = rig.sql(LOG);
     fs::write(&rig.setup.database, "").unwrap();
@@ -100,7 +189,10 @@ fn news_that_was_waiting_survives_and_so_does_the_warning() {
     rig.world[5].merge("carol");
     rig.check(false).unwrap();
     let mut damaged = fs::read(&rig.setup.database).unwrap();
-    damaged[..100].fill(0);
+    let column = b"first_approval_at";
+    while let Some(at) = damaged.windows(column.len()).position(|it| it == column) {
+        damaged[at] ^= 1;
+    }
     fs::write(&rig.setup.database, damaged).unwrap();
     rig.world.faults = [Some(Fault::RateLimited)].into();
     assert!(rig.check(true).is_err());
@@ -121,7 +213,7 @@ fn the_next_check_repairs_what_another_command_found_damaged_whatever_the_size()
     for padding in [0, 3 << 20] {
         let mut rig = lived_in();
         rig.sql(&format!("UPDATE checks SET warning = printf('%{padding}s', '') WHERE id = 1"));
-        rig.sql("UPDATE archive SET opened_at = 'noon' WHERE number = 1");
+        rig.sql("UPDATE pull_requests SET opened_at = 'noon' WHERE number = 1");
         let report = |rig: &Rig| {
             let store = Store::open_to_read(&rig.setup.database).unwrap().unwrap();
             store.finished(&Filter::default()).map(|pulls| pulls.len())

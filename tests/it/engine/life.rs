@@ -51,7 +51,7 @@ fn pruning_repeats_nothing_and_keeps_the_archive() {
         days(2) => "",
         label("carol", "wontfix") => "",
     };
-    assert_eq!(case.rig.sql("SELECT count(*) FROM pull_requests"), ["0"]);
+    assert_eq!(case.rig.sql("SELECT count(*) FROM pull_requests WHERE is_watched"), ["0"]);
     assert_eq!(case.rig.sql("SELECT state FROM prs"), ["closed"]);
     table! { case; reopen("carol") => "reopened", };
 }

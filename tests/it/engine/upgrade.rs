@@ -46,9 +46,15 @@ fn a_database_of_format_2_opens_whole_and_is_backed_up_first() {
 #[test]
 fn a_database_of_format_3_opens_whole() {
     let mut rig = restored(FORMAT_3);
-    let views = ["history", "open_prs", "finished_prs", "prs", "timeline", "check_failures"];
+    let views = ["history", "finished_prs", "prs", "timeline", "check_failures"];
     let queries = views.map(|view| format!("SELECT * FROM {view}"));
-    let queries = queries.each_ref().map(String::as_str);
+    let mut queries = Vec::from_iter(queries.iter().map(String::as_str));
+    queries.extend([
+        FIRST_VIEWS[1],
+        "SELECT pr, waiting_for, since FROM open_prs",
+        "SELECT * FROM mine",
+    ]);
+    rig.sql("CREATE VIEW mine AS SELECT pr FROM open_prs");
     let before = dump(&rig, &queries);
     migrate(&mut rig);
     assert_eq!(dump(&rig, &queries), before);

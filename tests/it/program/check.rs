@@ -217,3 +217,14 @@ fn simultaneous_first_checks_report_each_change_once() {
     });
     assert_eq!(news.collect::<Vec<_>>(), ["new octo/app#1", "new octo/app#2"]);
 }
+
+#[test]
+fn verbose_says_what_was_asked_and_why_something_is_no_news() {
+    let sandbox = Sandbox::with_pending_merge();
+    sandbox.github()[1].say("coverage[bot]", "Private words");
+    let run = sandbox.run("check --verbose");
+    for part in ["request List", "app#2: fetching the details: it changed", "it is a bot's"] {
+        assert!(run.stderr.contains(part), "{part}\n{run}");
+    }
+    assert!(!run.stderr.contains("Private words") && run.stdout.contains("Merged"), "{run}");
+}

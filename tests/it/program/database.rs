@@ -28,7 +28,7 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
     lock.unlock().unwrap();
 
     sandbox.ok("backfill");
-    assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["3"]);
+    assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["4"]);
     assert_eq!(fs::metadata(sandbox.database()).unwrap().permissions().mode() & 0o077, 0);
 }
 
@@ -49,7 +49,7 @@ fn the_log_cannot_be_rewritten() {
 #[test]
 fn a_check_is_one_transaction() {
     let sandbox = Sandbox::with_pending_merge();
-    let tables = ["accounts", "pull_requests", "deltas", "archive", "events", "checks"];
+    let tables = ["accounts", "pull_requests", "deltas", "events", "checks"];
     let dump = || tables.map(|table| sandbox.sql(&format!("SELECT * FROM {table}")));
     let before = dump();
     sandbox.sql("CREATE TRIGGER t AFTER INSERT ON checks BEGIN SELECT RAISE(ABORT, 'no'); END");
@@ -69,7 +69,7 @@ fn a_corrupt_database_is_set_aside_by_check_alone() {
     assert_snapshot!(sandbox.run("check"), @"
     exit 0
     --- stdout
-    Warning: The database was corrupt, and is kept as ~/data/prwatch.db.corrupt-2. Recovered 2 changes of the log, with 0 lost in between. Any later ones are lost too, and cannot be counted.
+    Warning: The database was corrupt, and is kept as ~/data/prwatch.db.corrupt-2. It was rebuilt from the backup of 2 March 2020, and kept 2 changes of the log. You may be shown a change again.
 
     ✅ Merged (1):
       octo/app#1 — A change (by carol, just now)

@@ -153,7 +153,10 @@ fn a_recovery_survives_a_kill_or_a_full_disk_at_any_write() {
 
             let shown = capped.to_string() + &sandbox.ok("check");
             assert!(shown.contains("corrupt-") && shown.contains("Merged"), "{shown}");
-            assert_eq!(sandbox.sql("SELECT id FROM history ORDER BY 1"), ["1", "2", "3"]);
+            assert_eq!(
+                sandbox.sql("SELECT kind FROM history ORDER BY id"),
+                ["new", "new", "merged"]
+            );
             if capped.code == Some(0) {
                 break;
             }

@@ -4,6 +4,7 @@ mod audit;
 mod steps;
 
 use std::collections::BTreeSet;
+use std::fs;
 
 use chrono::TimeDelta;
 use proptest::sample::select;
@@ -17,7 +18,7 @@ use rusqlite::Connection;
 
 use self::audit::{PRUNE_AFTER, Row, Story};
 use self::steps::{Act, Step, before_the_upgrade, step};
-use crate::fake::{Sight, World};
+use crate::fake::{Fault, Sight, World};
 use crate::rig::{Rig, seeded};
 use proptest::prelude::*;
 
@@ -32,6 +33,7 @@ struct Life {
     hidden: BTreeSet<usize>,
     last_audited: i64,
     shown: Vec<i64>,
+    was_damaged: bool,
 }
 
 impl Life {
@@ -39,7 +41,7 @@ impl Life {
         let mut rig = Rig::new();
         rig.setup.config.settings.prune_after = TimeDelta::seconds(PRUNE_AFTER);
         let (stories, hidden, shown) = Default::default();
-        Self { rig, baseline: None, stories, hidden, last_audited: 0, shown }
+        Self { rig, baseline: None, stories, hidden, last_audited: 0, shown, was_damaged: false }
     }
 
     /// Returns a life that began under an earlier release.
@@ -55,6 +57,8 @@ impl Life {
         }
         let database = Connection::open(&life.rig.setup.database).unwrap();
         database.execute_batch(BEFORE_THE_UPGRADE).unwrap();
+        fs::copy(&life.rig.setup.database, life.rig.setup.database.with_added_extension("backup"))
+            .unwrap();
         life.last_audited = i64::MAX;
         life.read_stories_anew();
         life.shown = life.news_ids();
@@ -107,8 +111,30 @@ impl Life {
                 self.rig.backfill(true).unwrap();
                 self.audit();
             }
+            // Before the first check there is no backup, and so nothing to age or to recover.
+            Step::AgeBackup | Step::Damage(_) if self.baseline.is_none() => {}
+            Step::AgeBackup => self.rig.age_backup(),
+            Step::Damage(table) => self.damage(table),
         }
         self.stories.resize_with(self.rig.world.pulls.len(), Story::default);
+    }
+
+    fn damage(&mut self, table: Option<&str>) {
+        let database = &self.rig.setup.database;
+        let mut file = Vec::new();
+        if let Some(table) = table {
+            let sql =
+                format!("SELECT pgoffset FROM dbstat WHERE name = '{table}' AND pagetype = 'leaf'");
+            let start: usize = self.rig.sql(&sql)[0].parse().unwrap();
+            file = fs::read(database).unwrap();
+            file[start..start + 4096].fill(0);
+        }
+        fs::write(database, file).unwrap();
+        // The check recovers before it asks anything.
+        self.rig.world.faults = [Some(Fault::RateLimited)].into();
+        assert!(self.rig.check(true).is_err());
+        self.read_stories_anew();
+        self.was_damaged = true;
     }
 
     fn name_with_news(&self, age: usize) -> Option<PullName> {
@@ -194,7 +220,12 @@ impl Life {
         assert_eq!(self.check(true), Some(Exit::Complete));
         self.assert_nothing_is_missing();
         self.assert_the_archive_has_each_event_once();
-        assert_eq!(self.shown, self.news_ids());
+        let news = self.news_ids();
+        if self.was_damaged {
+            assert!(news.iter().all(|id| self.shown.contains(id)), "{news:?} {:?}", self.shown);
+        } else {
+            assert_eq!(self.shown, news);
+        }
     }
 }
 

@@ -23,6 +23,10 @@ pub enum Step {
     Show(usize),
     Wait(usize),
     Backfill,
+    /// A day has passed since the last backup.
+    AgeBackup,
+    /// The first page of this table is zeroed, or else the file is emptied. A check follows.
+    Damage(Option<&'static str>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +87,9 @@ pub fn step() -> impl Strategy<Value = Step> {
             .prop_map(|(faults, delivered)| Step::Check { faults, delivered }),
         1 => age().prop_map(Step::Show),
         1 => age().prop_map(Step::Wait),
-        1 => Just(Step::Backfill),
+        1 => select(vec![Step::Backfill, Step::AgeBackup]),
+        1 => prop::option::of(select(&["deltas", "pull_requests", "readers", "repositories"][..]))
+            .prop_map(Step::Damage),
     ]
 }
 

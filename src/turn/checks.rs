@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 
-use super::activity::UPDATE_LAG;
-use super::{CiState, Context, Tracked, ci};
-use crate::pull::{Check, CheckResult, CheckSight, HeadChecks, Summary, Timeline, Timestamp};
-use crate::turn::{CheckLine, Ci};
+use super::{CheckLine, Ci, Situation};
+use crate::pull::{BaseRules, Check, CheckResult, HeadChecks, Timestamp, UPDATE_LAG};
 
 /// A status of this name stays pending until the merge, so it is a gate and no test.
 const MERGE_GATE: &str = "tide";
@@ -17,7 +15,7 @@ const WAIT_FOR_FAILED: TimeDelta = TimeDelta::hours(1);
 const WAIT_FOR_ANY: TimeDelta = TimeDelta::minutes(10);
 
 #[derive(Default)]
-pub(super) struct Assessment {
+pub struct ChecksState {
     pub ci: Option<Ci>,
     /// The checks that do not pass, the failing ones first.
     pub lines: Vec<CheckLine>,
@@ -28,6 +26,8 @@ pub(super) struct Assessment {
     pub blocks_merge: bool,
     /// The checks changed and could not be read.
     pub is_outdated: bool,
+    /// The token may not read the checks.
+    pub is_forbidden: bool,
     /// Every name that has reported on the commit.
     pub reported: BTreeSet<String>,
     /// The names whose every run passed.
@@ -35,54 +35,42 @@ pub(super) struct Assessment {
     pub latest_result_at: Option<Timestamp>,
 }
 
-impl Assessment {
+impl ChecksState {
     pub fn failing(&self) -> impl Iterator<Item = &CheckLine> + Clone {
         self.lines.iter().filter(|line| line.state == Ci::Failing)
     }
 }
 
-pub(super) fn assess(
-    tracked: &Tracked,
-    summary: &Summary,
-    timeline: &Timeline,
-    cx: &Context,
-) -> Assessment {
-    let Some(kept) =
-        tracked.facts.checks.as_ref().filter(|kept| kept.commit == summary.revision.head)
-    else {
+pub fn checks_state(situation: &Situation) -> ChecksState {
+    let Situation { facts, now, .. } = situation;
+    let is_outdated = situation.are_checks_outdated;
+    let kept = facts.checks.as_ref().filter(|kept| facts.head.as_ref() == Some(&kept.commit));
+    let Some(kept) = kept else {
         let ci = Some(Ci::Pending);
-        return Assessment { ci, is_pending: true, is_outdated: true, ..Assessment::default() };
+        return ChecksState { ci, is_pending: true, is_outdated: true, ..ChecksState::default() };
     };
-    let is_outdated = kept.read_at < cx.now
-        && match &summary.checks {
-            CheckSight::Counted(counts) => kept.counts.as_ref() != Some(counts),
-            CheckSight::Unknown => true,
-            CheckSight::Forbidden => false,
-        };
     let Some(latest) = &kept.latest else {
-        return Assessment { is_outdated, ..Assessment::default() };
+        return ChecksState { is_outdated, is_forbidden: true, ..ChecksState::default() };
     };
-    let rules = tracked.facts.merge_box.as_ref().map(|merge_box| &merge_box.rules);
-    let none = BTreeSet::new();
-    let required = rules.map_or(&none, |rules| &rules.required_checks);
-    let age = pushed_at(&tracked.state.ci, &kept.commit, timeline).map(|at| cx.now - at);
-    Head { tracked, kept, latest, required, age, cx }.assess(is_outdated)
+    let none = BaseRules::default();
+    let rules = facts.requirements.as_ref().map_or(&none, |requirements| &requirements.rules);
+    let age = pushed_at(situation, &kept.commit).map(|at| *now - at);
+    Head { situation, kept, latest, required: &rules.required_checks, age }.assess(is_outdated)
 }
 
 /// The checks of a head commit, where the token may read them.
 struct Head<'a> {
-    tracked: &'a Tracked,
+    situation: &'a Situation<'a>,
     kept: &'a HeadChecks,
     latest: &'a [Check],
     /// The checks that the base branch requires.
     required: &'a BTreeSet<String>,
     /// How long ago the commit was pushed, if that is known.
     age: Option<TimeDelta>,
-    cx: &'a Context<'a>,
 }
 
 impl Head<'_> {
-    fn assess(&self, is_outdated: bool) -> Assessment {
+    fn assess(&self, is_outdated: bool) -> ChecksState {
         let reported = self.reported();
         let lines = self.lines(&reported);
         let is_pending = self.kept.awaits_approval
@@ -100,13 +88,14 @@ impl Head<'_> {
         let is_unmet = |name: &String| not_passing.contains(name) || !reported.contains(name);
         let passed = self.counted().filter(|check| check.result == CheckResult::Passed);
         let passing = passed.map(|check| &check.name).filter(|name| !not_passing.contains(name));
-        Assessment {
+        ChecksState {
             ci,
             lines,
             is_pending,
             awaits_approval: self.kept.awaits_approval,
             blocks_merge: self.required.iter().any(is_unmet),
             is_outdated,
+            is_forbidden: false,
             passing: passing.cloned().collect(),
             latest_result_at: self.counted().filter_map(|check| check.ended_at).max(),
             reported,
@@ -117,7 +106,7 @@ impl Head<'_> {
     fn counted(&self) -> impl Iterator<Item = &Check> {
         self.latest.iter().filter(|check| {
             let is_gate = check.name == MERGE_GATE && check.result == CheckResult::Running;
-            !is_gate && !self.cx.settings.ignores_check(&check.name)
+            !is_gate && !self.situation.settings.ignores_check(&check.name)
         })
     }
 
@@ -135,22 +124,27 @@ impl Head<'_> {
 
     /// Returns the names that must report: the required, and for a while those that last failed.
     fn expected(&self) -> BTreeSet<String> {
-        let state = &self.tracked.state;
+        let facts = self.situation.facts;
         let mut names = self.required.clone();
         // GitHub runs no workflow on a pull request that has a conflict.
-        if self.is_younger_than(WAIT_FOR_FAILED) || state.conflict.has_conflict == Some(true) {
-            let failed = ci::last_failed(&state.ci).into_iter();
-            let elsewhere = failed.filter(|(_, commit)| *commit != self.kept.commit);
-            names.extend(elsewhere.map(|(name, _)| name));
+        if self.is_younger_than(WAIT_FOR_FAILED) || facts.conflict_since.is_some() {
+            let failed = facts.last_failed.iter();
+            let elsewhere = failed.filter(|(_, commit)| **commit != self.kept.commit);
+            names.extend(elsewhere.map(|(name, _)| name.clone()));
         }
-        names.retain(|name| !self.cx.settings.ignores_check(name));
+        names.retain(|name| !self.situation.settings.ignores_check(name));
         names
     }
 
     fn awaits_first_check(&self) -> bool {
         self.counted().next().is_none()
             && self.is_younger_than(WAIT_FOR_ANY)
-            && self.tracked.state.ci.head.as_ref().is_some_and(|head| head.previous_had_checks)
+            && self
+                .situation
+                .facts
+                .head_change
+                .as_ref()
+                .is_some_and(|head| head.previous_had_checks)
     }
 
     fn is_younger_than(&self, limit: TimeDelta) -> bool {
@@ -168,7 +162,7 @@ impl Head<'_> {
             url: None,
         };
         let present = |check: &Check| CheckLine {
-            state: state_of(check, self.cx.now),
+            state: state_of(check, self.situation.now),
             is_cancelled: check.result == CheckResult::Cancelled,
             at: check.ended_at,
             url: check.url.clone(),
@@ -194,8 +188,9 @@ fn state_of(check: &Check, now: Timestamp) -> Ci {
 /// Returns when the head was pushed, if a check saw it change.
 ///
 /// An update that nothing else explains was the push, however old the commit is.
-fn pushed_at(state: &CiState, head: &str, timeline: &Timeline) -> Option<Timestamp> {
-    let update = state.head.as_ref()?.pushed_by;
+fn pushed_at(situation: &Situation, head: &str) -> Option<Timestamp> {
+    let timeline = situation.timeline;
+    let update = situation.facts.head_change.as_ref()?.pushed_by;
     let mut others = timeline.events.iter().filter(|event| !event.is_push());
     let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
     let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);

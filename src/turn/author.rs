@@ -2,57 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::assessment::Assessment;
 use super::conversation::{Conversation, Entry};
-use super::{Context, Facts, Stored, Tracked, events};
+use super::{
+    ChecksState, Reason, Situation, Turn, Verdict, VerdictDetails, WaitingFor, milestones, signals,
+};
 use crate::pull::{
-    Event, EventKind, Feature, Fetched, MergeRequirements, MergeState, NodeId, Permission,
+    Event, EventKind, Facts, Feature, MergeRequirements, MergeState, NodeId, Permission,
     PullRequest, ReviewDecision, Role, Roles, Timeline, Timestamp,
 };
-use crate::turn::{Reason, Turn, Verdict, VerdictDetails, WaitingFor, milestones};
 
 /// The numbers of your open pull requests, by their repository and their branch in it.
-pub(super) struct Branches<'a>(BTreeMap<(&'a NodeId, &'a str), u32>);
+pub type Branches = BTreeMap<(NodeId, String), u32>;
 
-impl<'a> Branches<'a> {
-    pub fn of(ids: &BTreeSet<&NodeId>, stored: &'a Stored, fetched: &'a Fetched) -> Self {
-        let branch = |id: &&NodeId| {
-            let tracked = stored.snapshot.get(id);
-            let unseen =
-                || tracked.filter(|tracked| !tracked.is_unresolved).map(|tracked| &tracked.pull);
-            let pull = fetched.summary(id).map(|summary| &summary.pull).or_else(unseen)?;
-            let fresh = fetched.details(id).and_then(|details| details.merge_box.as_ref());
-            let merge_box = fresh.or_else(|| tracked?.facts.merge_box.as_ref())?;
-            let place = (&pull.key.repository.id, merge_box.branch.as_str());
-            (pull.is_open() && !merge_box.is_from_fork).then_some((place, pull.key.number))
-        };
-        Self(ids.iter().filter_map(branch).collect())
-    }
-}
-
-pub(super) fn decide(
-    tracked: &Tracked,
-    timeline: &Timeline,
-    checks: Assessment,
-    branches: &Branches,
-    is_outdated: bool,
-    cx: &Context,
-) -> Verdict {
-    let roles = cx.roles(timeline);
+pub fn author_verdict(situation: &Situation, checks: &ChecksState, branches: &Branches) -> Verdict {
+    let Situation { pull, facts, timeline, roles, lacks, .. } = situation;
     let unread = MergeRequirements::default();
     let case = Case {
-        pull: &tracked.pull,
-        facts: &tracked.facts,
-        merge_box: tracked.facts.merge_box.as_ref().unwrap_or(&unread),
-        conflict_since: (tracked.state.conflict.has_conflict == Some(true))
-            .then(|| tracked.state.conflict.since.unwrap_or(cx.now)),
-        talk: Conversation::new(timeline, &roles),
-        is_outdated: is_outdated || checks.is_outdated,
-        roles,
+        pull,
+        facts,
+        requirements: facts.requirements.as_ref().unwrap_or(&unread),
         timeline,
+        talk: Conversation::new(timeline, roles),
+        roles,
         checks,
         branches,
-        cx,
+        lacks,
+        is_outdated: situation.are_details_outdated || checks.is_outdated,
     };
     let reasons = case.reasons();
     let (turn, waiting_for) = if case.facts.is_archived {
@@ -85,23 +60,22 @@ pub(super) fn decide(
 struct Case<'a> {
     pull: &'a PullRequest,
     facts: &'a Facts,
-    merge_box: &'a MergeRequirements,
-    conflict_since: Option<Timestamp>,
+    requirements: &'a MergeRequirements,
     timeline: &'a Timeline,
     talk: Conversation<'a>,
-    roles: Roles<'a>,
-    checks: Assessment,
-    branches: &'a Branches<'a>,
+    roles: &'a Roles<'a>,
+    checks: &'a ChecksState,
+    branches: &'a Branches,
+    lacks: &'a BTreeSet<Feature>,
     /// Something changed that could not be fetched.
     is_outdated: bool,
-    cx: &'a Context<'a>,
 }
 
 /// The reasons. Each function returns since when its reason applies.
 impl Case<'_> {
     fn reasons(&self) -> Vec<(Reason, Timestamp)> {
         [
-            (Reason::Conflict, self.conflict_since),
+            (Reason::Conflict, self.facts.conflict_since),
             (Reason::CiFailed, self.ci_failed()),
             (Reason::Dequeued, self.ejection().map(|(event, _)| event.at)),
             (Reason::ChangesRequested, self.changes_requested()),
@@ -126,7 +100,7 @@ impl Case<'_> {
 
     fn ejection(&self) -> Option<(&Event, String)> {
         let event = self.last_move_in_queue()?;
-        Some((event, events::ejection(event, &self.roles)?))
+        Some((event, signals::ejection(event, self.roles)?))
     }
 
     fn changes_requested(&self) -> Option<Timestamp> {
@@ -134,7 +108,7 @@ impl Case<'_> {
     }
 
     fn open_questions(&self) -> Vec<Entry<'_>> {
-        self.talk.open_questions(&self.merge_box.open_threads)
+        self.talk.open_questions(&self.requirements.open_threads)
     }
 
     fn bot_threads(&self) -> Option<Timestamp> {
@@ -143,8 +117,8 @@ impl Case<'_> {
     }
 
     fn blocking_threads(&self) -> Option<Timestamp> {
-        let is_blocked = self.merge_box.rules.requires_resolved_threads
-            && !self.merge_box.open_threads.is_empty();
+        let is_blocked = self.requirements.rules.requires_resolved_threads
+            && !self.requirements.open_threads.is_empty();
         let oldest = self.timeline.events.iter().find(|event| self.opened_an_open_thread(event));
         let approved_at = self.approved_at().filter(|_| is_blocked)?;
         Some(oldest.map_or(approved_at, |review| review.at.max(approved_at)))
@@ -156,13 +130,13 @@ impl Case<'_> {
     }
 
     fn stale_label(&self) -> Option<&Event> {
-        let labels = events::stale_labels(self.timeline, &self.merge_box.labels, &self.roles);
+        let labels = signals::stale_labels(self.timeline, &self.requirements.labels, self.roles);
         labels.filter(|event| !self.talk.has_answered(event)).min_by_key(|event| event.at)
     }
 
     fn needs_your_review(&self) -> Option<Timestamp> {
         let is_asked = self
-            .merge_box
+            .requirements
             .reviewers
             .iter()
             .any(|reviewer| self.roles.is_viewer(&reviewer.as_actor()));
@@ -173,9 +147,9 @@ impl Case<'_> {
 
     fn no_reviewer(&self) -> Option<Timestamp> {
         let is_unattended = !self.pull.is_draft
-            && self.merge_box.reviewers.is_empty()
+            && self.requirements.reviewers.is_empty()
             && self.talk.responses().next().is_none();
-        let may_ask = self.merge_box.permission > Permission::Read;
+        let may_ask = self.requirements.permission > Permission::Read;
         let since = self
             .last_or_opening(&EventKind::ReadyForReview)
             .max(self.last_or_opening(&EventKind::ReviewRequestRemoved));
@@ -204,15 +178,15 @@ impl Case<'_> {
             (WaitingFor::Checks, self.checks.is_pending),
             (WaitingFor::Parent, self.parent().is_some()),
             (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
-            (WaitingFor::AutoMerge, self.merge_box.has_auto_merge),
+            (WaitingFor::AutoMerge, self.requirements.has_auto_merge),
         ])
     }
 
     fn is_in_queue(&self) -> bool {
         let last_move = self.last_move_in_queue();
         let was_queued = last_move.is_some_and(|event| event.kind == EventKind::Queued);
-        self.facts.health.is_queued.unwrap_or(was_queued)
-            || last_move.is_some_and(events::leaves_to_be_merged)
+        self.facts.merge_status.is_queued.unwrap_or(was_queued)
+            || last_move.is_some_and(signals::leaves_to_be_merged)
     }
 
     fn is_with_agent(&self) -> bool {
@@ -223,8 +197,8 @@ impl Case<'_> {
     }
 
     fn parent(&self) -> Option<u32> {
-        let base = (&self.pull.key.repository.id, self.merge_box.base.as_str());
-        self.branches.0.get(&base).copied().filter(|number| *number != self.pull.key.number)
+        let base = (self.pull.key.repository.id.clone(), self.requirements.base.clone());
+        self.branches.get(&base).copied().filter(|number| *number != self.pull.key.number)
     }
 
     fn is_blocked(&self) -> bool {
@@ -235,11 +209,12 @@ impl Case<'_> {
 
     /// Returns whether GitHub has yet to say that the pull request, as it is now, can be merged.
     fn is_unconfirmed(&self) -> bool {
-        let can_tell = !self.cx.fetcher.lacks.contains(&Feature::MergeState);
-        let fetched_tip = self.facts.last_fetch.as_ref().map(|fetch| &fetch.health.base_tip);
-        let has_base_moved = fetched_tip.is_some_and(|tip| *tip != self.facts.health.base_tip);
+        let can_tell = !self.lacks.contains(&Feature::MergeState);
+        let fetched_tip = self.facts.last_fetch.as_ref().map(|fetch| &fetch.merge_status.base_tip);
+        let has_base_moved =
+            fetched_tip.is_some_and(|tip| *tip != self.facts.merge_status.base_tip);
         self.is_outdated
-            || self.facts.health.mergeability.is_none()
+            || self.facts.merge_status.mergeability.is_none()
             || (can_tell && (self.facts.merge_state.is_none() || has_base_moved))
     }
 }
@@ -254,7 +229,7 @@ impl Case<'_> {
     fn approved_at(&self) -> Option<Timestamp> {
         let is_vetoed = self.talk.standing_requests().any(|request| request.has_write_access());
         let mut approvals = self.talk.counting_approvals();
-        let decisive = match self.facts.health.decision {
+        let decisive = match self.facts.merge_status.decision {
             // The base may require several approvals.
             Some(ReviewDecision::Approved) => approvals.last(),
             Some(ReviewDecision::NotApproved) => None,
@@ -264,7 +239,10 @@ impl Case<'_> {
     }
 
     fn opened_an_open_thread(&self, review: &Event) -> bool {
-        self.merge_box.open_threads.iter().any(|thread| thread.opener.as_ref() == Some(&review.id))
+        self.requirements
+            .open_threads
+            .iter()
+            .any(|thread| thread.opener.as_ref() == Some(&review.id))
     }
 
     /// Returns the last time the pull request entered or left the queue, unless a push followed.
@@ -297,11 +275,11 @@ impl Case<'_> {
 
     fn details(&self, waiting_for: Option<WaitingFor>) -> VerdictDetails {
         let has_responded =
-            milestones(self.timeline, self.pull.is_draft, &self.roles).first_response_at.is_some();
+            milestones(self.timeline, self.pull.is_draft, self.roles).first_response_at.is_some();
         VerdictDetails {
             is_approved: self.is_approved(),
             reviewers: self
-                .merge_box
+                .requirements
                 .reviewers
                 .iter()
                 .map(|reviewer| reviewer.name.clone())
@@ -311,11 +289,11 @@ impl Case<'_> {
             responders: names(self.talk.responses()),
             askers: names(self.open_questions()),
             checks: self.checks.lines.clone(),
-            open_threads: self.merge_box.open_threads.len(),
+            open_threads: self.requirements.open_threads.len(),
             stale_label: self.stale_label().and_then(Event::detail).map(Into::into),
             dequeue_reason: self.ejection().map(|(_, reason)| reason),
             parent: self.parent(),
-            lacks_right_to_merge: self.merge_box.permission < Permission::Write,
+            lacks_right_to_merge: self.requirements.permission < Permission::Write,
             is_unconfirmed: self.is_outdated
                 || (waiting_for == Some(WaitingFor::Rule) && !self.is_blocked()),
             awaits_first_response: self.timeline.totals.is_some() && !has_responded,

@@ -1,14 +1,21 @@
 //! What a check must fetch besides the lists, and in which order.
 
+mod need;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::need::{Need, REFRESH_AFTER, have_checks_changed, need};
-use super::{Context, LastFetch, LeftoverMap, Stored, Tracked, lifecycle};
+use log::debug;
+
+use self::need::REFRESH_AFTER;
+use super::watching;
+use crate::diff::{Context, LeftoverMap, Stored, Watched};
 use crate::pull::{
-    CheckResult, CheckSight, Feature, Fetched, Hit, Listing, NodeId, Revision, Scope, SizeHint,
-    State, Summary, Timestamp, Wanted, WantedRuns,
+    CheckResult, CheckSight, Feature, Fetched, Hit, LastFetch, Listing, NodeId, Revision, Scope,
+    SizeHint, State, Summary, Timestamp, Wanted, WantedRuns,
 };
 use crate::turn::Ci;
+
+pub(super) use self::need::{Need, have_checks_changed, need};
 
 /// So many pull requests fit in a request for details.
 const BATCH: usize = 25;
@@ -29,7 +36,7 @@ pub struct Plan {
 }
 
 /// A pull request whose details are wanted, before it has its place in the plan.
-struct Candidate<'a> {
+struct Entry<'a> {
     id: &'a NodeId,
     state: State,
     load: SizeHint,
@@ -40,22 +47,33 @@ pub fn details(stored: &Stored, listing: &Listing, cx: &Context) -> Plan {
     let (changed, unchanged): (Vec<_>, Vec<_>) = listing
         .summaries
         .values()
-        .filter(|summary| lifecycle::is_watched(&summary.pull, stored, cx))
-        .partition(|summary| need(summary, stored, cx) != Need::Nothing);
+        .filter(|summary| watching::is_watched(&summary.pull, stored, cx))
+        .partition(|summary| need(summary, stored, cx).is_some());
 
-    let mut candidates: Vec<_> =
-        changed.into_iter().map(|summary| listed(summary, stored)).collect();
-    candidates.extend(unlisted(stored, listing, cx));
-    candidates.sort_by_key(|candidate| (candidate.urgency(cx), candidate.id));
-    let outcomes = candidates.partition_point(|candidate| candidate.may_be_outcome);
+    let mut entries: Vec<_> = changed.into_iter().map(|summary| listed(summary, stored)).collect();
+    entries.extend(unlisted(stored, listing, cx));
+    entries.sort_by_key(|entry| (entry.urgency(cx), entry.id));
+    let outcomes = entries.partition_point(|entry| entry.may_be_outcome);
+
+    for Entry { id, .. } in &entries {
+        let listed = listing.summaries.get(id);
+        let why = listed.and_then(|summary| need(summary, stored, cx)).unwrap_or(Need::Unlisted);
+        match listed
+            .map(|summary| &summary.pull)
+            .or(stored.watched.get(id).map(|watched| &watched.pull))
+        {
+            Some(pull) => debug!("{}: fetching the details: {why}", pull.key),
+            None => debug!("{}: fetching the details: {why}", id.0),
+        }
+    }
 
     // Room that is left in the last request goes to the pull requests that were read longest ago.
-    let room = candidates.len().next_multiple_of(BATCH) - candidates.len();
-    candidates.extend(read_long_ago(unchanged, stored, cx).take(room));
-    Plan { wanted: candidates.iter().map(|candidate| candidate.wanted(cx)).collect(), outcomes }
+    let room = entries.len().next_multiple_of(BATCH) - entries.len();
+    entries.extend(read_long_ago(unchanged, stored, cx).take(room));
+    Plan { wanted: entries.iter().map(|entry| entry.wanted(cx)).collect(), outcomes }
 }
 
-impl Candidate<'_> {
+impl Entry<'_> {
     fn urgency(&self, cx: &Context) -> Urgency {
         match cx.account.leftovers.details.get(self.id) {
             _ if self.may_be_outcome => Urgency::Outcome,
@@ -75,11 +93,11 @@ impl Candidate<'_> {
     }
 }
 
-fn listed<'a>(summary: &'a Summary, stored: &Stored) -> Candidate<'a> {
+fn listed<'a>(summary: &'a Summary, stored: &Stored) -> Entry<'a> {
     let pull = &summary.pull;
     // A release without an archive fetched the pull request, and kept nothing of its timeline.
-    let archived = stored.last_fetch(&pull.id).filter(|fetch| fetch.fetcher.version > 0);
-    Candidate {
+    let archived = stored.last_fetch(&pull.id).filter(|fetch| fetch.version.number > 0);
+    Entry {
         id: &pull.id,
         state: pull.state,
         load: load(&summary.revision, summary.line_comments, archived),
@@ -88,30 +106,30 @@ fn listed<'a>(summary: &'a Summary, stored: &Stored) -> Candidate<'a> {
 }
 
 /// Returns the hits of a search, the open pull requests and the leftovers that no list has.
-fn unlisted<'a>(stored: &'a Stored, listing: &'a Listing, cx: &'a Context) -> Vec<Candidate<'a>> {
+fn unlisted<'a>(stored: &'a Stored, listing: &'a Listing, cx: &'a Context) -> Vec<Entry<'a>> {
     let hits: BTreeMap<_, _> = listing.hits.iter().map(|hit| (&hit.id, hit)).collect();
     let promising = hits.values().filter(|hit| is_promising(hit, stored, cx)).map(|hit| &hit.id);
-    let open = stored.snapshot.values().map(|tracked| &tracked.pull).filter(|pull| pull.is_open());
+    let open = stored.watched.values().map(|watched| &watched.pull).filter(|pull| pull.is_open());
     let leftovers = cx.account.leftovers.details.keys();
     let mut ids: BTreeSet<_> =
         promising.chain(open.map(|pull| &pull.id)).chain(leftovers).collect();
     ids.retain(|id| !listing.summaries.contains_key(id));
 
-    let candidate = |id: &'a NodeId| {
-        let may_be_outcome = match (hits.get(id), stored.snapshot.get(id)) {
+    let entry = |id: &'a NodeId| {
+        let may_be_outcome = match (hits.get(id), stored.watched.get(id)) {
             (Some(hit), _) => {
                 hit.state != State::Open && stored.logged_state(id) != Some(hit.state)
             }
-            (None, Some(tracked)) => tracked.pull.is_open() && !tracked.is_unresolved,
+            (None, Some(watched)) => watched.pull.is_open() && !watched.is_unresolved,
             (None, None) => false,
         };
         // Without a summary, the pull request may be open and all its comments may be in threads.
         let heaviest =
             |fetch: &LastFetch| load(&fetch.revision, fetch.revision.comments, Some(fetch));
         let load = stored.last_fetch(id).map(heaviest).unwrap_or_default();
-        Candidate { id, state: State::Open, load, may_be_outcome }
+        Entry { id, state: State::Open, load, may_be_outcome }
     };
-    ids.into_iter().map(candidate).collect()
+    ids.into_iter().map(entry).collect()
 }
 
 /// Returns the open pull requests that are light and were last read a day ago, the oldest first.
@@ -119,14 +137,13 @@ fn read_long_ago<'a>(
     mut summaries: Vec<&'a Summary>,
     stored: &Stored,
     cx: &Context,
-) -> impl Iterator<Item = Candidate<'a>> {
+) -> impl Iterator<Item = Entry<'a>> {
     let read_at = |summary: &Summary| stored.last_fetch(&summary.pull.id).map(|fetch| fetch.at);
     summaries.retain(|summary| {
         summary.pull.is_open() && read_at(summary).is_some_and(|at| cx.now - at >= REFRESH_AFTER)
     });
     summaries.sort_by_key(|summary| read_at(summary));
-    let is_light =
-        |Candidate { load, .. }: &Candidate| load.comments + load.reviews <= SizeHint::WINDOW;
+    let is_light = |Entry { load, .. }: &Entry| load.comments + load.reviews <= SizeHint::WINDOW;
     summaries.into_iter().map(|summary| listed(summary, stored)).filter(is_light)
 }
 
@@ -145,10 +162,10 @@ fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>)
 }
 
 fn is_promising(hit: &Hit, stored: &Stored, cx: &Context) -> bool {
-    let Some(tracked) = stored.snapshot.get(&hit.id) else {
-        return lifecycle::admits(&hit.id, hit.state, hit.finished_at, stored, cx);
+    let Some(watched) = stored.watched.get(&hit.id) else {
+        return watching::admits(&hit.id, hit.state, hit.finished_at, stored, cx);
     };
-    let revision = tracked.facts.last_fetch.as_ref().map(|fetch| &fetch.revision);
+    let revision = watched.facts.last_fetch.as_ref().map(|fetch| &fetch.revision);
     revision.is_none_or(|known| {
         (known.updated_at, known.state, known.comments) != (hit.updated_at, hit.state, hit.comments)
     })
@@ -175,13 +192,19 @@ pub fn runs(stored: &Stored, fetched: &Fetched, reread: Reread, cx: &Context) ->
             CheckSight::Unknown => None,
             CheckSight::Counted(_) | CheckSight::Forbidden => return None,
         };
-        let tracked = stored.snapshot.get(id);
-        let is_due = tracked.is_some_and(|tracked| is_due(tracked, reread, cx));
+        let watched = stored.watched.get(id);
+        let is_due = watched.is_some_and(|watched| is_due(watched, reread, cx));
         let is_read =
             fetched.runs.get(id).is_some_and(|runs| runs.commit == commit && runs.counts == counts);
         let failures = leftovers.get(id).map_or(0, |leftover| leftover.failures);
-        let is_wanted = !is_read && (is_due || have_checks_changed(summary, tracked));
-        is_wanted.then(|| WantedRuns { id: id.clone(), commit, counts, failures })
+        let is_wanted = !is_read
+            && (is_due || have_checks_changed(summary, watched.map(|watched| &watched.facts)));
+        if !is_wanted {
+            return None;
+        }
+        let why = if is_due { "they may have changed without a trace" } else { "they changed" };
+        debug!("{}: fetching the checks: {why}", summary.pull.key);
+        Some(WantedRuns { id: id.clone(), commit, counts, failures })
     });
     let mut wanted: Vec<_> = wanted.collect();
     wanted.sort_by_key(|wanted| {
@@ -190,10 +213,10 @@ pub fn runs(stored: &Stored, fetched: &Fetched, reread: Reread, cx: &Context) ->
     wanted
 }
 
-fn is_due(tracked: &Tracked, reread: Reread, cx: &Context) -> bool {
-    let Some(kept) = &tracked.facts.checks else { return reread == Reread::All };
+fn is_due(watched: &Watched, reread: Reread, cx: &Context) -> bool {
+    let Some(kept) = &watched.facts.checks else { return reread == Reread::All };
     // A failure that is ignored leaves the checks passing, and can still be swapped for another.
-    let has_failure = tracked.verdict.ci == Some(Ci::Failing)
+    let has_failure = watched.verdict.ci == Some(Ci::Failing)
         || kept.latest.iter().flatten().any(|check| check.result == CheckResult::Failed);
     let is_old = cx.now - kept.read_at >= REFRESH_AFTER;
     match reread {
@@ -218,13 +241,13 @@ pub fn runs_go_first(cx: &Context) -> bool {
 
 /// Returns the pull requests that GitHub still calls `UNKNOWN`.
 pub fn unknown(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
-    let has_merge_state = !cx.fetcher.lacks.contains(&Feature::MergeState);
+    let has_merge_state = !cx.version.lacks.contains(&Feature::MergeState);
     let is_unknown = |summary: &&Summary| {
         let id = &summary.pull.id;
         let (mergeability, lacks_state) = match fetched.merge_answers.get(id) {
             Some(answer) => (answer.mergeability, answer.state.is_none()),
             None => (
-                summary.health.mergeability,
+                summary.merge_status.mergeability,
                 fetched.details(id).is_some_and(|details| details.merge_state.is_none()),
             ),
         };
@@ -241,7 +264,7 @@ fn watched_and_open<'a>(
     fetched: &'a Fetched,
     cx: &'a Context,
 ) -> impl Iterator<Item = &'a Summary> {
-    fetched.summaries().filter(|summary| {
-        summary.pull.is_open() && lifecycle::is_watched(&summary.pull, stored, cx)
-    })
+    fetched
+        .summaries()
+        .filter(|summary| summary.pull.is_open() && watching::is_watched(&summary.pull, stored, cx))
 }

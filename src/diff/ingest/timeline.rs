@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::{ArchiveUpdate, Record, UnreadPush};
+use crate::diff::{ArchiveUpdate, Context};
 use crate::pull::{
     Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark, Reviewer, Role, Roles,
-    State, Summary, Timeline, Totals,
+    State, Timeline, Totals, UnreadPush,
 };
 use crate::turn::{Milestones, milestones};
 
@@ -48,33 +48,19 @@ pub fn merge(
         comments: details.window(List::Comments).total,
         reviews: details.window(List::Reviews).total,
         commits: details.window(List::Commits).total,
-        events: timeline.events.len(),
-        fetcher: details.fetcher.clone(),
+        version: details.version.clone(),
     });
     timeline
 }
 
-/// Returns the record of details that the rules do not judge, as `backfill` and `show` fetch them.
-pub fn record(
-    known: &Timeline,
-    summary: &Summary,
-    details: &Details,
-    you: &NodeId,
-    bots: &Bots,
-) -> Record {
-    let merged = details.is_complete.then(|| merge(known, &summary.pull, details, None));
-    let update = merged
-        .and_then(|merged| file(known, &merged, details, &Roles::new(you, merged.author(), bots)));
-    Record { update, ..Record::of(&summary.pull) }
-}
-
 /// Returns what the archive must be told, now that the timeline has gone from `known` to `merged`.
-pub(super) fn file(
+pub fn archive_update(
     known: &Timeline,
     merged: &Timeline,
     details: &Details,
-    roles: &Roles,
+    cx: &Context,
 ) -> Option<ArchiveUpdate> {
+    let roles = &cx.roles(merged);
     let known: BTreeMap<_, _> = known.events.iter().map(|event| (&event.id, event)).collect();
     let changed = merged.events.iter().filter(|event| known.get(&event.id) != Some(event));
     Some(ArchiveUpdate {
@@ -112,8 +98,8 @@ fn replaced_pushes(events: &[Event]) -> Vec<Event> {
     let mut ids: BTreeSet<_> = events.iter().map(|event| &event.id.0).collect();
     let pushes = events.iter().filter_map(|force| match &force.kind {
         EventKind::ForcePushed { commit: Some(commit) } if ids.insert(commit) => {
-            let act = EventKind::Pushed { merges_base: false };
-            let push = Event::new(NodeId(commit.clone()), force.at, force.by.clone(), act);
+            let kind = EventKind::Pushed { merges_base: false };
+            let push = Event::new(NodeId(commit.clone()), force.at, force.by.clone(), kind);
             Some(Event { is_gone: true, ..push })
         }
         _ => None,
@@ -123,9 +109,9 @@ fn replaced_pushes(events: &[Event]) -> Vec<Event> {
 
 /// Updates a known event, and keeps what the fresh copy no longer tells.
 fn refresh(known: &mut Event, fresh: &Event) {
-    let mut act = fresh.kind.clone();
+    let mut kind = fresh.kind.clone();
     let keep_class = |fresh: &mut Remark, known: &Remark| fresh.class = fresh.class.or(known.class);
-    match (&mut act, &known.kind) {
+    match (&mut kind, &known.kind) {
         (EventKind::Commented(fresh), EventKind::Commented(known)) => keep_class(fresh, known),
         (EventKind::Reviewed(fresh), EventKind::Reviewed(known)) => {
             keep_class(&mut fresh.remark, &known.remark);
@@ -139,11 +125,11 @@ fn refresh(known: &mut Event, fresh: &Event) {
         _ => {}
     }
     // The time and actor of a push were settled when it was first seen.
-    if !matches!(act, EventKind::Pushed { .. }) {
+    if !matches!(kind, EventKind::Pushed { .. }) {
         known.at = fresh.at;
         known.by = fresh.by.clone();
     }
-    known.kind = act;
+    known.kind = kind;
     known.is_gone = false;
 }
 

@@ -9,7 +9,7 @@ use crate::pull::{Check, CheckResult, HeadChecks, Job, Run, Runs, Timestamp};
 /// A newer run has this long to take the place of a cancelled job.
 const CANCELLATION_GRACE: TimeDelta = TimeDelta::minutes(10);
 
-pub(super) fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
+pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
     let jobs = runs.jobs.as_deref().unwrap_or_default();
     let mut by_run =
         BTreeMap::<&Run, Vec<&Job>>::from_iter(runs.held.iter().map(|run| (run, Vec::new())));

@@ -2,10 +2,10 @@
 
 use chrono::TimeDelta;
 
-use super::{Account, Finding, Kind, Origin};
+use super::Candidate;
+use crate::diff::{Finding, Kind};
 use crate::pull::{
-    Bots, CommentClass, Event, EventKind, PullRequest, State, Timeline, Timestamp,
-    title_says_merged,
+    Bots, CommentClass, Event, EventKind, PullRequest, State, Timeline, title_says_merged,
 };
 
 const LABELS: [&str; 4] = ["merged", "integrated", "landed", "externally-merged"];
@@ -13,28 +13,13 @@ const LABELS: [&str; 4] = ["merged", "integrated", "landed", "externally-merged"
 /// A comment is a sign only if it was written this close to the close.
 const COMMENT_REACH: TimeDelta = TimeDelta::hours(1);
 
-/// The earliest sign that a closed pull request landed.
-pub struct Sign {
-    given_at: Timestamp,
-    /// The landing, as the past.
-    pub finding: Finding,
-}
-
-impl Sign {
-    /// Returns whether the sign came after the account's first check, upgrade and damage.
-    pub fn is_news(&self, account: &Account) -> bool {
-        account.first_checked_at.is_some()
-            && Some(self.given_at)
-                > account.first_checked_at.max(account.upgraded_at).max(account.lost_until)
-    }
-}
-
-pub fn sign(
+/// The evidence is the earliest sign that the pull request landed.
+pub fn candidate(
     pull: &PullRequest,
     labels: &[String],
     timeline: &Timeline,
     bots: &Bots,
-) -> Option<Sign> {
+) -> Option<Candidate> {
     let closed_at = pull.finished_at.filter(|_| pull.state == State::Closed)?;
     let events = since_last_reopening(timeline);
     let was_reopened = events.len() < timeline.events.len();
@@ -63,12 +48,11 @@ pub fn sign(
 
     let commit = close.and_then(|(_, commit)| commit);
     let finding = Finding {
-        origin: Origin::Backfill,
         actor: closer.map(|closer| closer.name()),
         detail: commit.map(|hash| format!("as commit {hash:.7}")),
         ..Finding::new(Kind::Landed, closed_at)
     };
-    Some(Sign { given_at, finding })
+    Some(Candidate { evidence_at: given_at, ..Candidate::of(finding) })
 }
 
 /// Returns the event of the close that stands, and the commit that caused it.

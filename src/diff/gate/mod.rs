@@ -1,0 +1,204 @@
+//! The gate makes each candidate news, logs it unannounced, drops it, or leaves it for later.
+//!
+//! It consults four things: since when the topic has been watched, the log, each event's `judged`
+//! bit, and the last known value of each condition. It tells kinds apart only by their `policy`.
+
+mod memory;
+mod policy;
+
+use std::collections::BTreeSet;
+
+use log::debug;
+
+use self::policy::{Policy, Sameness, policy};
+use super::rules::conditions::Reading;
+use super::rules::events::EventRules;
+use super::rules::{Candidate, NoNews};
+use crate::diff::{Context, Finding, Kind, Origin, Stored};
+use crate::pull::{NodeId, PullRequest, State, Timeline, Timestamp};
+
+pub use memory::{Memory, WatchTimes};
+pub use policy::Topic;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Decision {
+    Log(Origin),
+    Drop(NoNews),
+    /// The change happened while the first check ran, so the second check reports it.
+    Later,
+}
+
+/// The gate of one pull request, during one check.
+pub(super) struct Gate<'a> {
+    pull: &'a PullRequest,
+    cx: &'a Context<'a>,
+    logged_state: Option<State>,
+    has_landed: bool,
+    /// Each kind that the log has, by its cause.
+    causes: BTreeSet<(&'a str, Kind)>,
+    /// The events that an earlier check saw while they stood.
+    judged: BTreeSet<&'a NodeId>,
+    pub memory: Memory,
+    /// What is to be logged, in the order in which it passed.
+    pub passed: Vec<Finding>,
+    /// Whether something was left for later.
+    pub has_deferred: bool,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(pull: &'a PullRequest, stored: &'a Stored, memory: Memory, cx: &'a Context) -> Self {
+        let log = stored.log_of(&pull.id);
+        let findings = log.0.iter().map(|delta| &delta.finding);
+        let events = stored.timeline_of(&pull.id).events.iter();
+        // A review has no opinion if it was already dismissed when it was first seen.
+        let judged = events.filter(|event| {
+            event.is_judged && event.review().is_none_or(|review| review.opinion.is_some())
+        });
+        Self {
+            pull,
+            cx,
+            logged_state: stored.logged_state(&pull.id),
+            has_landed: log.has_landed(),
+            causes: findings
+                .filter_map(|finding| Some((finding.cause.as_deref()?, finding.kind)))
+                .collect(),
+            judged: judged.map(|event| &event.id).collect(),
+            memory,
+            passed: Vec::new(),
+            has_deferred: false,
+        }
+    }
+
+    /// Judges each event of the timeline that no check has judged.
+    pub fn judge_events(&mut self, timeline: &mut Timeline, rules: &EventRules) {
+        for event in timeline.events.iter_mut().filter(|event| !event.is_judged && !event.is_gone) {
+            event.is_judged = match rules.candidate(event) {
+                Ok(candidate) => self.judge(candidate),
+                Err(reason) => {
+                    if let Some(r#type) = event.public_type() {
+                        let (key, by) = (&self.pull.key, event.by.name());
+                        debug!("{key}: {type} by {by} at {} is no news: {reason}", event.at);
+                    }
+                    true
+                }
+            };
+        }
+    }
+
+    pub fn judge_reading(&mut self, reading: Reading) {
+        match reading {
+            Reading::Found(candidate) => _ = self.judge(candidate),
+            Reading::Lapsed(topic) => self.memory.lapse(topic),
+            Reading::Unchanged(topic) => self.memory.confirm(topic),
+        }
+    }
+
+    /// Returns whether the candidate is settled, and not left for later.
+    pub fn judge(&mut self, candidate: Candidate) -> bool {
+        let decision = self.decide(&candidate);
+        let finding = candidate.finding;
+        let (key, kind) = (&self.pull.key, finding.kind);
+        match decision {
+            Decision::Later => {
+                debug!("{key}: {kind} is left for the next check: it happened during this one");
+                self.has_deferred = true;
+                return false;
+            }
+            // A condition that stays as it was is no change, and would be named at every check.
+            Decision::Drop(NoNews::Known) => {}
+            Decision::Drop(reason) => debug!("{key}: {kind} is no news: {reason}"),
+            Decision::Log(Origin::Check) => debug!("{key}: {kind} is news"),
+            Decision::Log(Origin::Backfill) => {
+                debug!("{key}: {kind} is old, and logged unannounced")
+            }
+        }
+        self.memory.learn(&finding);
+        if let Decision::Log(origin) = decision {
+            self.has_landed &= kind.state().is_none();
+            self.passed.push(Finding { origin, ..finding });
+        }
+        true
+    }
+
+    fn decide(&self, candidate: &Candidate) -> Decision {
+        let policy = policy(candidate.finding.kind);
+        if let Some(reason) = self.objection(candidate, &policy) {
+            return Decision::Drop(reason);
+        }
+        if self.saw_what_came_before(&policy) {
+            return Decision::Log(Origin::Check);
+        }
+        let account_time = self.cx.account.watch_time(policy.topic);
+        let own_time = self.memory.watched_since.get(&policy.topic).copied();
+        let since = account_time.unwrap_or(self.cx.now).max(own_time.unwrap_or(Timestamp::MIN));
+        let is_fresh = candidate.evidence_at > since
+            || (candidate.evidence_at == since && self.would_have_been_seen(&policy, since));
+        match policy.sameness {
+            _ if is_fresh && account_time.is_none() => Decision::Later,
+            _ if is_fresh => Decision::Log(Origin::Check),
+            Sameness::State(_) | Sameness::Landing => Decision::Log(Origin::Backfill),
+            _ => Decision::Drop(NoNews::Old(since)),
+        }
+    }
+
+    /// Returns why the candidate is no news, however fresh it is.
+    fn objection(
+        &self,
+        Candidate { finding, undoes, .. }: &Candidate,
+        policy: &Policy,
+    ) -> Option<NoNews> {
+        if self.memory.knows(finding) {
+            return Some(NoNews::Known);
+        }
+        let is_logged = match policy.sameness {
+            Sameness::State(state) => self.logged_state == Some(state),
+            Sameness::Landing => self.has_landed,
+            Sameness::Cause | Sameness::ConditionOrCause => self.has_logged(finding),
+            Sameness::Condition | Sameness::Failure | Sameness::Spell | Sameness::End => false,
+        };
+        if is_logged {
+            return Some(NoNews::Logged);
+        }
+        if undoes.as_ref().is_some_and(|event| !self.has_seen(event)) {
+            return Some(NoNews::NeverSeen);
+        }
+        let told =
+            policy.told_by.iter().find(|kind| self.passed.iter().any(|other| other.kind == **kind));
+        told.copied().map(NoNews::ToldBy)
+    }
+
+    fn has_logged(&self, finding: &Finding) -> bool {
+        let Some(cause) = finding.cause.as_deref() else { return false };
+        let is_last = |last: &Finding| last.kind == finding.kind && last.cause == finding.cause;
+        self.causes.contains(&(cause, finding.kind)) || self.passed.last().is_some_and(is_last)
+    }
+
+    fn has_seen(&self, event: &NodeId) -> bool {
+        self.judged.contains(event) || self.causes.iter().any(|(cause, _)| *cause == event.0)
+    }
+
+    /// Returns whether the value before the change was observed, so that its time does not matter.
+    fn saw_what_came_before(&self, policy: &Policy) -> bool {
+        match policy.sameness {
+            // An open pull request is announced however old it is.
+            Sameness::State(state) => {
+                state == State::Open || self.logged_state == Some(State::Open)
+            }
+            Sameness::Landing => self
+                .passed
+                .iter()
+                .any(|finding| finding.kind.state().is_some() && finding.origin == Origin::Check),
+            _ => self.memory.is_current(policy.topic),
+        }
+    }
+
+    /// Within the first check's own second, an event that the check would have seen came after it.
+    fn would_have_been_seen(&self, policy: &Policy, since: Timestamp) -> bool {
+        let is_event =
+            matches!(policy.sameness, Sameness::State(_) | Sameness::Landing | Sameness::Cause);
+        let was_covered = !self.judged.is_empty()
+            || self.cx.looked_at(&self.pull.id).is_some()
+            || self.pull.opened_at >= since;
+        is_event && Some(since) == self.cx.account.first_checked_at && was_covered
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeping what GitHub just said about a watched pull request, besides its timeline.
+
+use super::Observation;
+use crate::diff::{Context, Watched};
+use crate::pull::{
+    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, Runs, State,
+    Summary, Timestamp, UnreadPush,
+};
+use crate::turn::{ChecksState, Ci, runs};
+
+/// Notes a reopening and a new head. This precedes the merging of the timeline, to date the push.
+pub fn note_head(watched: &mut Watched, summary: &Summary, logged: Option<State>, cx: &Context) {
+    let facts = &mut watched.facts;
+    if logged == Some(State::Closed) && summary.pull.is_open() {
+        facts.reopened_by = Some(summary.pull.updated_at);
+    }
+    let head = &summary.revision.head;
+    let previous_head = facts.head.replace(head.clone());
+    if previous_head.as_ref().is_none_or(|previous| previous == head) {
+        return;
+    }
+    let fetched_at = facts.last_fetch.as_ref().map(|fetch| fetch.at);
+    if let Some(not_before) = cx.account.checked_at.max(fetched_at) {
+        facts.unread_push.get_or_insert(UnreadPush { previous_head, not_before });
+    }
+    facts.head_change = Some(HeadChange {
+        pushed_by: summary.pull.updated_at,
+        previous_had_checks: watched.verdict.ci.is_some(),
+    });
+}
+
+pub fn update_facts(facts: &mut Facts, seen: Observation, is_outdated: bool, cx: &Context) {
+    let summary = seen.summary;
+    let details = seen.complete_details();
+    facts.is_archived = summary.is_archived;
+    if details.is_some() || (facts.last_fetch.is_none() && !is_outdated) {
+        facts.unread_push = None;
+        facts.last_fetch = Some(LastFetch {
+            at: cx.now,
+            revision: summary.revision.clone(),
+            merge_status: summary.merge_status.clone(),
+            version: cx.version.clone(),
+        });
+    }
+    if !summary.pull.is_open() {
+        facts.requirements = None;
+        facts.checks = None;
+        return;
+    }
+    if let Some(details) = details {
+        facts.requirements.clone_from(&details.requirements);
+        facts.first_update.get_or_insert(summary.pull.updated_at);
+    }
+    update_merge_status(facts, seen, cx.now);
+    update_checks(&mut facts.checks, seen, cx.now);
+}
+
+/// `UNKNOWN` replaces no earlier answer.
+fn update_merge_status(facts: &mut Facts, seen: Observation, now: Timestamp) {
+    let answer = seen.merge_answer;
+    let listed = &seen.summary.merge_status;
+    let said = answer.and_then(|answer| answer.mergeability).or(listed.mergeability);
+    let mergeability = said.or(facts.merge_status.mergeability);
+    facts.merge_status = MergeStatus { mergeability, ..listed.clone() };
+    match said {
+        Some(Mergeability::Conflicting) => _ = facts.conflict_since.get_or_insert(now),
+        Some(Mergeability::Mergeable) => facts.conflict_since = None,
+        None => {}
+    }
+
+    let details = seen.complete_details();
+    if answer.is_none() && details.is_none() {
+        return;
+    }
+    let state =
+        answer.and_then(|answer| answer.state).or(details.and_then(|details| details.merge_state));
+    facts.is_merge_state_old = state.is_none();
+    if let Some(state) = state
+        && facts.merge_state.is_none_or(|(last, _)| last != state)
+    {
+        facts.merge_state = Some((state, now));
+    }
+}
+
+fn update_checks(kept: &mut Option<HeadChecks>, seen: Observation, now: Timestamp) {
+    if let Some(runs) = seen.runs {
+        *kept = Some(runs::reduce(runs, now));
+        return;
+    }
+    // The list alone tells when there is nothing to read.
+    let (counts, jobs) = match &seen.summary.checks {
+        CheckSight::Forbidden => (None, None),
+        CheckSight::Counted(counts) if counts.is_empty() => {
+            (Some(counts.clone()), Some(Vec::new()))
+        }
+        CheckSight::Counted(_) | CheckSight::Unknown => return,
+    };
+    let commit = seen.summary.revision.head.clone();
+    if kept.as_ref().is_none_or(|kept| kept.commit != commit || kept.counts != counts) {
+        *kept = Some(runs::reduce(&Runs { commit, counts, jobs, ..Runs::default() }, now));
+    }
+}
+
+/// Keeps track of which checks last failed, so that the next commit awaits them.
+pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
+    if checks.is_outdated {
+        return;
+    }
+    let all_pass = checks.ci == Some(Ci::Passing);
+    facts.last_failed.retain(|name, _| !all_pass && !checks.passing.contains(name));
+    for (name, commit) in &mut facts.last_failed {
+        if checks.reported.contains(name) {
+            head.clone_into(commit);
+        }
+    }
+    facts.last_failed.extend(checks.failing().map(|line| (line.name.clone(), head.into())));
+}

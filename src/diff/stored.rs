@@ -1,0 +1,57 @@
+//! What the database holds on an account's pull requests.
+
+use std::collections::BTreeMap;
+
+use super::{Logged, Memory};
+use crate::pull::{Facts, LastFetch, NodeId, PullRequest, State, Timeline, Timelines, Timestamp};
+use crate::turn::Verdict;
+
+/// A pull request that checks follow. It is watched until it is pruned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Watched {
+    pub pull: PullRequest,
+    pub last_activity_at: Timestamp,
+    /// The pull request was open, and GitHub now says that it does not exist or may not be read.
+    pub is_unresolved: bool,
+    pub verdict: Verdict,
+    pub facts: Facts,
+    pub memory: Memory,
+}
+
+/// What was known before this check, as far as the check needs it.
+#[derive(Debug, Default)]
+pub struct Stored {
+    pub watched: BTreeMap<NodeId, Watched>,
+    /// The log of each pull request that is open, is looked up or is not watched.
+    pub log: BTreeMap<NodeId, Logged>,
+    /// The timeline of each pull request that is open or is looked up.
+    pub timelines: Timelines,
+}
+
+impl Stored {
+    pub(super) fn logged_state(&self, id: &NodeId) -> Option<State> {
+        match self.watched.get(id) {
+            Some(watched) => Some(watched.pull.state),
+            None => self.log_of(id).state(),
+        }
+    }
+
+    pub(super) fn log_of(&self, id: &NodeId) -> &Logged {
+        static EMPTY: Logged = Logged(Vec::new());
+        self.log.get(id).unwrap_or(&EMPTY)
+    }
+
+    pub fn timeline_of(&self, id: &NodeId) -> &Timeline {
+        static EMPTY: Timeline = Timeline { events: Vec::new(), totals: None };
+        self.timelines.get(id).unwrap_or(&EMPTY)
+    }
+
+    pub(super) fn last_fetch(&self, id: &NodeId) -> Option<&LastFetch> {
+        self.watched.get(id)?.facts.last_fetch.as_ref()
+    }
+
+    pub fn open_ids(&self) -> impl Iterator<Item = &NodeId> {
+        let pulls = self.watched.values().map(|watched| &watched.pull);
+        pulls.filter(|pull| pull.is_open()).map(|pull| &pull.id)
+    }
+}

@@ -1,0 +1,173 @@
+//! When the watch on a pull request begins, begins anew, and ends.
+
+use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Stored, Topic, Watched, coverage};
+use crate::pull::{EventKind, Facts, NodeId, PullRequest, State, Timeline, Timestamp, UnreadPush};
+use crate::turn::{Settings, Verdict};
+
+/// Returns whether a check takes in this view of the pull request.
+pub(super) fn is_watched(pull: &PullRequest, stored: &Stored, cx: &Context) -> bool {
+    match stored.watched.get(&pull.id) {
+        Some(before) => !is_lagging(pull, before),
+        None => admits(&pull.id, pull.state, pull.finished_at, stored, cx),
+    }
+}
+
+/// Returns whether a check takes up a pull request that is not watched.
+pub(super) fn admits(
+    id: &NodeId,
+    state: State,
+    finished_at: Option<Timestamp>,
+    stored: &Stored,
+    cx: &Context,
+) -> bool {
+    let logged = stored.logged_state(id);
+    let Some(finished_at) = finished_at else {
+        return logged != Some(State::Merged);
+    };
+    if finished_at < coverage::earliest_outcome(cx.account, cx.now) {
+        return false;
+    }
+    if cx.is_first_check() {
+        // What finishes while the first check runs is the second check's news.
+        return finished_at <= cx.now;
+    }
+    if logged != Some(state) {
+        return logged != Some(State::Merged);
+    }
+    // The outcome is logged, so the pull request was pruned. It stays so unless it has finished
+    // anew, or unless `backfill` logged what every check so far may have missed.
+    match cx.looked_at(id) {
+        Some(looked_at) => finished_at > looked_at,
+        None => cx.now - finished_at <= cx.settings.prune_after,
+    }
+}
+
+/// Returns whether `seen` is older than what is already known, as from a lagging replica.
+fn is_lagging(seen: &PullRequest, known: &Watched) -> bool {
+    match (known.pull.state, seen.state) {
+        (State::Merged, state) => state != State::Merged,
+        (State::Closed, State::Open) => Some(seen.updated_at) < known.pull.finished_at,
+        (State::Open, State::Closed) => seen.finished_at < known.facts.reopened_by,
+        _ => false,
+    }
+}
+
+/// Returns the state that the pull request is compared with. A first check calls every open pull
+/// request new, even one that `backfill` logged as closed.
+pub(super) fn compared_state(pull: &PullRequest, stored: &Stored, cx: &Context) -> Option<State> {
+    if cx.is_first_check() && pull.is_open() { None } else { stored.logged_state(&pull.id) }
+}
+
+pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) -> bool {
+    pull.finished_at.is_some_and(|at| now - at > settings.prune_after)
+}
+
+/// Begins to watch a pull request that a check has just met, or that was pruned.
+pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Watched {
+    let log = stored.log_of(&pull.id);
+    let mut watched = resume(pull, &log.0, cx.now);
+    // Once a check has seen everything, what comes later brings its conflict and pushes as news.
+    let has_seen_all = cx.looked_at(&pull.id).is_some() && cx.account.searched_at.is_some();
+    if has_seen_all && log.0.is_empty() {
+        watched.memory.lapse(Topic::Conflict);
+    }
+    if let Some(checked_at) = cx.account.checked_at {
+        let not_before = pull.opened_at.min(checked_at);
+        watched.facts.unread_push = Some(UnreadPush { previous_head: None, not_before });
+    }
+    watched
+}
+
+/// Returns the watch on a pull request of which only the log is known.
+pub fn resume(pull: &PullRequest, log: &[LoggedDelta], since: Timestamp) -> Watched {
+    let mut watched = Watched {
+        pull: pull.clone(),
+        last_activity_at: pull.updated_at,
+        is_unresolved: false,
+        verdict: Verdict::unknown(pull.opened_at),
+        facts: Facts::default(),
+        memory: Memory::default(),
+    };
+    watched.memory.restart(Topic::Stale, since);
+    replay(&mut watched, log);
+    watched
+}
+
+/// Brings a watch up to date with deltas that were logged after it was stored.
+pub fn replay(watched: &mut Watched, deltas: &[LoggedDelta]) {
+    let facts = &mut watched.facts;
+    // These facts are older than the deltas, and would contradict them.
+    facts.last_fetch = None;
+    facts.checks = None;
+    facts.merge_status.mergeability = None;
+    for delta in deltas {
+        watched.memory.replay(delta);
+        if delta.finding.kind == Kind::CiFailed {
+            let FailureCause { commit, names } = FailureCause::of(&delta.finding);
+            facts.last_failed.extend(names.into_iter().map(|name| (name, commit.clone())));
+        }
+    }
+    watched.verdict = Verdict::unknown(watched.pull.opened_at);
+}
+
+/// Restarts the watch on the timeline at the reopening of a pull request that nobody watched,
+/// because it was pruned or was closed too long before the first check.
+pub(super) fn skip_unwatched_spell(
+    memory: &mut Memory,
+    pull: &PullRequest,
+    timeline: &Timeline,
+    stored: &Stored,
+    cx: &Context,
+) {
+    let was_closed =
+        stored.log_of(&pull.id).0.iter().any(|delta| delta.finding.kind == Kind::Closed);
+    let was_pruned = was_closed && !stored.watched.contains_key(&pull.id);
+    let since = cx.account.watch_time(Topic::Events).unwrap_or(cx.now);
+    let events = &timeline.events;
+    let reopening = events.iter().position(|event| {
+        event.kind == EventKind::Reopened && !event.is_judged && event.at >= since
+    });
+    let until = match reopening {
+        Some(position) => {
+            let reopened_at = events[position].at;
+            let close = events[..position]
+                .iter()
+                .rfind(|event| matches!(event.kind, EventKind::Closed { .. }));
+            let was_too_old = close.is_some_and(|close| {
+                close.at < coverage::earliest_outcome(cx.account, cx.now)
+                    || (was_closed && reopened_at - close.at > cx.settings.prune_after)
+            });
+            Some(reopened_at.previous()).filter(|_| was_pruned || was_too_old)
+        }
+        // GitHub does not tell when the pull request was reopened.
+        None if was_pruned && pull.is_open() => cx.looked_at(&pull.id),
+        None => None,
+    };
+    if let Some(until) = until {
+        for topic in [Topic::Remarks, Topic::Events, Topic::Queue] {
+            memory.restart(topic, until);
+        }
+    }
+}
+
+/// Restarts the watch on what the host or the token now shows differently, since that can change
+/// although nothing has happened.
+pub(super) fn note_change_of_sight(
+    memory: &mut Memory,
+    before: &Facts,
+    after: &Facts,
+    cx: &Context,
+) {
+    let last_look = cx.account.checked_at.unwrap_or(cx.now);
+    if let (Some(old), Some(new)) = (&before.checks, &after.checks)
+        && old.latest.is_some() != new.latest.is_some()
+    {
+        memory.restart(Topic::Checks, last_look.max(old.read_at));
+        memory.restart(Topic::Ready, last_look.max(old.read_at));
+    }
+    if let (Some(old), Some(new)) = (&before.last_fetch, &after.last_fetch)
+        && old.version.lacks != new.version.lacks
+    {
+        memory.restart(Topic::Ready, last_look.max(old.at));
+    }
+}

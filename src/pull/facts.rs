@@ -1,0 +1,65 @@
+//! What is kept of a watched pull request besides its timeline.
+//!
+//! All of it is stored as JSON, so renaming a field takes a migration, and a new field needs a
+//! default. `None` means "never observed" throughout.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    HeadChecks, MergeRequirements, MergeState, MergeStatus, QueryVersion, Revision, Timestamp,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub head: Option<String>,
+    pub head_change: Option<HeadChange>,
+    pub unread_push: Option<UnreadPush>,
+    pub is_archived: bool,
+    /// Its mergeability is GitHub's last answer other than `UNKNOWN`.
+    pub merge_status: MergeStatus,
+    /// When the conflict that stands was noticed.
+    pub conflict_since: Option<Timestamp>,
+    /// GitHub's last answer other than `UNKNOWN`, and since when it has given that answer.
+    pub merge_state: Option<(MergeState, Timestamp)>,
+    /// GitHub's latest answer was `UNKNOWN`.
+    pub is_merge_state_old: bool,
+    pub requirements: Option<MergeRequirements>,
+    pub checks: Option<HeadChecks>,
+    /// The checks whose last result was a failure, each with the last commit that it reported on.
+    pub last_failed: BTreeMap<String, String>,
+    pub last_fetch: Option<LastFetch>,
+    /// GitHub's `updatedAt` when the details were first fetched.
+    pub first_update: Option<Timestamp>,
+    /// A time by which the pull request had been reopened, so an earlier close is out of date.
+    pub reopened_by: Option<Timestamp>,
+}
+
+/// What the list showed when the details were last fetched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LastFetch {
+    pub at: Timestamp,
+    pub revision: Revision,
+    #[serde(default, rename = "health")]
+    pub merge_status: MergeStatus,
+    #[serde(default, rename = "fetcher")]
+    pub version: QueryVersion,
+}
+
+/// The last time that the head was seen to move.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HeadChange {
+    /// GitHub's `updatedAt` when this head was first seen. The push was no later.
+    pub pushed_by: Timestamp,
+    pub previous_had_checks: bool,
+}
+
+/// A push that the list has shown and the timeline does not have yet.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UnreadPush {
+    pub previous_head: Option<String>,
+    /// The last check that did not see the push.
+    pub not_before: Timestamp,
+}

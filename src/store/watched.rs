@@ -1,0 +1,161 @@
+//! The watched rows of the `pull_requests` table.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Row, named_params};
+
+use super::accounts::{self, AccountRow};
+use super::archive::Overwrite;
+use super::columns::{Json, json};
+use super::repositories::Repositories;
+use super::{Open, Result, Store, Writer, Written};
+use crate::diff::{Account, Diff, Watched};
+use crate::pull::{NodeId, PullRequest, Timestamp};
+use crate::turn::Verdict;
+
+/// Which of an account's watched pull requests to read.
+#[derive(Clone, Copy)]
+pub enum Selection<'a> {
+    All,
+    /// This pull request, and the open ones that it could be stacked on.
+    Around(&'a NodeId),
+}
+
+impl Store {
+    pub fn watched(&self, account: &Account, rows: Selection) -> Result<BTreeMap<NodeId, Watched>> {
+        let sql = "
+            SELECT * FROM pull_requests INDEXED BY pull_requests_watched
+            WHERE is_watched AND account_id = ?1 AND (
+                ?2 IS NULL OR node_id = ?2 OR (state = 'open' AND repository_id = (
+                    SELECT repository_id FROM pull_requests WHERE account_id = ?1 AND node_id = ?2
+                ))
+            )";
+        let centre = match rows {
+            Selection::All => None,
+            Selection::Around(id) => Some(id),
+        };
+        self.read(|db| {
+            let mut repositories = Repositories::new(db)?;
+            db.prepare_cached(sql)?
+                .query_map((accounts::row_id(db, account)?, centre), |row| {
+                    let watched = Watched {
+                        pull: pull(row, &mut repositories)?,
+                        last_activity_at: row.get("last_activity_at")?,
+                        is_unresolved: row.get("is_unresolved")?,
+                        verdict: verdict(row)?,
+                        facts: json(row, "facts")?,
+                        memory: json(row, "memory")?,
+                    };
+                    Ok((watched.pull.id.clone(), watched))
+                })?
+                .collect()
+        })
+    }
+
+    /// Returns the open pull requests, or `only` one. None is marked as overdue or snoozed.
+    pub fn open_pull_requests(
+        &self,
+        account: &Account,
+        only: Option<&NodeId>,
+    ) -> Result<Vec<Open>> {
+        let sql = "
+            SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
+                   finished_at, last_activity_at, is_unresolved, turn, reasons, waiting_for, since,
+                   ci, verdict_details
+            FROM pull_requests INDEXED BY pull_requests_watched
+            WHERE is_watched AND account_id = ? AND state = 'open'
+              AND node_id = coalesce(?, node_id)";
+        self.read(|db| {
+            let mut repositories = Repositories::new(db)?;
+            db.prepare_cached(sql)?
+                .query_map((accounts::row_id(db, account)?, only), |row| {
+                    Ok(Open {
+                        pull: pull(row, &mut repositories)?,
+                        last_activity_at: row.get("last_activity_at")?,
+                        checked_at: account.checked_at,
+                        verdict: verdict(row)?,
+                        is_unresolved: row.get("is_unresolved")?,
+                        is_overdue: false,
+                        is_snoozed: false,
+                    })
+                })?
+                .collect()
+        })
+    }
+}
+
+pub(super) fn pull(row: &Row, repositories: &mut Repositories) -> rusqlite::Result<PullRequest> {
+    Ok(PullRequest {
+        id: row.get("node_id")?,
+        key: repositories.key(row.get("repository_id")?, row.get("number")?)?,
+        title: row.get("title")?,
+        state: row.get("state")?,
+        is_draft: row.get("is_draft")?,
+        opened_at: row.get("opened_at")?,
+        updated_at: row.get("updated_at")?,
+        finished_at: row.get("finished_at")?,
+    })
+}
+
+fn verdict(row: &Row) -> rusqlite::Result<Verdict> {
+    Ok(Verdict {
+        turn: row.get("turn")?,
+        reasons: json(row, "reasons")?,
+        waiting_for: row.get("waiting_for")?,
+        since: row.get("since")?,
+        ci: row.get("ci")?,
+        details: json(row, "verdict_details")?,
+    })
+}
+
+impl Writer<'_> {
+    /// Writes all that a check, a round or a backfill found for the account.
+    pub fn apply(&self, account: AccountRow, diff: &Diff, noticed_at: Timestamp) -> Written {
+        for id in &diff.pruned {
+            self.prune(account, id)?;
+        }
+        for watched in &diff.updated {
+            self.watch(account, watched)?;
+        }
+        self.archive(account, &diff.records)?;
+        self.append(account, &diff.changes, noticed_at)
+    }
+
+    fn watch(&self, account: AccountRow, watched: &Watched) -> Written {
+        let Watched { pull, last_activity_at, is_unresolved, verdict, facts, memory } = watched;
+        let sql = "
+            UPDATE pull_requests
+            SET is_watched = 1, last_activity_at = :last_activity_at,
+                is_unresolved = :is_unresolved, ci = :ci, turn = :turn, reasons = :reasons,
+                waiting_for = :waiting_for, since = :since, verdict_details = :verdict_details,
+                facts = :facts, memory = :memory
+            WHERE id = :id";
+        self.db.prepare_cached(sql)?.execute(named_params! {
+            ":id": self.save_pull(account, pull, Overwrite::Always)?,
+            ":last_activity_at": last_activity_at,
+            ":is_unresolved": is_unresolved,
+            ":ci": verdict.ci,
+            ":turn": verdict.turn,
+            ":reasons": Json(&verdict.reasons),
+            ":waiting_for": verdict.waiting_for,
+            ":since": verdict.since,
+            ":verdict_details": Json(&verdict.details),
+            ":facts": Json(facts),
+            ":memory": Json(memory),
+        })?;
+        Ok(())
+    }
+
+    fn prune(&self, account: AccountRow, id: &NodeId) -> Written {
+        let unwatch = "
+            UPDATE pull_requests
+            SET is_watched = 0, last_activity_at = NULL, is_unresolved = NULL, ci = NULL,
+                turn = NULL, reasons = NULL, waiting_for = NULL, since = NULL,
+                verdict_details = NULL, facts = NULL, memory = NULL
+            WHERE account_id = ? AND node_id = ?";
+        for sql in [unwatch, "DELETE FROM snoozes WHERE account_id = ? AND node_id = ?"] {
+            self.db.prepare_cached(sql)?.execute((account.0, id))?;
+        }
+        Ok(())
+    }
+}
