@@ -119,6 +119,10 @@ SET (repository_id, number, title, state, is_draft, updated_at, finished_at, is_
 FROM old AS o
 WHERE o.account_id = p.account_id AND o.node_id = p.node_id;
 
+-- The new queries see a fork's checks, workflows without jobs, and what is required. Without their
+-- counts, the checks are read again.
+UPDATE pull_requests SET facts = json_remove(facts, '$.checks.counts') WHERE is_watched;
+
 -- An event that was judged before the archive held it gets a row, which the next fetch fills in.
 INSERT INTO events (pull_id, node_id, at, actor, role, is_review, is_gone, is_judged, act)
 SELECT p.id, judged.value, p.opened_at, 'ghost', 'other_person', 0, 1, 1, '"other"'
@@ -194,3 +198,5 @@ JOIN named_repositories AS r ON r.id = p.repository_id
 JOIN accounts AS a ON a.id = p.account_id;
 
 PRAGMA legacy_alter_table = OFF;
+
+

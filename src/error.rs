@@ -51,7 +51,7 @@ pub enum Error {
     /// No host worked. There is a failure for each.
     #[error("GitHub could not be asked")]
     GitHub(Vec<HostFailure>),
-    #[error("no pull request of yours that prwatch knows matches {0}")]
+    #[error("no pull request that prwatch knows matches {0}")]
     NoMatch(String),
     #[error("the name {name} matches {} pull requests", matches.len())]
     Ambiguous { name: String, matches: Vec<PullRequest> },

@@ -1,9 +1,11 @@
 //! Naming one pull request briefly, and telling which of the known pull requests is meant.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
 use super::filter::{BadPattern, KeyPattern};
+use crate::pull::Key;
 use crate::store::Archived;
 
 /// A pull request as people name it.
@@ -23,7 +25,11 @@ enum Form {
     },
     /// `.`, with the places that the current git branch may have been pushed to, the
     /// likeliest first.
-    Branch(Vec<Destination>),
+    Checkout(Vec<Destination>),
+    /// `.` with a detached `HEAD` at this commit.
+    Detached(String),
+    /// A name that can only be a branch's.
+    Branch,
 }
 
 /// A branch of one of a checkout's remotes.
@@ -38,11 +44,31 @@ pub struct Destination {
 
 impl PullName {
     pub fn is_current_branch(&self) -> bool {
-        matches!(self.form, Form::Branch(_))
+        matches!(self.form, Form::Checkout(_))
     }
 
     pub fn of_branch(name: &str, destinations: Vec<Destination>) -> Self {
-        Self { text: format!("the branch {name}"), form: Form::Branch(destinations) }
+        Self { text: format!("the branch {name}"), form: Form::Checkout(destinations) }
+    }
+
+    pub fn of_commit(commit: String) -> Self {
+        Self { text: format!("the commit {commit:.7}"), form: Form::Detached(commit) }
+    }
+
+    /// Returns the commit of a detached `HEAD`.
+    pub fn head(&self) -> Option<&str> {
+        if let Form::Detached(commit) = &self.form { Some(commit) } else { None }
+    }
+
+    /// Returns the branches that the name may mean. Even `12` and `fix#12` can name a branch.
+    pub fn branches(&self) -> BTreeSet<&str> {
+        match &self.form {
+            Form::Checkout(destinations) => {
+                destinations.iter().map(|destination| destination.branch.as_str()).collect()
+            }
+            Form::Detached(_) => BTreeSet::new(),
+            Form::Key(_) | Form::Short { .. } | Form::Branch => [self.text.as_str()].into(),
+        }
     }
 
     /// Returns the whole key or URL, if the name is one. It never comes to mean another
@@ -55,33 +81,36 @@ impl PullName {
         match &self.form {
             Form::Key(key) => Some(key.number),
             Form::Short { number, .. } => Some(*number),
-            Form::Branch(_) => None,
+            Form::Checkout(_) | Form::Detached(_) | Form::Branch => None,
         }
     }
 
-    pub fn destinations(&self) -> &[Destination] {
-        if let Form::Branch(destinations) = &self.form { destinations } else { &[] }
+    fn destinations(&self) -> &[Destination] {
+        if let Form::Checkout(destinations) = &self.form { destinations } else { &[] }
     }
 
     /// Returns how well the pull request fits the name, if it does. The lowest rank fits best.
     pub fn rank(&self, candidate: &Archived) -> Option<impl Ord + use<>> {
-        let key = &candidate.pull.key;
+        let Archived { pull, profile, .. } = candidate;
         let fit = match &self.form {
-            Form::Key(pattern) => pattern.matches(key).then_some(0)?,
-            Form::Short { repository, number } => {
-                let name = key.repository.name.rsplit('/').next().unwrap_or_default();
-                let is_named =
-                    repository.as_ref().is_none_or(|given| given.eq_ignore_ascii_case(name));
-                (is_named && key.number == *number).then_some(0)?
+            Form::Key(pattern) if pattern.matches(&pull.key) => 0,
+            Form::Short { repository, number }
+                if is_short_for(repository.as_deref(), *number, &pull.key) =>
+            {
+                0
             }
-            Form::Branch(_) => self.destination_of(candidate)?.0,
+            Form::Checkout(_) => self.destination_of(candidate)?.0,
+            Form::Detached(commit) if pull.is_open() && profile.as_ref()?.commit == *commit => 0,
+            Form::Detached(_) => return None,
+            _ if profile.as_ref()?.branch == self.text => 1,
+            _ => return None,
         };
-        Some((!candidate.pull.is_open(), fit))
+        Some((!pull.is_open(), fit))
     }
 
-    /// Returns the commit that was last pushed to the pull request, if the name is a branch.
+    /// Returns the commit that was last pushed to the pull request, if the name is `.`.
     pub fn pushed_commit(&self, pull: &Archived) -> Option<&str> {
-        Some(&self.destination_of(pull)?.1.commit)
+        self.head().or_else(|| Some(&self.destination_of(pull)?.1.commit))
     }
 
     fn destination_of(&self, candidate: &Archived) -> Option<(usize, &Destination)> {
@@ -109,23 +138,46 @@ impl PullName {
     }
 }
 
+fn is_short_for(repository: Option<&str>, number: u32, key: &Key) -> bool {
+    let name = key.repository.name.rsplit('/').next().unwrap_or_default();
+    key.number == number && repository.is_none_or(|given| given.eq_ignore_ascii_case(name))
+}
+
 impl FromStr for PullName {
     type Err = BadPattern;
 
     fn from_str(text: &str) -> Result<Self, BadPattern> {
         let text = text.trim();
+        let (repository, digits) = text.split_once('#').unwrap_or(("", text));
+        let number = digits.parse().ok().filter(|_| !digits.starts_with('+'));
         let form = if text == "." {
-            Form::Branch(Vec::new())
-        } else if text.contains('/') {
-            Form::Key(text.parse().map_err(|_| BadPattern::NotAPullRequest)?)
-        } else {
-            let (repository, digits) = text.split_once('#').unwrap_or(("", text));
-            let number = digits.parse().ok().filter(|_| !digits.starts_with('+'));
+            Form::Checkout(Vec::new())
+        } else if text.contains('/')
+            && let Ok(key) = text.parse()
+        {
+            Form::Key(key)
+        } else if !text.contains('/')
+            && let Some(number) = number
+        {
             let repository = (!repository.is_empty()).then(|| repository.to_lowercase());
-            Form::Short { repository, number: number.ok_or(BadPattern::NotAPullRequest)? }
+            Form::Short { repository, number }
+        } else if may_name_a_branch(text) {
+            Form::Branch
+        } else {
+            return Err(BadPattern::NotAPullRequest);
         };
-        Ok(Self { text: format!("{text:.200}"), form })
+        Ok(Self { text: format!("{text:.255}"), form })
     }
+}
+
+/// Refuses what git would, and what is plainly a key without its number.
+fn may_name_a_branch(text: &str) -> bool {
+    let is_refused = |c: char| c.is_control() || " ~^:?*[\\".contains(c);
+    (1..=255).contains(&text.len())
+        && !text.contains(is_refused)
+        && !text.contains("..")
+        && !text.starts_with('-')
+        && !text.ends_with(['#', '/', '.'])
 }
 
 impl fmt::Display for PullName {
@@ -160,7 +212,7 @@ mod tests {
 
     #[test]
     fn what_names_no_pull_request_is_refused() {
-        for text in ["", "#", "app", "app#", "+1", "-1", "a/b", "..", "1.5", "99999999999"] {
+        for text in ["", "#", "app#", "-1", "a/b#", "..", "two words", "https://github.com/a/b"] {
             assert!(text.parse::<PullName>().is_err(), "{text}");
         }
     }

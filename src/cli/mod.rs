@@ -19,7 +19,7 @@ macro_rules! about_when {
 
 macro_rules! about_pr {
     () => {
-        "PR is a key (owner/repo#12), a URL, repo#12, 12, or . for the current git branch."
+        "PR is a key (owner/repo#12), a URL, repo#12, 12, a branch, or . for the current git branch."
     };
 }
 

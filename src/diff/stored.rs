@@ -50,6 +50,18 @@ impl Stored {
         self.watched.get(id)?.facts.last_fetch.as_ref()
     }
 
+    /// Returns the open pull request of yours whose branch is this base.
+    pub fn parent(&self, child: &PullRequest, base: &str) -> Option<&Watched> {
+        self.watched.values().find(|Watched { pull, facts, is_unresolved, .. }| {
+            let has_branch =
+                facts.requirements.as_ref().is_some_and(|it| it.branch == base && !it.is_from_fork);
+            has_branch
+                && !is_unresolved
+                && pull.id != child.id
+                && pull.key.repository.id == child.key.repository.id
+        })
+    }
+
     pub fn open_ids(&self) -> impl Iterator<Item = &NodeId> {
         let pulls = self.watched.values().map(|watched| &watched.pull);
         pulls.filter(|pull| pull.is_open()).map(|pull| &pull.id)

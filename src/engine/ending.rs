@@ -3,10 +3,11 @@
 use chrono::TimeDelta;
 
 use crate::args::Goal;
+use crate::diff::Kind;
 use crate::pull::{Key, State, Timestamp};
 use crate::query::Unseen;
 use crate::store::{Archived, Open};
-use crate::turn::{Ci, Turn};
+use crate::turn::{Ci, Turn, is_failure_early};
 
 /// A pull request that has no checks for this long is taken to get none.
 const WAIT_FOR_CHECKS: TimeDelta = TimeDelta::minutes(2);
@@ -26,6 +27,10 @@ pub enum Ending {
     Archived,
     ChecksFail,
     NoChecks,
+    /// A conflict keeps the workflows from starting.
+    Conflict,
+    /// The pull request was merged or landed without the awaited commit.
+    WentInWithout,
     YourMove,
     TimedOut,
     /// The time ran out before the awaited commit was among the pull request's.
@@ -49,6 +54,7 @@ impl Ending {
                 WaitResult::Met
             }
             Self::Closed | Self::Unresolved | Self::Archived => WaitResult::Failed,
+            Self::Conflict | Self::WentInWithout => WaitResult::Failed,
             Self::ChecksFail | Self::NoChecks | Self::YourMove => WaitResult::Failed,
             Self::TimedOut | Self::CommitNeverCame => WaitResult::Timeout,
         }
@@ -58,6 +64,7 @@ impl Ending {
 /// How a wait ended, and what it has to show.
 #[derive(Clone, Debug)]
 pub struct Waited {
+    pub goal: Goal,
     pub ending: Ending,
     /// The pull request that was waited on, if one was named and found.
     pub key: Option<Key>,
@@ -66,7 +73,7 @@ pub struct Waited {
 }
 
 /// What a wait carries from one round to the next.
-#[derive(Debug, Default)]
+#[derive(Clone, Default)]
 pub struct WaitState {
     without_checks_since: Option<Timestamp>,
     rounds_closed: u32,
@@ -92,7 +99,9 @@ impl WaitState {
         let lacks_checks = has_commit && open.is_some_and(|open| open.verdict.ci.is_none());
         self.without_checks_since = lacks_checks.then(|| self.without_checks_since.unwrap_or(now));
 
+        let has_gone_in = matches!(archived.outcome(), Some(Kind::Merged | Kind::Landed));
         match archived.pull.state {
+            _ if has_gone_in && !has_commit => return Some(Ending::WentInWithout),
             State::Merged => return Some(Ending::Merged),
             State::Closed if archived.has_landed => return Some(Ending::Landed),
             State::Closed => {
@@ -105,7 +114,9 @@ impl WaitState {
             _ if *is_unresolved => Some(Ending::Unresolved),
             (_, Turn::Nobody) => Some(Ending::Archived),
             _ if !has_commit => None,
+            (Goal::Checks, _) if verdict.details.is_stalled_by_conflict => Some(Ending::Conflict),
             (Goal::Checks, _) => match verdict.ci {
+                Some(Ci::Failing) if is_failure_early(&verdict.details.checks) => None,
                 Some(Ci::Passing) => Some(Ending::ChecksPass),
                 Some(Ci::Failing) => Some(Ending::ChecksFail),
                 Some(Ci::Pending) => None,

@@ -8,7 +8,8 @@ use crate::diff::{self, Account, Context, Diff, Stored, coverage, plan};
 use crate::error::Result;
 use crate::github::{Failure, HostFailure, Listed, Partial, Source, Unread};
 use crate::pull::{
-    Fetched, Host, Key, Listing, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedRuns,
+    Fetched, Host, Key, Listing, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedProbe,
+    WantedRuns,
 };
 use crate::store::{Selection, Store, Writer, Written};
 use crate::turn::Settings;
@@ -67,6 +68,7 @@ pub(super) fn all(
     } else {
         fetch.details(&plan.wanted);
     }
+    fetch.probe(&plan::probes(&fetch.stored, &fetch.fetched, &fetch.context()));
     fetch.runs(Reread::Daily, |_| true);
     fetch.ask_again();
 
@@ -91,6 +93,7 @@ pub(super) struct Fetch<'a> {
     pub fetched: Fetched,
     unread_details: BTreeMap<NodeId, Unread>,
     unread_runs: BTreeMap<NodeId, Unread>,
+    unprobed: BTreeMap<NodeId, Unread>,
     failures: Vec<Failure>,
 }
 
@@ -110,6 +113,7 @@ impl<'a> Fetch<'a> {
             fetched: Fetched::default(),
             unread_details: BTreeMap::new(),
             unread_runs: BTreeMap::new(),
+            unprobed: BTreeMap::new(),
             failures: Vec::new(),
         }
     }
@@ -125,6 +129,15 @@ impl<'a> Fetch<'a> {
             self.source.details(wanted, &self.stored.timelines);
         self.fetched.lookups.extend(found);
         self.unread_details.extend(unread);
+        self.failures.extend(failures);
+    }
+
+    pub fn probe(&mut self, wanted: &[WantedProbe]) {
+        let Partial { found, unread, failures } = self.source.probe(wanted);
+        for probe in found.into_values() {
+            self.fetched.add_probe(probe);
+        }
+        self.unprobed.extend(unread);
         self.failures.extend(failures);
     }
 
@@ -154,7 +167,11 @@ impl<'a> Fetch<'a> {
             let known = || self.stored.watched.get(id).map(|watched| &watched.pull);
             Some(self.fetched.summary(id).map(|summary| &summary.pull).or_else(known)?.key.clone())
         };
-        warnings.note_unread(host, self.unread_details.iter().chain(&self.unread_runs), key);
+        warnings.note_unread(
+            host,
+            self.unread_details.iter().chain(&self.unread_runs).chain(&self.unprobed),
+            key,
+        );
     }
 
     /// Applies the rules. `after` is the account as it is to be saved.

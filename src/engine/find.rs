@@ -19,7 +19,10 @@ impl Engine<'_> {
     /// since the pull request may be new and a branch's name may have been used before.
     pub fn find(&self, name: &PullName) -> Result<Target> {
         let fits = Target::best_fits(self.open_to_read()?.as_ref(), name)?;
-        if fits.first().is_some_and(|best| best.archived.pull.is_open() || name.key().is_some()) {
+        if fits.first().is_some_and(|best| {
+            best.archived.pull.is_open()
+                || name.key().is_some_and(|key| key.matches(&best.archived.pull.key))
+        }) {
             return Target::only(fits, name);
         }
         let mut warnings = self.refresh()?;

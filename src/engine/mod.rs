@@ -24,10 +24,11 @@ use warning::Warnings;
 
 use crate::cancel::{Cancel, POLL};
 use crate::config::Setup;
+use crate::diff::{Account, Context, Viewer};
 use crate::error::Result;
 use crate::github::{Client, Transport};
 use crate::progress::{Progress, Stage};
-use crate::pull::Host;
+use crate::pull::{Host, QueryVersion};
 use crate::store::Lock;
 
 #[derive(Clone, Copy)]
@@ -50,6 +51,11 @@ impl<'a> Engine<'a> {
     fn wait_for_lock(&self) -> Result<()> {
         self.progress.report(Stage::WaitingForLock);
         Ok(self.cancel.sleep(POLL)?)
+    }
+
+    fn context<'b>(&'b self, account: &'b Account, viewer: &Viewer) -> Context<'b> {
+        let version = QueryVersion::lacking(&account.missing.lacks);
+        Context { now: viewer.now, account, settings: &self.setup.config.settings, version }
     }
 
     fn warnings(&self) -> Warnings {

@@ -3,7 +3,6 @@
 use super::{Engine, Warning};
 use crate::args::PullName;
 use crate::diff::DeltaId;
-use crate::diff::plan::Reread;
 use crate::error::{Error, Exit, Result};
 use crate::github::Failure;
 use crate::pull::{Discussion, Event, Paging, Scope, Texts, Timestamp};
@@ -43,7 +42,7 @@ impl Engine<'_> {
             found => found?,
         };
         let scope = Scope { requirements: true, classes: true, texts: true, paging };
-        let round = self.round(&target, scope, Reread::All)?;
+        let round = self.round(&target, scope)?;
         Ok(Shown { story: self.story(&target, round.texts)?, warnings: round.warnings })
     }
 

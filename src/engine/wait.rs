@@ -6,9 +6,8 @@ use super::ending::WaitState;
 use super::{Ending, Engine, Waited, Warning};
 use crate::args::{CommitPrefix, Goal, PullName};
 use crate::diff::DeltaId;
-use crate::diff::plan::Reread;
 use crate::error::{Error, Result};
-use crate::github::{Failure, HostFailure};
+use crate::github::{Failure, HostFailure, Rationed};
 use crate::progress::Stage;
 use crate::pull::{Scope, State, Timestamp};
 use crate::query::{Target, Unseen, read};
@@ -35,8 +34,10 @@ struct Waiting<'a> {
     after: DeltaId,
     target: Option<Target>,
     state: WaitState,
-    /// The first round takes nothing on trust, and the later ones are a single request.
-    reread: Reread,
+    /// Whether the last full round left nothing unread, so that a probe can tell what changed.
+    is_up_to_date: bool,
+    /// Whether the last round was only a probe.
+    was_quiet: bool,
     /// Whether the awaited commit was absent at the last look.
     lacks_commit: bool,
 }
@@ -56,13 +57,15 @@ impl Engine<'_> {
         }
         let end = self.open_to_read()?.map(|store| store.end_of_log()).transpose()?.unwrap_or(0);
         let after = wait.after.map_or(end, |after| after.min(end));
+        let transport = Rationed::new(self.transport);
         let mut waiting = Waiting {
-            engine: *self,
+            engine: Engine { transport: &transport, ..*self },
             wait,
             after,
             target: None,
             state: WaitState::default(),
-            reread: Reread::Failures,
+            is_up_to_date: false,
+            was_quiet: false,
             lacks_commit: false,
         };
         match waiting.run(&mut warn) {
@@ -85,8 +88,15 @@ impl Waiting<'_> {
                 }
                 result => result?,
             };
+            let before = self.state.clone();
             if let Some(waited) = self.judge(answered_at.filter(|_| !holds_back(&warnings)))? {
-                return Ok(waited);
+                if !self.was_quiet {
+                    return Ok(waited);
+                }
+                // Only a round that has read everything afresh may end the wait.
+                self.state = before;
+                self.is_up_to_date = false;
+                continue;
             }
             if answered_at.is_none() && failures(&warnings).any(is_hopeless) {
                 return Err(Error::GitHub(failures(&warnings).cloned().collect()));
@@ -120,10 +130,13 @@ impl Waiting<'_> {
                 Err(error) => return Err(error),
             },
         };
-        let round = self.engine.round(target, Scope::for_rules(State::Open), self.reread)?;
-        if round.at.is_some() && !holds_back(&round.warnings) {
-            self.reread = Reread::Daily;
-        }
+        let quiet = if self.is_up_to_date { self.engine.quiet_round(target)? } else { None };
+        self.was_quiet = quiet.is_some();
+        let round = match quiet {
+            Some(round) => round,
+            None => self.engine.round(target, Scope::for_rules(State::Open))?,
+        };
+        self.is_up_to_date = round.at.is_some() && !holds_back(&round.warnings);
         Ok((round.at, round.warnings))
     }
 
@@ -169,8 +182,7 @@ impl Waiting<'_> {
         else {
             return Ok(true);
         };
-        let timeline = store.timeline(&target.account, target.id())?;
-        Ok(timeline.shown().any(|event| event.is_push() && event.id.0.starts_with(prefix)))
+        target.has_commit(store, prefix)
     }
 
     /// Ends a wait whose time has run out. Another process may have logged news meanwhile.
@@ -192,7 +204,13 @@ impl Waiting<'_> {
 
     fn nothing(&self) -> Waited {
         let unseen = Unseen { end: self.after, ..Unseen::default() };
-        Waited { ending: Ending::TimedOut, key: None, unseen, open: Vec::new() }
+        Waited {
+            goal: self.wait.goal,
+            ending: Ending::TimedOut,
+            key: None,
+            unseen,
+            open: Vec::new(),
+        }
     }
 
     fn read(&self, store: &Store) -> Result<Waited> {

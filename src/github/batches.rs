@@ -8,12 +8,10 @@ use std::collections::VecDeque;
 use super::client::Scale;
 use super::{Client, Failure, Partial, Unread};
 use crate::progress::Stage;
-use crate::pull::NodeId;
-
-const MAX_BATCH: usize = 25;
+use crate::pull::{BATCH, NodeId};
 
 /// After so many failures, a pull request has a request to itself.
-const ALONE: u32 = MAX_BATCH.ilog2() + 1;
+const ALONE: u32 = BATCH.ilog2() + 1;
 
 /// Smaller pages than this would make a long list cost too many requests.
 const MOST_HALVINGS_ALONE: u32 = 3;
@@ -116,7 +114,7 @@ fn pack<Q: Question>(items: &[Q::Item]) -> VecDeque<Batch<'_, Q::Item>> {
     let mut queue = VecDeque::new();
     for mut rest in items.chunk_by(|a, b| Q::failures(a) == Q::failures(b)) {
         let failures = Q::failures(rest[0]);
-        let most = Scale::halved(failures).of(MAX_BATCH);
+        let most = Scale::halved(failures).of(BATCH);
         while !rest.is_empty() {
             let count =
                 (2..=most.min(rest.len())).take_while(|count| Q::fits(&rest[..*count])).last();

@@ -18,7 +18,7 @@ use crate::pull::{
 const LONG_WINDOW: u32 = 100;
 
 /// How many comments are read from the end of a thread, to know who took part.
-const THREAD_TAIL: u32 = 5;
+const THREAD_TAIL: u32 = 30;
 
 // These estimates of GitHub's time, in milliseconds, keep a request within its ten seconds.
 const TIME_LIMIT: u32 = 8300;
@@ -68,7 +68,13 @@ pub(super) fn look_up(
 pub(super) fn find_missing_anew(client: &mut Client) {
     let before = client.missing();
     client.session.missing = MissingFeatures::default();
-    if client.send(Query::Details, &variables(&[], Scope::default(), 1)).is_err() {
+    if client
+        .send(
+            Query::Details,
+            &variables(&[], Scope { requirements: true, ..Scope::default() }, Windows::SHORT),
+        )
+        .is_err()
+    {
         // The next check tries again. The requests that follow report any lasting failure.
         client.session.missing = before;
     }
@@ -95,9 +101,9 @@ impl Question for FirstPages {
     }
 
     fn fits(batch: &[&Wanted]) -> bool {
-        let (scope, window) = shape(batch);
+        let (scope, Windows { lists: window, threads }) = shape(batch);
         let time = |load: &SizeHint| {
-            let threads = TIME_PER_REQUIREMENTS + 2 * load.line_comments.min(window * THREAD_TAIL);
+            let threads = TIME_PER_REQUIREMENTS + 2 * load.line_comments.min(threads * THREAD_TAIL);
             // Each item takes a millisecond. The number of events is unknown, and seldom large.
             let items = load.comments.min(window) + load.reviews.min(window) + SizeHint::WINDOW;
             TIME_PER_PULL_REQUEST + items + if scope.requirements { threads } else { 0 }
@@ -114,14 +120,14 @@ impl Question for FirstPages {
         batch: &[&Wanted],
         scale: Scale,
     ) -> Result<Vec<Result<Answer, Failure>>, Failure> {
-        let (mut scope, window) = shape(batch);
-        let window = scale.of(window as usize);
+        let (mut scope, windows) = shape(batch);
+        let windows = windows.scaled(scale);
         let ids: Vec<_> = batch.iter().map(|wanted| &wanted.id).collect();
-        let (reply, viewer) = match client.send(Query::Details, &variables(&ids, scope, window)) {
+        let (reply, viewer) = match client.send(Query::Details, &variables(&ids, scope, windows)) {
             // The rules can do without a text that an old `gh` garbles.
             Err(Failure::GhGarbled) if batch.len() == 1 && scope.classes && !scope.texts => {
                 scope.classes = false;
-                client.send(Query::Details, &variables(&ids, scope, window))?
+                client.send(Query::Details, &variables(&ids, scope, windows))?
             }
             result => result?,
         };
@@ -144,33 +150,50 @@ impl Question for FirstPages {
     }
 }
 
-/// Returns the scope and the length of window that serve a whole batch.
-fn shape(batch: &[&Wanted]) -> (Scope, u32) {
-    let any = |test: fn(&Wanted) -> bool| batch.iter().any(|wanted| test(wanted));
-    let scope = Scope {
-        requirements: any(|wanted| wanted.scope.requirements),
-        classes: any(|wanted| wanted.scope.classes),
-        texts: any(|wanted| wanted.scope.texts),
-        ..Scope::default()
-    };
-    (
-        scope,
-        if any(|wanted| wanted.load.longest > SizeHint::WINDOW) {
-            LONG_WINDOW
-        } else {
-            SizeHint::WINDOW
-        },
-    )
+/// How many items to ask for of each list of the timeline, and how many threads.
+#[derive(Clone, Copy)]
+struct Windows {
+    lists: u32,
+    threads: u32,
 }
 
-fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
+impl Windows {
+    const SHORT: Self = Self { lists: SizeHint::WINDOW, threads: SizeHint::WINDOW };
+    const LONG: Self = Self { lists: LONG_WINDOW, threads: LONG_WINDOW };
+
+    fn scaled(self, scale: Scale) -> Self {
+        let scaled = |size: u32| scale.of(size as usize) as u32;
+        Self { lists: scaled(self.lists), threads: scaled(self.threads) }
+    }
+}
+
+/// Returns the scope and the windows that serve a whole batch.
+fn shape(batch: &[&Wanted]) -> (Scope, Windows) {
+    let mut scope = Scope::default();
+    let mut windows = Windows::SHORT;
+    for wanted in batch {
+        scope.requirements |= wanted.scope.requirements;
+        scope.classes |= wanted.scope.classes;
+        scope.texts |= wanted.scope.texts;
+        if wanted.load.longest > SizeHint::WINDOW {
+            windows.lists = LONG_WINDOW;
+        }
+        if wanted.load.line_comments > SizeHint::WINDOW {
+            windows.threads = LONG_WINDOW;
+        }
+    }
+    (scope, windows)
+}
+
+fn variables(ids: &[&NodeId], scope: Scope, windows: Windows) -> Value {
     let mut variables = json!({
         "ids": ids,
-        "size": window,
-        "mergeBox": scope.requirements,
+        "size": windows.lists,
+        "timeline": true,
+        "requirements": scope.requirements,
         "bodies": scope.classes || scope.texts,
-        "threadTexts": scope.texts,
-        "threadHead": if scope.texts { LONG_WINDOW } else { 1 },
+        "texts": scope.texts,
+        "threadSize": windows.threads,
         "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },
         THREADS: scope.requirements || scope.texts,
     });
@@ -184,10 +207,11 @@ fn variables(ids: &[&NodeId], scope: Scope, window: usize) -> Value {
 fn variables_for_older(
     id: &NodeId,
     scope: Scope,
-    window: usize,
+    windows: Windows,
     cursors: &[(&str, Option<String>)],
 ) -> Value {
-    let mut variables = variables(&[id], Scope { requirements: false, ..scope }, window);
+    let mut variables = variables(&[id], Scope { requirements: false, ..scope }, windows);
+    variables["timeline"] = cursors.iter().any(|(name, _)| *name != THREADS).into();
     for name in LISTS.map(|(_, name)| name).into_iter().chain([THREADS]) {
         variables[name] = false.into();
     }
@@ -233,8 +257,8 @@ fn read_older(
         }
 
         let (reply, _) = client.retrying(&mut scale, |scale, _| {
-            let window = scale.of(LONG_WINDOW as usize);
-            (Query::Details, variables_for_older(&wanted.id, scope, window, &cursors))
+            let windows = Windows::LONG.scaled(scale);
+            (Query::Details, variables_for_older(&wanted.id, scope, windows, &cursors))
         })?;
         for slot in reply.slots_for::<WireDetails>(&[&wanted.id])? {
             pages.add_older(slot.map_err(Hole::into_unloaded)?.value);

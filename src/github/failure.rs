@@ -44,7 +44,8 @@ pub enum Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reset {
     pub at: Timestamp,
-    pub in_minutes: i64,
+    /// How long that is from now, by GitHub's clock.
+    pub wait: Duration,
 }
 
 impl Failure {

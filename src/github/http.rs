@@ -82,6 +82,6 @@ impl<'a> Http<'a> {
         let seconds = self.header("X-Ratelimit-Reset")?.parse().ok()?;
         let at = Timestamp::new(DateTime::from_timestamp(seconds, 0)?)?;
         let wait = at - self.date().unwrap_or_else(Timestamp::now);
-        Some(Reset { at, in_minutes: ((wait.num_seconds() + 59) / 60).max(1) })
+        Some(Reset { at, wait: wait.to_std().unwrap_or_default().max(Duration::from_secs(1)) })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! From the bottom up: [`Gh`] runs the program, `reply` tells a sound answer from a [`Failure`],
 //! [`Client`] retries, and `batches` keeps one bad pull request from holding up the rest. `list`,
-//! `details`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON
+//! `details`, `probe`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON
 //! into the model.
 
 mod batches;
@@ -13,9 +13,12 @@ mod gh;
 mod http;
 mod list;
 mod mergeability;
+mod probe;
 mod query;
+mod ration;
 mod reply;
 mod runs;
+mod template;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -23,8 +26,8 @@ use std::time::Duration;
 
 use crate::diff::{Account, Viewer};
 use crate::pull::{
-    Horizon, Host, Listing, Lookup, MergeAnswer, MissingFeatures, NodeId, Runs, Timelines, Wanted,
-    WantedRuns,
+    Horizon, Host, Listing, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs, Timelines,
+    Wanted, WantedProbe, WantedRuns,
 };
 
 pub use client::Client;
@@ -32,6 +35,7 @@ pub use failure::{Failure, HostFailure, Reset};
 pub use gh::{Gh, TOKEN_VARIABLES};
 pub use list::{Cursors, Page};
 pub use query::Query;
+pub use ration::Rationed;
 
 /// Carries one request to GitHub. Without a host, it goes to the host that `gh` would choose.
 pub trait Transport {
@@ -66,6 +70,8 @@ pub trait Source {
 
     /// Fetches what the known timelines lack.
     fn details(&mut self, wanted: &[Wanted], known: &Timelines) -> Partial<Lookup>;
+
+    fn probe(&mut self, wanted: &[WantedProbe]) -> Partial<Probe>;
 
     fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs>;
 
@@ -148,6 +154,10 @@ impl Source for Client<'_> {
 
     fn details(&mut self, wanted: &[Wanted], known: &Timelines) -> Partial<Lookup> {
         details::look_up(self, wanted, known)
+    }
+
+    fn probe(&mut self, wanted: &[WantedProbe]) -> Partial<Probe> {
+        probe::send(self, wanted)
     }
 
     fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs> {

@@ -5,60 +5,45 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
+use super::template;
 use crate::pull::Feature;
 
-#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr, strum::VariantArray)]
 pub enum Query {
     Viewer,
     List,
     Details,
-    /// The checks of so many commits.
-    Checks(usize),
+    Probe,
+    Checks,
     Mergeability,
 }
 
+/// Any operation may use any of these.
+const FRAGMENTS: &str = concat!(
+    include_str!("queries/summary.graphql"),
+    include_str!("queries/requirements.graphql"),
+    include_str!("queries/timeline.graphql"),
+);
+
 impl Query {
-    /// Returns the query's text, less its comments and the features that the host lacks.
-    pub fn text(self, lacks: &BTreeSet<Feature>) -> String {
-        const SUMMARY: &str = include_str!("queries/summary.graphql");
-        let source = match self {
-            Self::Viewer => include_str!("queries/viewer.graphql").into(),
-            Self::List => [include_str!("queries/list.graphql"), SUMMARY].concat(),
-            Self::Details => [include_str!("queries/details.graphql"), SUMMARY].concat(),
-            Self::Checks(count) => repeat_for_each(include_str!("queries/checks.graphql"), count),
-            Self::Mergeability => include_str!("queries/mergeability.graphql").into(),
+    /// Returns the query's text for these variables, less the features that the host lacks.
+    pub fn text(self, variables: &Value, lacks: &BTreeSet<Feature>) -> String {
+        let operation = match self {
+            Self::Viewer => include_str!("queries/viewer.graphql"),
+            Self::List => include_str!("queries/list.graphql"),
+            Self::Details => include_str!("queries/details.graphql"),
+            Self::Probe => include_str!("queries/probe.graphql"),
+            Self::Checks => include_str!("queries/checks.graphql"),
+            Self::Mergeability => include_str!("queries/mergeability.graphql"),
         };
-        let mut text = String::new();
-        let mut is_left_out = false;
-        for line in source.lines().map(str::trim) {
-            if let Some(feature) = line.strip_prefix("#if ") {
-                is_left_out = feature.parse().is_ok_and(|feature| lacks.contains(&feature));
-            } else if line == "#end" {
-                is_left_out = false;
-            } else if !is_left_out && !line.starts_with('#') {
-                text.extend([line, "\n"]);
-            }
-        }
-        text
+        template::fill(&[operation, FRAGMENTS].concat(), variables, lacks)
     }
 
     pub(super) fn request(self, variables: &Value, lacks: &BTreeSet<Feature>) -> String {
         let name: &str = self.into();
-        json!({ "operationName": name, "query": self.text(lacks), "variables": variables })
-            .to_string()
+        let query = self.text(variables, lacks);
+        json!({ "operationName": name, "query": query, "variables": variables }).to_string()
     }
-}
-
-/// Repeats each line that has `$id0`, with the numbers up to `count` in place of its zeros.
-fn repeat_for_each(source: &str, count: usize) -> String {
-    let copies = |line: &str| if line.contains("$id0") { count } else { 1 };
-    let numbered = |line: &str, index: usize| {
-        if index == 0 { format!("{line}\n") } else { line.replace('0', &index.to_string()) + "\n" }
-    };
-    source
-        .lines()
-        .flat_map(|line| (0..copies(line)).map(move |index| numbered(line, index)))
-        .collect()
 }
 
 /// Returns the features that GitHub's complaint about a query is about.

@@ -230,7 +230,9 @@ impl GraphqlError {
     }
 
     fn is_about_checks(&self) -> bool {
-        self.path().iter().any(|step| step == "statusCheckRollup")
+        self.path().iter().any(|step| {
+            ["statusCheckRollup", "checkSuites", "object"].iter().any(|field| step == field)
+        })
     }
 
     fn is_single_sign_on(&self) -> bool {

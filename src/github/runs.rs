@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::batches::{self, Question};
 use super::client::Scale;
 use super::reply::Hole;
-use super::wire::{RunPages, WireRuns};
+use super::wire::{RunCursors, RunPages, WireRuns};
 use super::{Client, Failure, Partial, Query};
 use crate::progress::Stage;
 use crate::pull::{NodeId, Runs, WantedRuns};
@@ -62,11 +62,11 @@ impl Question for FirstPage {
         batch: &[&WantedRuns],
         scale: Scale,
     ) -> Result<Vec<Result<RunPages, Failure>>, Failure> {
-        let (reply, _) = client.send(Query::Checks(batch.len()), &variables(batch, scale, None))?;
+        let (reply, _) = client.send(Query::Checks, &variables(batch, scale, None))?;
         let answers = batch.iter().enumerate().map(|(index, wanted)| {
             let mut pages = RunPages::new(wanted);
             pages.add(
-                reply.slot::<WireRuns>(&format!("pull{index}")).map_err(Hole::into_unloaded)?,
+                reply.slot::<WireRuns>(&format!("pull_{index}")).map_err(Hole::into_unloaded)?,
             )?;
             Ok(pages)
         });
@@ -74,12 +74,18 @@ impl Question for FirstPage {
     }
 }
 
-fn variables(batch: &[&WantedRuns], scale: Scale, after: Option<&str>) -> Value {
-    let mut variables =
-        json!({ "size": scale.of(PAGE as usize), "after": after, "suites": after.is_none() });
+/// Asks for the first page of both lists, or else for the pages at the cursors.
+fn variables(batch: &[&WantedRuns], scale: Scale, next: Option<&RunCursors>) -> Value {
+    let mut variables = json!({
+        "size": scale.of(PAGE as usize),
+        "jobs": next.is_none_or(|next| next.jobs.is_some()),
+        "jobsAfter": next.and_then(|next| next.jobs.as_ref()),
+        "suites": next.is_none_or(|next| next.suites.is_some()),
+        "suitesBefore": next.and_then(|next| next.suites.as_ref()),
+    });
     for (index, wanted) in batch.iter().enumerate() {
-        variables[format!("id{index}")] = json!(wanted.id);
-        variables[format!("commit{index}")] = json!(wanted.commit);
+        variables[format!("id_{index}")] = json!(wanted.id);
+        variables[format!("commit_{index}")] = json!(wanted.commit);
     }
     variables
 }
@@ -90,15 +96,16 @@ fn read_rest(
     pages: &mut RunPages,
 ) -> Result<(), Failure> {
     let mut scale = Scale::default();
-    while let Some(cursor) = pages.next.take() {
+    while pages.next != RunCursors::default() {
         if let Some(failure) = &client.session.halted_by {
             return Err(failure.clone());
         }
+        let cursors = pages.next.clone();
         let (reply, _) = client.retrying(&mut scale, |scale, _| {
-            (Query::Checks(1), variables(&[wanted], scale, Some(&cursor)))
+            (Query::Checks, variables(&[wanted], scale, Some(&cursors)))
         })?;
-        pages.add(reply.slot::<WireRuns>("pull0").map_err(Hole::into_unloaded)?)?;
-        if pages.next == Some(cursor) {
+        pages.add(reply.slot::<WireRuns>("pull_0").map_err(Hole::into_unloaded)?)?;
+        if pages.next == cursors {
             return Err(Failure::Unexpected("a list's cursor does not advance".into()));
         }
     }

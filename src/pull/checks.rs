@@ -1,10 +1,11 @@
 //! A commit's check runs and statuses: as GitHub lists them, and as they are kept.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Timestamp;
+use crate::pull::NodeId;
 
 /// What a row of the list tells about the checks of the head commit.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub enum CheckSight {
 pub struct CheckCounts {
     pub runs: BTreeSet<(String, u32)>,
     pub statuses: BTreeSet<(String, u32)>,
-    /// A workflow that awaits approval has a suite and no runs.
+    /// A workflow has a suite before it has any job.
     pub suites: u32,
 }
 
@@ -43,11 +44,38 @@ pub struct Runs {
     pub counts: Option<CheckCounts>,
     /// This is `None` where the token may not read them all.
     pub jobs: Option<Vec<Job>>,
-    /// The runs that await a maintainer's approval.
-    pub held: Vec<Run>,
+    pub workflows: Vec<WorkflowRun>,
+    pub suites: SuiteStates,
 }
 
-/// One run of a workflow. Another App's suite is a workflow that runs once.
+/// How many of a commit's suites have each status and conclusion. These can change while the
+/// [`CheckCounts`] stay the same.
+pub type SuiteStates = BTreeMap<String, u32>;
+
+/// What GitHub says of a workflow's run as a whole.
+#[derive(Clone, Debug)]
+pub struct WorkflowRun {
+    pub run: Run,
+    pub name: String,
+    pub state: RunState,
+    /// The event `pull_request` started the run, which a conflict would have prevented.
+    pub is_for_pull_request: bool,
+    pub updated_at: Timestamp,
+    pub url: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunState {
+    Unfinished,
+    /// The run awaits somebody's approval.
+    Held,
+    Failed,
+    /// The run was cancelled or skipped.
+    Void,
+    Passed,
+}
+
+/// Identifies one run of a workflow. An App's suite, and a run for the event `dynamic`, stand alone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Run {
     /// Identifies the workflow together with the event that started it.
@@ -65,13 +93,39 @@ pub struct Job {
     pub run: Option<Run>,
 }
 
+/// A job, a commit status, or a workflow's run where its jobs do not speak for it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
+    /// GitHub's id of a job or status that did not pass.
+    pub id: Option<NodeId>,
     pub name: String,
     pub result: CheckResult,
     /// When the check came to its result. Once kept, a cancelled job has the time when it fails.
     pub ended_at: Option<Timestamp>,
+    pub pending_since: Option<Timestamp>,
     pub url: Option<String>,
+    /// GitHub requires the check, or for a workflow's run one of its jobs.
+    #[serde(default)]
+    pub is_required: bool,
+    #[serde(default)]
+    pub is_workflow: bool,
+}
+
+impl Check {
+    /// Returns a check that came to its result at that time, or has been running since.
+    pub fn new(name: String, result: CheckResult, at: Option<Timestamp>) -> Self {
+        let is_running = result == CheckResult::Running;
+        Self {
+            id: None,
+            name,
+            result,
+            ended_at: at.filter(|_| !is_running),
+            pending_since: at.filter(|_| is_running),
+            url: None,
+            is_required: false,
+            is_workflow: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,4 +155,11 @@ pub struct HeadChecks {
     /// The names that have reported on the commit, and are not in `latest`.
     pub superseded: BTreeSet<String>,
     pub awaits_approval: bool,
+    #[serde(default)]
+    pub suites: SuiteStates,
+    /// A workflow is unfinished and has no job under way, so the counts need not move with it.
+    #[serde(default)]
+    pub has_unfinished_workflow: bool,
+    #[serde(default)]
+    pub has_pull_request_run: bool,
 }

@@ -22,6 +22,8 @@ pub struct Facts {
     pub merge_status: MergeStatus,
     /// When the conflict that stands was noticed.
     pub conflict_since: Option<Timestamp>,
+    /// The last head of which GitHub said that it conflicts.
+    pub conflicting_head: Option<String>,
     /// GitHub's last answer other than `UNKNOWN`, and since when it has given that answer.
     pub merge_state: Option<(MergeState, Timestamp)>,
     /// GitHub's latest answer was `UNKNOWN`.

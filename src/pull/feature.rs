@@ -59,7 +59,7 @@ pub struct QueryVersion {
 
 impl QueryVersion {
     /// Raise this when the queries gain a field, and open pull requests are fetched again.
-    const LATEST: u32 = 1;
+    const LATEST: u32 = 2;
 
     pub fn lacking(lacks: &BTreeSet<Feature>) -> Self {
         Self { number: Self::LATEST, lacks: lacks.clone() }

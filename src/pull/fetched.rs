@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, CheckSight, Event, List, NodeId, PullRequest, QueryVersion, Reviewer, Runs, State,
-    Timestamp, Window,
+    Actor, CheckSight, Event, List, NodeId, PullRequest, QueryVersion, Runs, State, Timestamp,
+    Window,
 };
+use crate::pull::{MergeAnswer, MergeRequirements, MergeState, MergeStatus, SuiteStates, Texts};
 
 /// All that a check has learned from GitHub about one account.
 #[derive(Clone, Debug, Default)]
@@ -16,9 +17,31 @@ pub struct Fetched {
     pub lookups: Lookups,
     pub runs: BTreeMap<NodeId, Runs>,
     pub merge_answers: BTreeMap<NodeId, MergeAnswer>,
+    /// The threads that were open, and that a probe found resolved or deleted.
+    pub resolved_threads: BTreeSet<NodeId>,
 }
 
 impl Fetched {
+    /// Adds what the probe knows better than the pull request's summary.
+    pub fn add_probe(&mut self, Probe { summary: probed, merge_state, resolved_threads }: Probe) {
+        let id = probed.pull.id.clone();
+        let answer = MergeAnswer {
+            head: probed.revision.head.clone(),
+            mergeability: probed.merge_status.mergeability,
+            state: merge_state,
+        };
+        let summary = match self.lookups.get_mut(&id) {
+            Some(Lookup::Found(summary, _)) => summary,
+            _ => self.listing.summaries.entry(id.clone()).or_insert_with(|| probed.clone()),
+        };
+        if summary.revision.head == answer.head {
+            summary.checks = probed.checks;
+            summary.suites = probed.suites;
+        }
+        self.merge_answers.insert(id, answer);
+        self.resolved_threads.extend(resolved_threads);
+    }
+
     /// Returns the latest sighting of the pull request. A lookup is later than the list.
     pub fn summary(&self, id: &NodeId) -> Option<&Summary> {
         match self.lookups.get(id) {
@@ -63,6 +86,16 @@ pub struct Summary {
     pub is_archived: bool,
     pub merge_status: MergeStatus,
     pub checks: CheckSight,
+    /// Only a probe tells these.
+    pub suites: Option<SuiteStates>,
+}
+
+/// A light look at what the lists cannot show.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub summary: Summary,
+    pub merge_state: Option<MergeState>,
+    pub resolved_threads: Vec<NodeId>,
 }
 
 /// A revision differs whenever the timeline may. `updatedAt` alone has whole seconds and can trail.
@@ -75,50 +108,6 @@ pub struct Revision {
     #[serde(default)]
     pub dismissals: u32,
     pub head: String,
-}
-
-/// What changes in an open pull request without moving `updatedAt`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct MergeStatus {
-    /// This is `None` while GitHub says `UNKNOWN`.
-    pub mergeability: Option<Mergeability>,
-    /// This is `None` where the base requires no review.
-    pub decision: Option<ReviewDecision>,
-    /// This is `None` where the host cannot tell.
-    pub is_queued: Option<bool>,
-    pub base_tip: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mergeability {
-    Mergeable,
-    Conflicting,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ReviewDecision {
-    Approved,
-    NotApproved,
-}
-
-/// Whether GitHub would accept the merge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MergeState {
-    Allowed,
-    Behind,
-    Blocked,
-}
-
-/// GitHub's answer when it is asked again about a pull request that it called `UNKNOWN`.
-#[derive(Clone, Debug)]
-pub struct MergeAnswer {
-    pub head: String,
-    pub mergeability: Option<Mergeability>,
-    pub state: Option<MergeState>,
 }
 
 /// Enough of a pull request to tell whether it is worth looking up.
@@ -176,71 +165,6 @@ impl Details {
     pub fn events(&self) -> impl Iterator<Item = &Event> {
         self.unlisted.iter().chain(self.windows.iter().flat_map(|window| &window.events))
     }
-}
-
-/// What decides whether an open pull request can be merged, besides its timeline and checks.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct MergeRequirements {
-    pub branch: String,
-    pub base: String,
-    pub is_from_fork: bool,
-    pub labels: Vec<String>,
-    pub reviewers: Vec<Reviewer>,
-    pub open_threads: Vec<Thread>,
-    pub rules: BaseRules,
-    pub permission: Permission,
-    pub has_auto_merge: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Thread {
-    /// The review that holds the thread's first comment.
-    pub opener: Option<NodeId>,
-    /// The reviews that hold its first and its latest comments, less hidden ones and `/commands`.
-    pub reviews: BTreeSet<NodeId>,
-}
-
-/// What branch protection and rulesets together ask of the base branch.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct BaseRules {
-    pub required_checks: BTreeSet<String>,
-    pub requires_resolved_threads: bool,
-}
-
-/// Your own access to the repository.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Permission {
-    #[default]
-    Read,
-    Triage,
-    Write,
-}
-
-/// What people wrote. It is shown and never stored.
-#[derive(Clone, Debug, Default)]
-pub struct Texts {
-    pub remarks: BTreeMap<NodeId, String>,
-    pub open_threads: Vec<Discussion>,
-}
-
-/// An open thread with its texts.
-#[derive(Clone, Debug)]
-pub struct Discussion {
-    pub path: String,
-    pub line: Option<u32>,
-    pub comments: Vec<LineComment>,
-}
-
-#[derive(Clone, Debug)]
-pub struct LineComment {
-    pub by: Actor,
-    pub at: Timestamp,
-    pub anchor: String,
-    pub text: String,
 }
 
 /// A pull request's branch and size.

@@ -2,6 +2,9 @@
 
 use super::{CheckCounts, NodeId, State, Timestamp};
 
+/// So many pull requests fit in one request.
+pub const BATCH: usize = 25;
+
 /// How far back the finished pull requests are read, by the time of their last update.
 #[derive(Clone, Copy, Debug)]
 pub struct Horizon {
@@ -65,6 +68,9 @@ pub struct SizeHint {
 impl SizeHint {
     /// The usual length of a window. Few pull requests have more comments or reviews than this.
     pub const WINDOW: u32 = 25;
+    /// Asks for the longest windows.
+    pub const LONG: Self =
+        Self { comments: 0, reviews: 0, line_comments: u32::MAX, longest: u32::MAX };
 }
 
 /// A commit whose checks are to be read.
@@ -75,4 +81,12 @@ pub struct WantedRuns {
     pub counts: Option<CheckCounts>,
     /// How many requests that held the pull request have failed.
     pub failures: u32,
+}
+
+/// A pull request to probe.
+#[derive(Clone, Debug)]
+pub struct WantedProbe {
+    pub id: NodeId,
+    pub commit: String,
+    pub open_threads: Vec<NodeId>,
 }

@@ -1,7 +1,5 @@
 //! Finding the known pull request that a name means.
 
-use std::collections::BTreeSet;
-
 use crate::args::PullName;
 use crate::diff::Account;
 use crate::error::{Error, Result};
@@ -27,21 +25,22 @@ impl Target {
 
     pub fn best_fits(store: Option<&Store>, name: &PullName) -> Result<Vec<Self>> {
         let Some(store) = store else { return Ok(Vec::new()) };
-        let branches: BTreeSet<_> =
-            name.destinations().iter().map(|destination| destination.branch.as_str()).collect();
-        let searches: Vec<_> = name
-            .number()
-            .map(ArchiveQuery::Number)
-            .into_iter()
-            .chain(branches.into_iter().map(ArchiveQuery::Branch))
-            .collect();
-        let mut fits = Vec::new();
+        let mut searches = Vec::from_iter(name.number().map(ArchiveQuery::Number));
+        searches.extend(name.head().map(ArchiveQuery::OpenAt));
+        searches.extend(name.branches().into_iter().map(ArchiveQuery::Branch));
+        let mut fits: Vec<(_, Self)> = Vec::new();
         for account in store.accounts()? {
             for search in &searches {
-                let found = store.archived(&account, *search)?.into_iter();
-                fits.extend(found.filter_map(|archived| {
-                    Some((name.rank(&archived)?, Self { account: account.clone(), archived }))
-                }));
+                for archived in store.archived(&account, *search)? {
+                    let Some(rank) = name.rank(&archived) else { continue };
+                    let target = Self { account: account.clone(), archived };
+                    let is_repeated = fits.iter().any(|(_, known)| {
+                        known.id() == target.id() && known.account.is_same(&account)
+                    });
+                    if !is_repeated && !target.is_former_use_of_branch(store, name)? {
+                        fits.push((rank, target));
+                    }
+                }
             }
         }
         fits.sort_by(|(a, ours), (b, theirs)| {
@@ -49,6 +48,23 @@ impl Target {
         });
         let best = fits.iter().take_while(|(rank, _)| *rank == fits[0].0).count();
         Ok(fits.into_iter().take(best).map(|(_, target)| target).collect())
+    }
+
+    /// Branch names get reused, so `.` means a finished pull request only if that has its commit.
+    fn is_former_use_of_branch(&self, store: &Store, name: &PullName) -> Result<bool> {
+        match name.pushed_commit(&self.archived) {
+            Some(commit) if !self.archived.pull.is_open() => Ok(!self.has_commit(store, commit)?),
+            _ => Ok(false),
+        }
+    }
+
+    /// Returns whether a commit of the pull request has a hash that starts like this.
+    pub fn has_commit(&self, store: &Store, prefix: &str) -> Result<bool> {
+        let head = self.reload(store)?.profile.map(|profile| profile.commit);
+        let timeline = store.timeline(&self.account, self.id())?;
+        let mut hashes =
+            timeline.shown().filter(|event| event.is_push()).map(|push| &push.id.0).chain(&head);
+        Ok(hashes.any(|hash| hash.starts_with(prefix)))
     }
 
     pub fn only(mut fits: Vec<Self>, name: &PullName) -> Result<Self> {

@@ -46,8 +46,8 @@ pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
                 |failure| [Line::Cause(cause(failure)), Line::Hint(github_hint(failure, screen))];
             return hosts.iter().flat_map(advise).collect();
         }
-        Error::NoMatch(_) => "`prwatch status` lists the open ones, `prwatch check` finds new \
-                              ones, and `prwatch backfill` adds older ones."
+        Error::NoMatch(_) => "prwatch watches the pull requests that you authored. \
+            `prwatch status --all` lists the open ones, and `prwatch backfill` adds older ones."
             .into(),
         Error::Ambiguous { matches, .. } => {
             let named = matches.iter().take(MAX_NAMED);
@@ -174,7 +174,7 @@ fn cause(HostFailure { host, failure }: &HostFailure) -> String {
             let at = reset.at.local().format("%H:%M");
             format!(
                 "GitHub's rate limit is used up; it resets at {at}, in {} min",
-                reset.in_minutes
+                reset.wait.as_secs().div_ceil(60)
             )
         }
         Failure::Throttled(pause) => {

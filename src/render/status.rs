@@ -127,18 +127,22 @@ pub(super) fn wait(open: &Open, now: Timestamp) -> String {
 /// Returns a phrase for each thing that the verdict rests on.
 pub(super) fn points(verdict: &Verdict) -> Vec<String> {
     let details = &verdict.details;
-    match (verdict.turn, verdict.waiting_for) {
+    let mut points: Vec<_> = match (verdict.turn, verdict.waiting_for) {
         (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, details)).collect(),
         (Turn::Nobody, _) => vec!["its repository is archived".into()],
         (_, Some(awaited)) => {
-            [waiting_for(awaited, details)].into_iter().chain(failures(details)).collect()
+            [waiting_for(awaited, verdict)].into_iter().chain(failures(details)).collect()
         }
         (_, None) => {
             let maintainer =
                 details.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
             [approval(details)].into_iter().chain(failures(details)).chain(maintainer).collect()
         }
+    };
+    if details.are_checks_forbidden && verdict.turn != Turn::Nobody {
+        points.push("the token may not read its checks".into());
     }
+    points
 }
 
 fn reason(reason: Reason, details: &VerdictDetails) -> String {
@@ -168,16 +172,14 @@ fn reason(reason: Reason, details: &VerdictDetails) -> String {
     }
 }
 
-fn waiting_for(awaited: WaitingFor, details: &VerdictDetails) -> String {
+fn waiting_for(awaited: WaitingFor, verdict: &Verdict) -> String {
+    let details = &verdict.details;
     match awaited {
         WaitingFor::Queue => "in the merge queue".into(),
         WaitingFor::Agent => "the agent is at work".into(),
         WaitingFor::WorkflowApproval => "a maintainer must let the workflows run".into(),
         WaitingFor::Review => review(details),
-        WaitingFor::Checks => match check_names(details, |line| line.state == Ci::Pending) {
-            Some(names) => format!("checks pending: {names}"),
-            None => "checks pending".into(),
-        },
+        WaitingFor::Checks => pending_checks(verdict),
         WaitingFor::Parent => details
             .parent
             .map_or("stacked on another".into(), |number| format!("stacked on #{number}")),
@@ -186,6 +188,15 @@ fn waiting_for(awaited: WaitingFor, details: &VerdictDetails) -> String {
         }
         WaitingFor::Rule => "a rule of the repository blocks the merge".into(),
         WaitingFor::AutoMerge => "auto-merge is on".into(),
+    }
+}
+
+pub(super) fn pending_checks(verdict: &Verdict) -> String {
+    match check_names(&verdict.details, |line| line.state == Ci::Pending) {
+        Some(names) => format!("checks pending: {names}"),
+        None if verdict.details.are_checks_forbidden => "not all checks pass".into(),
+        None if verdict.details.awaits_workflow_approval => "a workflow awaits approval".into(),
+        None => "no check has reported yet".into(),
     }
 }
 

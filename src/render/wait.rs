@@ -1,6 +1,7 @@
 //! The text of `wait`.
 
 use super::{Screen, join_paragraphs, news, status};
+use crate::args::Goal;
 use crate::engine::{Ending, Waited};
 use crate::pull::Timestamp;
 
@@ -10,7 +11,7 @@ pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
     join_paragraphs([changes, remaining.unwrap_or_default() + &screen.prose(&ending(waited))])
 }
 
-/// Says how the wait ended, and gives the cursor.
+/// Says how the wait ended.
 pub fn ending(waited: &Waited) -> String {
     let name = waited.key.as_ref().map_or("your pull requests".into(), ToString::to_string);
     let open = waited.open.first().filter(|_| waited.key.is_some());
@@ -35,11 +36,22 @@ pub fn ending(waited: &Waited) -> String {
             format!("{name} has had no checks that the token can read for two minutes")
         }
         Ending::YourMove => format!("{name} is your move{why}"),
-        Ending::TimedOut if open.is_some() => {
-            format!("The time ran out. {name} is still open{why}")
-        }
-        Ending::TimedOut => "The time ran out".into(),
+        Ending::Conflict => format!("{name} has conflicts, which keep its workflows from starting"),
+        Ending::WentInWithout => format!("{name} went in without the awaited commit"),
+        Ending::TimedOut => match waited.goal {
+            Goal::News => format!("The time ran out with no news on {name}"),
+            Goal::Checks => {
+                let pending =
+                    open.map(|open| format!(" ({})", status::pending_checks(&open.verdict)));
+                format!(
+                    "The time ran out before the checks of {name} finished{}",
+                    pending.unwrap_or_default()
+                )
+            }
+            Goal::Ready => format!("The time ran out before {name} was ready to merge{why}"),
+            Goal::Merged => format!("The time ran out before {name} was merged{why}"),
+        },
         Ending::CommitNeverCame => format!("The time ran out before {name} had the awaited commit"),
     };
-    format!("{sentence}. Cursor: {}.", waited.unseen.end)
+    sentence + "."
 }

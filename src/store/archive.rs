@@ -19,6 +19,8 @@ pub enum ArchiveQuery<'a> {
     Id(&'a NodeId),
     Number(u32),
     Branch(&'a str),
+    /// The open pull requests whose head is this commit.
+    OpenAt(&'a str),
     /// The pull requests without details that were open at this time or later.
     LackingDetails(Timestamp),
 }
@@ -44,6 +46,10 @@ impl Store {
                 ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
                 ArchiveQuery::Branch(branch) => {
                     conditions.add("branch = ?", Some(branch.to_owned()));
+                }
+                ArchiveQuery::OpenAt(commit) => {
+                    conditions
+                        .add("is_watched AND state = 'open' AND head = ?", Some(commit.to_owned()));
                 }
                 ArchiveQuery::LackingDetails(since) => {
                     let sql = "totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)";

@@ -22,10 +22,9 @@ pub fn locate(name: PullName) -> Result<PullName> {
         };
         Error::BadInput { cause, hint: NAME_IT }
     })?;
-    let reference = git(&["symbolic-ref", "HEAD"]).map_err(|_| Error::BadInput {
-        cause: "the checkout has a detached head, so there is no current branch".into(),
-        hint: NAME_IT,
-    })?;
+    let Ok(reference) = git(&["symbolic-ref", "HEAD"]) else {
+        return Ok(PullName::of_commit(commit));
+    };
     let local = reference.trim_start_matches("refs/heads/");
     let destinations =
         destinations(&reference, local, &commit).map_err(|problem| Error::System {

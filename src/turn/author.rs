@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::conversation::{Conversation, Entry};
 use super::{
-    ChecksState, Reason, Situation, Turn, Verdict, VerdictDetails, WaitingFor, milestones, signals,
+    ChecksState, Reason, Situation, Turn, Verdict, VerdictDetails, WaitingFor, is_failure_early,
+    milestones, signals,
 };
 use crate::pull::{
     Event, EventKind, Facts, Feature, MergeRequirements, MergeState, NodeId, Permission,
@@ -93,7 +94,8 @@ impl Case<'_> {
     }
 
     fn ci_failed(&self) -> Option<Timestamp> {
-        let is_excused = self.is_approved() && self.checks.failing().all(|line| line.is_optional);
+        let is_excused = is_failure_early(&self.checks.lines)
+            || (self.is_approved() && self.checks.failing().all(|line| line.is_optional));
         let times = self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at));
         times.min().filter(|_| !is_excused)
     }
@@ -175,11 +177,16 @@ impl Case<'_> {
         first_of([
             (WaitingFor::WorkflowApproval, self.checks.awaits_approval),
             (WaitingFor::Review, !self.is_approved()),
-            (WaitingFor::Checks, self.checks.is_pending),
+            (WaitingFor::Checks, self.awaits_checks()),
             (WaitingFor::Parent, self.parent().is_some()),
             (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
             (WaitingFor::AutoMerge, self.requirements.has_auto_merge),
         ])
+    }
+
+    fn awaits_checks(&self) -> bool {
+        let is_unstable = matches!(self.facts.merge_state, Some((MergeState::Unstable, _)));
+        self.checks.is_pending || (self.checks.is_forbidden && is_unstable)
     }
 
     fn is_in_queue(&self) -> bool {
@@ -202,8 +209,7 @@ impl Case<'_> {
     }
 
     fn is_blocked(&self) -> bool {
-        let is_refused =
-            self.facts.merge_state.is_some_and(|(state, _)| state != MergeState::Allowed);
+        let is_refused = self.facts.merge_state.is_some_and(|(state, _)| !state.allows_merge());
         is_refused || self.checks.blocks_merge
     }
 
@@ -289,6 +295,9 @@ impl Case<'_> {
             responders: names(self.talk.responses()),
             askers: names(self.open_questions()),
             checks: self.checks.lines.clone(),
+            awaits_workflow_approval: self.checks.awaits_approval,
+            are_checks_forbidden: self.checks.is_forbidden,
+            is_stalled_by_conflict: self.checks.is_stalled_by_conflict,
             open_threads: self.requirements.open_threads.len(),
             stale_label: self.stale_label().and_then(Event::detail).map(Into::into),
             dequeue_reason: self.ejection().map(|(_, reason)| reason),

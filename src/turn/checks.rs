@@ -1,4 +1,4 @@
-//! What the head commit's checks come to. Here a check is a job or a status, as on GitHub.
+//! What the head commit's checks come to.
 
 use std::collections::BTreeSet;
 
@@ -13,6 +13,8 @@ const MERGE_GATE: &str = "tide";
 const WAIT_FOR_FAILED: TimeDelta = TimeDelta::hours(1);
 /// After a push, the first check is awaited for this long.
 const WAIT_FOR_ANY: TimeDelta = TimeDelta::minutes(10);
+/// A check that is not required and has been pending for this long is taken to be stuck.
+const WAIT_FOR_OPTIONAL: TimeDelta = TimeDelta::hours(6);
 
 #[derive(Default)]
 pub struct ChecksState {
@@ -28,6 +30,8 @@ pub struct ChecksState {
     pub is_outdated: bool,
     /// The token may not read the checks.
     pub is_forbidden: bool,
+    /// This head conflicts, which keeps its workflows from starting, and nothing is running.
+    pub is_stalled_by_conflict: bool,
     /// Every name that has reported on the commit.
     pub reported: BTreeSet<String>,
     /// The names whose every run passed.
@@ -54,8 +58,11 @@ pub fn checks_state(situation: &Situation) -> ChecksState {
     };
     let none = BaseRules::default();
     let rules = facts.requirements.as_ref().map_or(&none, |requirements| &requirements.rules);
+    let requires_some = !rules.required_checks.is_empty()
+        || rules.requires_workflows
+        || latest.iter().any(|check| check.is_required);
     let age = pushed_at(situation, &kept.commit).map(|at| *now - at);
-    Head { situation, kept, latest, required: &rules.required_checks, age }.assess(is_outdated)
+    Head { situation, kept, latest, rules, requires_some, age }.assess(is_outdated)
 }
 
 /// The checks of a head commit, where the token may read them.
@@ -63,8 +70,9 @@ struct Head<'a> {
     situation: &'a Situation<'a>,
     kept: &'a HeadChecks,
     latest: &'a [Check],
-    /// The checks that the base branch requires.
-    required: &'a BTreeSet<String>,
+    rules: &'a BaseRules,
+    /// The base branch requires some checks.
+    requires_some: bool,
     /// How long ago the commit was pushed, if that is known.
     age: Option<TimeDelta>,
 }
@@ -93,7 +101,9 @@ impl Head<'_> {
             lines,
             is_pending,
             awaits_approval: self.kept.awaits_approval,
-            blocks_merge: self.required.iter().any(is_unmet),
+            blocks_merge: self.rules.required_checks.iter().any(is_unmet)
+                || self.latest.iter().any(|check| check.is_required && !check.result.is_pass()),
+            is_stalled_by_conflict: self.is_stalled_by_conflict(),
             is_outdated,
             is_forbidden: false,
             passing: passing.cloned().collect(),
@@ -102,16 +112,41 @@ impl Head<'_> {
         }
     }
 
-    /// Returns the checks less the ignored ones and a pending merge gate.
+    /// Returns the checks less the ignored ones, a pending merge gate and the stuck ones.
     fn counted(&self) -> impl Iterator<Item = &Check> {
         self.latest.iter().filter(|check| {
             let is_gate = check.name == MERGE_GATE && check.result == CheckResult::Running;
-            !is_gate && !self.situation.settings.ignores_check(&check.name)
+            !is_gate && !self.is_stuck(check) && !self.situation.settings.ignores_check(&check.name)
         })
     }
 
+    fn is_required(&self, check: &Check) -> bool {
+        if check.is_workflow {
+            // Only its jobs can tell whether a run is of a workflow that a ruleset requires.
+            check.is_required || self.rules.requires_workflows
+        } else {
+            check.is_required || self.rules.required_checks.contains(&check.name)
+        }
+    }
+
+    fn is_stuck(&self, check: &Check) -> bool {
+        let is_old = check
+            .pending_since
+            .is_some_and(|since| self.situation.now - since >= WAIT_FOR_OPTIONAL);
+        is_old && self.requires_some && !self.is_required(check)
+    }
+
+    fn is_stalled_by_conflict(&self) -> bool {
+        let facts = self.situation.facts;
+        facts.conflict_since.is_some()
+            && facts.conflicting_head == facts.head
+            && !self.kept.has_pull_request_run
+            && self.counted().all(|check| check.result != CheckResult::Running)
+    }
+
     fn reported(&self) -> BTreeSet<String> {
-        self.latest.iter().map(|check| &check.name).chain(&self.kept.superseded).cloned().collect()
+        let jobs = self.latest.iter().filter(|check| !check.is_workflow);
+        jobs.map(|check| &check.name).chain(&self.kept.superseded).cloned().collect()
     }
 
     fn not_passing(&self) -> BTreeSet<&String> {
@@ -125,7 +160,7 @@ impl Head<'_> {
     /// Returns the names that must report: the required, and for a while those that last failed.
     fn expected(&self) -> BTreeSet<String> {
         let facts = self.situation.facts;
-        let mut names = self.required.clone();
+        let mut names = self.rules.required_checks.clone();
         // GitHub runs no workflow on a pull request that has a conflict.
         if self.is_younger_than(WAIT_FOR_FAILED) || facts.conflict_since.is_some() {
             let failed = facts.last_failed.iter();
@@ -156,7 +191,10 @@ impl Head<'_> {
         let absent = |name: &String| CheckLine {
             name: name.clone(),
             state: Ci::Pending,
-            is_optional: !self.required.is_empty() && !self.required.contains(name),
+            is_required: self.rules.required_checks.contains(name),
+            is_optional: self.requires_some && !self.rules.required_checks.contains(name),
+            is_workflow: false,
+            id: None,
             is_cancelled: false,
             at: None,
             url: None,
@@ -164,6 +202,10 @@ impl Head<'_> {
         let present = |check: &Check| CheckLine {
             state: state_of(check, self.situation.now),
             is_cancelled: check.result == CheckResult::Cancelled,
+            is_required: self.is_required(check),
+            is_optional: self.requires_some && !self.is_required(check) && !check.is_workflow,
+            is_workflow: check.is_workflow,
+            id: check.id.clone(),
             at: check.ended_at,
             url: check.url.clone(),
             ..absent(&check.name)

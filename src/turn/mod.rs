@@ -21,7 +21,9 @@ pub use author::{Branches, author_verdict};
 pub use checks::{ChecksState, checks_state};
 pub use milestones::{Milestones, milestones};
 pub use settings::Settings;
-pub use verdict::{CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor};
+pub use verdict::{
+    CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor, is_failure_early,
+};
 
 /// All that is known about one open pull request at one moment.
 pub struct Situation<'a> {

@@ -4,15 +4,29 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use crate::pull::{Check, CheckResult, HeadChecks, Job, Run, Runs, Timestamp};
+use crate::pull::{
+    Check, CheckResult, HeadChecks, Job, Run, RunState, Runs, Timestamp, WorkflowRun,
+};
 
 /// A newer run has this long to take the place of a cancelled job.
 const CANCELLATION_GRACE: TimeDelta = TimeDelta::minutes(10);
 
 pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
     let jobs = runs.jobs.as_deref().unwrap_or_default();
-    let mut by_run =
-        BTreeMap::<&Run, Vec<&Job>>::from_iter(runs.held.iter().map(|run| (run, Vec::new())));
+    let workflows: BTreeMap<_, _> =
+        runs.workflows.iter().map(|workflow| (&workflow.run, workflow)).collect();
+    let mut by_run = BTreeMap::<&Run, Vec<&Job>>::new();
+    let mut kept = HeadChecks {
+        commit: runs.commit.clone(),
+        counts: runs.counts.clone(),
+        read_at: now,
+        latest: None,
+        superseded: BTreeSet::new(),
+        awaits_approval: false,
+        suites: runs.suites.clone(),
+        has_unfinished_workflow: false,
+        has_pull_request_run: runs.workflows.iter().any(|workflow| workflow.is_for_pull_request),
+    };
     let mut latest = Vec::new();
     for job in jobs {
         match &job.run {
@@ -20,14 +34,26 @@ pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
             None => latest.push(job.check.clone()),
         }
     }
+    // A run that was cancelled or skipped without a job replaces none.
+    for workflow in runs.workflows.iter().filter(|workflow| workflow.state != RunState::Void) {
+        by_run.entry(&workflow.run).or_default();
+    }
 
-    let by_run = Vec::from_iter(by_run);
-    let mut awaits_approval = false;
-    for workflow in by_run.chunk_by(|(a, _), (b, _)| a.workflow == b.workflow) {
-        let mut newest_first = workflow.iter().rev().map(|(_, jobs)| standing(jobs, now));
-        let newest = newest_first.next().unwrap_or_default();
-        let earlier: Vec<_> = newest_first.collect();
-        awaits_approval |= newest.is_empty();
+    for same_workflow in Vec::from_iter(by_run).chunk_by(|(a, _), (b, _)| a.workflow == b.workflow)
+    {
+        let [earlier @ .., (run, newest)] = same_workflow else { continue };
+        let earlier: Vec<_> = earlier.iter().rev().map(|(_, jobs)| standing(jobs, now)).collect();
+        let newest = standing(newest, now);
+        if let Some(workflow) = workflows.get(run) {
+            let is_held = workflow.state == RunState::Held && newest.is_empty();
+            let is_required =
+                earlier.iter().flatten().chain(&newest).any(|check| check.is_required);
+            let own = own_check(workflow, &newest).map(|check| Check { is_required, ..check });
+            kept.awaits_approval |= is_held;
+            kept.has_unfinished_workflow |=
+                is_held || own.as_ref().is_some_and(|check| check.result == CheckResult::Running);
+            latest.extend(own);
+        }
         latest.extend(
             newest.into_iter().map(|check| failure_skipped_by(&check, &earlier).unwrap_or(check)),
         );
@@ -35,19 +61,31 @@ pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
 
     let counted: BTreeSet<_> = latest.iter().map(|check| &check.name).collect();
     let names = jobs.iter().map(|job| &job.check.name);
-    let superseded = names.filter(|name| !counted.contains(name)).cloned().collect();
+    kept.superseded = names.filter(|name| !counted.contains(name)).cloned().collect();
     for passed in latest.iter_mut().filter(|check| check.result.is_pass()) {
-        // Only the checks that do not pass are ever shown with their link.
+        // Only the checks that do not pass are ever shown.
+        passed.id = None;
         passed.url = None;
     }
-    HeadChecks {
-        commit: runs.commit.clone(),
-        counts: runs.counts.clone(),
-        read_at: now,
-        latest: runs.jobs.is_some().then_some(latest),
-        superseded,
-        awaits_approval,
-    }
+    kept.latest = runs.jobs.is_some().then_some(latest);
+    kept
+}
+
+/// Returns the run as a check of its own, if its jobs do not speak for it.
+fn own_check(workflow: &WorkflowRun, jobs: &[Check]) -> Option<Check> {
+    let has_running_job = jobs.iter().any(|job| job.result == CheckResult::Running);
+    let has_failed_job = jobs.iter().any(|job| job.result == CheckResult::Failed);
+    let result = match workflow.state {
+        RunState::Unfinished if !has_running_job => CheckResult::Running,
+        // The run waits between two jobs, as for an environment's reviewer.
+        RunState::Held if !jobs.is_empty() && !has_running_job && !has_failed_job => {
+            CheckResult::Running
+        }
+        RunState::Failed if jobs.is_empty() => CheckResult::Failed,
+        _ => return None,
+    };
+    let check = Check::new(workflow.name.clone(), result, Some(workflow.updated_at));
+    Some(Check { url: workflow.url.clone(), is_workflow: true, ..check })
 }
 
 /// Returns the jobs of one run, less those that a namesake has replaced.
@@ -80,6 +118,7 @@ fn standing(jobs: &[&Job], now: Timestamp) -> Vec<Check> {
     for cancelled in checks.iter_mut().filter(|check| check.result == CheckResult::Cancelled) {
         if goes_on {
             cancelled.result = CheckResult::Running;
+            cancelled.pending_since = cancelled.ended_at;
         } else {
             let end_of_grace = cancelled.ended_at.unwrap_or(now) + CANCELLATION_GRACE;
             cancelled.ended_at = last_end.max(Some(end_of_grace));

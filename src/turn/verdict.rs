@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pull::Timestamp;
+use crate::pull::{NodeId, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
@@ -58,6 +58,11 @@ pub struct VerdictDetails {
     pub askers: Vec<String>,
     /// The checks that do not pass, the failing ones first.
     pub checks: Vec<CheckLine>,
+    /// The token may not read the checks.
+    pub are_checks_forbidden: bool,
+    pub awaits_workflow_approval: bool,
+    /// A conflict keeps the workflows from starting.
+    pub is_stalled_by_conflict: bool,
     pub open_threads: usize,
     pub stale_label: Option<String>,
     pub dequeue_reason: Option<String>,
@@ -72,13 +77,26 @@ pub struct VerdictDetails {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckLine {
+    /// GitHub's id of the job or status.
+    pub id: Option<NodeId>,
     pub name: String,
     pub state: Ci,
+    /// The base requires some checks, and not this job or status.
     pub is_optional: bool,
+    #[serde(default)]
+    pub is_required: bool,
+    #[serde(default)]
+    pub is_workflow: bool,
     pub is_cancelled: bool,
     /// When the check came to its result.
     pub at: Option<Timestamp>,
     pub url: Option<String>,
+}
+
+/// Returns whether only optional checks fail, while a required one has yet to finish.
+pub fn is_failure_early(lines: &[CheckLine]) -> bool {
+    lines.iter().all(|line| line.state != Ci::Failing || line.is_optional)
+        && lines.iter().any(|line| line.state == Ci::Pending && line.is_required)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]

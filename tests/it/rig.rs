@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use proptest::prelude::ProptestConfig;
 use proptest::test_runner::RngSeed;
-use prwatch::args::Reader;
+use prwatch::args::{Goal, Reader};
 use prwatch::cancel::Cancel;
 use prwatch::config::{Config, Setup};
-use prwatch::engine::{Backfilled, Engine, News};
-use prwatch::error::Result;
+use prwatch::engine::{Backfilled, Ending, Engine, News, Wait};
+use prwatch::error::{Error, Result};
 use prwatch::github::{Exchange, Failure, Transport};
-use prwatch::progress::Silent;
+use prwatch::progress::{Progress, Silent, Stage};
 use prwatch::pull::{Host, Timestamp};
 use prwatch::render;
 use rusqlite::Connection;
@@ -29,6 +29,7 @@ pub struct Rig {
     pub setup: Setup,
     /// What the latest run cost.
     pub requests: usize,
+    pub points: u64,
     pub paused: Duration,
     _folder: TempDir,
 }
@@ -51,6 +52,16 @@ impl Transport for Direct<'_> {
     }
 }
 
+struct AfterRound<F>(RefCell<F>);
+
+impl<F: FnMut()> Progress for AfterRound<F> {
+    fn report(&self, stage: Stage) {
+        if matches!(stage, Stage::Waiting(_)) {
+            self.0.borrow_mut()();
+        }
+    }
+}
+
 impl Rig {
     pub fn new() -> Self {
         Self::on(World::new("github.com", START))
@@ -60,7 +71,7 @@ impl Rig {
     pub fn on(world: World) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let setup = Setup { config: Config::default(), database: folder.path().join("prwatch.db") };
-        Self { world, setup, requests: 0, paused: Duration::ZERO, _folder: folder }
+        Self { world, setup, requests: 0, points: 0, paused: Duration::ZERO, _folder: folder }
     }
 
     /// Returns a rig whose first check saw so many open pull requests.
@@ -73,13 +84,14 @@ impl Rig {
     }
 
     pub fn run<T>(&mut self, work: impl FnOnce(Engine) -> T) -> T {
-        let before = self.world.requests;
-        let transport = Direct { world: RefCell::new(&mut self.world), paused: Cell::default() };
+        let (requests, points) = (self.world.requests, self.world.points);
         let cancel = &Cancel::default();
+        let transport = Direct { world: RefCell::new(&mut self.world), paused: Cell::default() };
         let result =
             work(Engine { setup: &self.setup, transport: &transport, progress: &Silent, cancel });
         self.paused = transport.paused.get();
-        self.requests = self.world.requests - before;
+        self.requests = self.world.requests - requests;
+        self.points = self.world.points - points;
         result
     }
 
@@ -93,6 +105,39 @@ impl Rig {
             }
             Ok(news)
         })
+    }
+
+    /// Waits on the first pull request for at most so many rounds. `between` runs after each.
+    pub fn wait(
+        &mut self,
+        goal: Goal,
+        rounds: usize,
+        mut between: impl FnMut(&mut World),
+    ) -> Option<Ending> {
+        let wait = Wait {
+            name: "1".parse().ok(),
+            goal,
+            after: None,
+            commit: None,
+            every: Some(Duration::ZERO),
+            limit: usize::MAX,
+        };
+        let cancel = &Cancel::default();
+        let transport = Direct { world: RefCell::new(&mut self.world), paused: Cell::default() };
+        let mut left = rounds;
+        let progress = AfterRound(RefCell::new(|| {
+            between(&mut transport.world.borrow_mut());
+            left -= 1;
+            if left == 0 {
+                cancel.cancel();
+            }
+        }));
+        let engine =
+            Engine { setup: &self.setup, transport: &transport, progress: &progress, cancel };
+        match engine.wait(&wait, |_| {}) {
+            Err(Error::Cancelled(_)) => None,
+            waited => Some(waited.unwrap().ending),
+        }
     }
 
     pub fn backfill(&mut self, with_details: bool) -> Result<Backfilled> {

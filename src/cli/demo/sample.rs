@@ -10,9 +10,9 @@ use crate::github::{Failure, Holes, Listed, Partial, Source};
 use crate::pull::{
     Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, EventKind, Horizon, Host,
     Job, Key, List, Listing, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
-    Mergeability, MissingFeatures, NodeId, Permission, Profile, PullRequest, QueryVersion,
+    Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest, QueryVersion,
     Repository, Review, Reviewer, Revision, Run, Runs, State, Summary, Timelines, Timestamp,
-    Wanted, WantedRuns,
+    Wanted, WantedProbe, WantedRuns,
 };
 
 pub struct Sample {
@@ -118,6 +118,7 @@ impl Told {
                 ..MergeStatus::default()
             },
             checks: CheckSight::Unknown,
+            suites: None,
         };
         let mut details = Details {
             profile: Profile {
@@ -196,7 +197,7 @@ impl Told {
 
     fn add_job(&mut self, name: &str, result: CheckResult, at: Timestamp) {
         let url = Some(format!("{}/checks", self.summary.pull.key.url()));
-        let check = Check { name: name.into(), result, ended_at: Some(at), url };
+        let check = Check { url, ..Check::new(name.into(), result, Some(at)) };
         self.jobs.push(Job {
             check,
             started_at: Some(at),
@@ -240,9 +241,13 @@ impl Source for Sample {
         let found = self.current().filter_map(|told| {
             let WantedRuns { id, commit, counts, .. } =
                 wanted.iter().find(|wanted| wanted.id == told.summary.pull.id)?.clone();
-            Some((id, Runs { commit, counts, jobs: Some(told.jobs), held: Vec::new() }))
+            Some((id, Runs { commit, counts, jobs: Some(told.jobs), ..Runs::default() }))
         });
         Partial { found: found.collect(), ..Partial::default() }
+    }
+
+    fn probe(&mut self, _: &[WantedProbe]) -> Partial<Probe> {
+        Partial::default()
     }
 
     fn ask_again(&mut self, _: &[NodeId]) -> Partial<MergeAnswer> {

@@ -3,8 +3,8 @@
 use super::Observation;
 use crate::diff::{Context, Watched};
 use crate::pull::{
-    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, Runs, State,
-    Summary, Timestamp, UnreadPush,
+    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, NodeId, Runs,
+    State, Summary, Timestamp, UnreadPush,
 };
 use crate::turn::{ChecksState, Ci, runs};
 
@@ -51,6 +51,10 @@ pub fn update_facts(facts: &mut Facts, seen: Observation, is_outdated: bool, cx:
         facts.requirements.clone_from(&details.requirements);
         facts.first_update.get_or_insert(summary.pull.updated_at);
     }
+    if let Some(requirements) = &mut facts.requirements {
+        let is_resolved = |id: &NodeId| seen.resolved_threads.contains(id);
+        requirements.open_threads.retain(|thread| !thread.id.as_ref().is_some_and(is_resolved));
+    }
     update_merge_status(facts, seen, cx.now);
     update_checks(&mut facts.checks, seen, cx.now);
 }
@@ -63,7 +67,10 @@ fn update_merge_status(facts: &mut Facts, seen: Observation, now: Timestamp) {
     let mergeability = said.or(facts.merge_status.mergeability);
     facts.merge_status = MergeStatus { mergeability, ..listed.clone() };
     match said {
-        Some(Mergeability::Conflicting) => _ = facts.conflict_since.get_or_insert(now),
+        Some(Mergeability::Conflicting) => {
+            facts.conflict_since.get_or_insert(now);
+            facts.conflicting_head.clone_from(&facts.head);
+        }
         Some(Mergeability::Mergeable) => facts.conflict_since = None,
         None => {}
     }
@@ -71,6 +78,9 @@ fn update_merge_status(facts: &mut Facts, seen: Observation, now: Timestamp) {
     let details = seen.complete_details();
     if answer.is_none() && details.is_none() {
         return;
+    }
+    if let Some(fetch) = &mut facts.last_fetch {
+        fetch.merge_status.base_tip.clone_from(&listed.base_tip);
     }
     let state =
         answer.and_then(|answer| answer.state).or(details.and_then(|details| details.merge_state));
@@ -113,5 +123,7 @@ pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
             head.clone_into(commit);
         }
     }
-    facts.last_failed.extend(checks.failing().map(|line| (line.name.clone(), head.into())));
+    // A broken workflow goes by its file's path, and by another name once it is mended.
+    let failed_jobs = checks.failing().filter(|line| !line.is_workflow);
+    facts.last_failed.extend(failed_jobs.map(|line| (line.name.clone(), head.into())));
 }

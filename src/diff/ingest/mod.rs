@@ -3,8 +3,12 @@
 mod facts;
 mod timeline;
 
+use std::collections::BTreeSet;
+
 use crate::diff::{CheckFailure, CheckResults, Context, Record};
-use crate::pull::{CheckResult, Details, Fetched, Job, MergeAnswer, Runs, Summary, Timeline};
+use crate::pull::{
+    CheckResult, Details, Fetched, Job, MergeAnswer, NodeId, Runs, Summary, Timeline,
+};
 use crate::turn::ChecksState;
 
 pub(super) use facts::{note_head, note_results, update_facts};
@@ -18,6 +22,7 @@ pub(super) struct Observation<'a> {
     pub details: Option<&'a Details>,
     pub runs: Option<&'a Runs>,
     pub merge_answer: Option<&'a MergeAnswer>,
+    pub resolved_threads: &'a BTreeSet<NodeId>,
 }
 
 impl<'a> Observation<'a> {
@@ -27,6 +32,7 @@ impl<'a> Observation<'a> {
         Self {
             summary,
             details: fetched.details(id),
+            resolved_threads: &fetched.resolved_threads,
             runs: fetched.runs.get(id).filter(|runs| runs.commit == *head),
             merge_answer: fetched.merge_answers.get(id).filter(|answer| answer.head == *head),
         }

@@ -3,9 +3,8 @@
 use chrono::TimeDelta;
 
 use crate::diff::rules::lifecycle;
-use crate::diff::{Context, Stored, Watched, watching};
-use crate::pull::{CheckSight, Facts, Feature, LastFetch, MergeState, Summary, UPDATE_LAG};
-use crate::turn::Turn;
+use crate::diff::{Context, Stored, watching};
+use crate::pull::{CheckSight, Facts, LastFetch, Summary, UPDATE_LAG};
 
 /// A change that leaves no trace in the lists is seen within this time.
 pub(super) const REFRESH_AFTER: TimeDelta = TimeDelta::days(1);
@@ -19,8 +18,8 @@ pub enum Need {
     Changed,
     #[strum(to_string = "the queries now see more")]
     SeesMore,
-    #[strum(to_string = "it may have changed without a trace")]
-    Traceless,
+    #[strum(to_string = "it was last read a day ago")]
+    Daily,
     #[strum(to_string = "the last check left it over")]
     Leftover,
     #[strum(to_string = "no list has it")]
@@ -47,42 +46,30 @@ pub fn need(summary: &Summary, stored: &Stored, cx: &Context) -> Option<Need> {
     match &watched.facts.last_fetch {
         None => Some(Need::Unread),
         Some(fetch) if fetch.revision != summary.revision => Some(Need::Changed),
-        Some(fetch) if pull.is_open() => need_while_open(summary, watched, fetch, cx),
+        Some(fetch) if pull.is_open() => need_while_open(summary, &watched.facts, fetch, cx),
         Some(_) => None,
     }
 }
 
 fn need_while_open(
     summary: &Summary,
-    watched: &Watched,
+    facts: &Facts,
     fetch: &LastFetch,
     cx: &Context,
 ) -> Option<Need> {
-    let Watched { facts, verdict, .. } = watched;
     let (now, then) = (&summary.merge_status, &fetch.merge_status);
-    let asks_github =
-        verdict.details.is_approved && !cx.version.lacks.contains(&Feature::MergeState);
-    let is_allowed =
-        matches!(facts.merge_state, Some((MergeState::Allowed, _))) && !facts.is_merge_state_old;
-    let Some(requirements) = &facts.requirements else { return Some(Need::Unread) };
-    let may_be_ready = verdict.turn == Turn::Merge
-        || (verdict.details.is_approved && have_checks_changed(summary, Some(facts)));
-
-    if cx.version.shows_more_than(&fetch.version) {
+    if facts.requirements.is_none() {
+        Some(Need::Unread)
+    } else if cx.version.shows_more_than(&fetch.version) {
         Some(Need::SeesMore)
-    } else if (now.decision, now.is_queued) != (then.decision, then.is_queued)
-        || (asks_github && now.base_tip != then.base_tip)
-    {
+    } else if (now.decision, now.is_queued) != (then.decision, then.is_queued) {
         Some(Need::Changed)
     } else if summary.is_archived {
         None
     } else if cx.is_leftover(&summary.pull.id) {
         Some(Need::Leftover)
-    } else if !requirements.open_threads.is_empty()
-        || (asks_github && !is_allowed)
-        || (may_be_ready && cx.now - fetch.at >= REFRESH_AFTER)
-    {
-        Some(Need::Traceless)
+    } else if cx.now - fetch.at >= REFRESH_AFTER {
+        Some(Need::Daily)
     } else {
         None
     }
@@ -96,7 +83,11 @@ pub fn have_checks_changed(summary: &Summary, facts: Option<&Facts>) -> bool {
         CheckSight::Counted(counts) => {
             !counts.is_empty()
                 && kept.is_none_or(|kept| {
-                    kept.commit != summary.revision.head || kept.counts.as_ref() != Some(counts)
+                    let have_suites_changed = kept.latest.is_some()
+                        && summary.suites.as_ref().is_some_and(|suites| *suites != kept.suites);
+                    kept.commit != summary.revision.head
+                        || kept.counts.as_ref() != Some(counts)
+                        || have_suites_changed
                 })
         }
     }

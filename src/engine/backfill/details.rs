@@ -8,11 +8,8 @@ use crate::diff::{Diff, ingest};
 use crate::error::Result;
 use crate::github::Source;
 use crate::progress::Stage;
-use crate::pull::{Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted};
+use crate::pull::{BATCH, Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted};
 use crate::store::ArchiveQuery;
-
-/// So many pull requests are fetched in one request, and saved in one transaction.
-const BATCH: usize = 25;
 
 impl Backfill<'_, '_> {
     pub(super) fn fetch_details(&mut self) -> Result<()> {

@@ -8,12 +8,12 @@ mod outcomes;
 
 use super::check::back_up_if_due;
 use super::{Engine, Warnings, targets};
-use crate::diff::{Account, Context, Diff, Stored, Viewer, coverage, past};
+use crate::diff::{Account, Diff, Stored, Viewer, coverage, past};
 use crate::engine::Warning;
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, HostFailure, Source};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Details, Horizon, QueryVersion, Summary, Timestamp};
+use crate::pull::{Details, Horizon, Summary, Timestamp};
 use crate::store::Store;
 
 /// The backfill of one account.
@@ -86,11 +86,6 @@ impl Engine<'_> {
         }
         let account = coverage::after_backfill(&account, viewer.now, Timestamp::MIN);
         Ok(store.write(|writer| writer.apply(writer.save_account(&account)?, &diff, viewer.now))?)
-    }
-
-    fn context<'a>(&'a self, account: &'a Account, viewer: &Viewer) -> Context<'a> {
-        let version = QueryVersion::lacking(&account.missing.lacks);
-        Context { now: viewer.now, account, settings: &self.setup.config.settings, version }
     }
 }
 

@@ -14,13 +14,10 @@ use crate::error::Result;
 use crate::github::{Cursors, Failure, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary, Timelines,
-    Timestamp, Wanted,
+    BATCH, Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary,
+    Timelines, Timestamp, Wanted,
 };
 use crate::store::{Selection, Store};
-
-/// Lookups wait until there are so many, so that few requests are made for them.
-const BATCH: usize = 25;
 
 /// How far a sweep has come. It is saved with each page, for the next run to go on from.
 #[derive(Serialize, Deserialize)]

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -83,7 +85,7 @@ fn the_last_request_that_the_rate_limit_allows_still_counts() {
 #[test]
 fn a_reset_is_measured_by_githubs_clock() {
     let failure = parse(output(200, USED_UP, &error("RATE_LIMITED"))).unwrap_err();
-    let reset = Reset { at: time("2026-09-10T08:30:00Z"), in_minutes: 30 };
+    let reset = Reset { at: time("2026-09-10T08:30:00Z"), wait: Duration::from_secs(30 * 60) };
     assert_eq!(failure, Failure::RateLimited(Some(reset)));
 }
 

@@ -15,8 +15,8 @@ use crate::pull::{Actor, NodeId};
 
 pub(super) use details::{Pages, WireDetails};
 pub(super) use requirements::WireMergeAnswer;
-pub(super) use runs::{RunPages, WireRuns};
-pub(super) use summary::{WireHit, WireSummary};
+pub(super) use runs::{RunCursors, RunPages, WireRuns};
+pub(super) use summary::{WireHit, WireProbe, WireSummary};
 
 /// Where a list that is read forwards goes on.
 #[derive(Debug, Deserialize)]
@@ -62,6 +62,12 @@ struct Count {
 #[derive(Debug, Deserialize)]
 struct CommitNode<T> {
     commit: T,
+}
+
+/// A repository, of which one commit was asked for.
+#[derive(Debug, Deserialize)]
+struct Object<T> {
+    object: Option<T>,
 }
 
 /// The `oid` is absent where a union holds something other than a commit.

@@ -33,8 +33,9 @@ pub(super) enum WireMergeable {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub(super) enum WireMergeState {
-    #[serde(alias = "UNSTABLE", alias = "HAS_HOOKS")]
+    #[serde(alias = "HAS_HOOKS")]
     Clean,
+    Unstable,
     Behind,
     #[default]
     Unknown,
@@ -91,6 +92,7 @@ struct Protection {
 
 #[derive(Debug, Deserialize)]
 struct Rule {
+    r#type: String,
     parameters: Option<Parameters>,
 }
 
@@ -133,7 +135,9 @@ impl From<Base> for BaseRules {
                 .extend(protection.required_status_check_contexts.into_iter().flatten().flatten());
             rules.requires_resolved_threads = protection.requires_conversation_resolution;
         }
-        for parameters in items(base.rules).filter_map(|rule| rule.parameters) {
+        for rule in items(base.rules) {
+            rules.requires_workflows |= rule.r#type == "WORKFLOWS";
+            let Some(parameters) = rule.parameters else { continue };
             rules
                 .required_checks
                 .extend(parameters.required_status_checks.into_iter().map(|check| check.context));
@@ -164,6 +168,7 @@ impl From<WireMergeState> for Option<MergeState> {
     fn from(wire: WireMergeState) -> Self {
         match wire {
             WireMergeState::Clean => Some(MergeState::Allowed),
+            WireMergeState::Unstable => Some(MergeState::Unstable),
             WireMergeState::Behind => Some(MergeState::Behind),
             WireMergeState::Blocked => Some(MergeState::Blocked),
             WireMergeState::Unknown => None,

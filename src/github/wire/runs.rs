@@ -1,26 +1,26 @@
 //! The `Checks` query: check runs and commit statuses, and what their results mean.
 
+use std::mem;
+
 use serde::Deserialize;
 
-use super::{Nodes, PageInfo, items};
+use super::{BackPage, Object, PageInfo};
 use crate::github::Failure;
 use crate::github::reply::Loaded;
-use crate::pull::{Check, CheckResult, Job, Run, Runs, Timestamp, WantedRuns};
+use crate::pull::{
+    Check, CheckResult, Job, NodeId, Run, RunState, Runs, SuiteStates, Timestamp, WantedRuns,
+    WorkflowRun,
+};
 
 #[derive(Debug, Deserialize)]
 pub struct WireRuns {
-    repository: Repository,
-}
-
-#[derive(Debug, Deserialize)]
-struct Repository {
-    object: Commit,
+    repository: Object<Commit>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Commit {
-    check_suites: Option<Nodes<Suite>>,
+    check_suites: Option<BackPage<Suite>>,
     status_check_rollup: Option<Rollup>,
 }
 
@@ -40,14 +40,18 @@ struct Contexts {
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 enum Context {
     CheckRun {
+        id: NodeId,
+        is_required: bool,
         name: String,
         conclusion: Option<Conclusion>,
         started_at: Option<Timestamp>,
         completed_at: Option<Timestamp>,
         permalink: String,
-        check_suite: Suite,
+        check_suite: Box<Suite>,
     },
     StatusContext {
+        id: NodeId,
+        is_required: bool,
         context: String,
         state: StatusState,
         created_at: Timestamp,
@@ -59,14 +63,29 @@ enum Context {
 #[serde(rename_all = "camelCase")]
 struct Suite {
     id: String,
+    #[serde(flatten)]
+    state: SuiteState,
+    updated_at: Timestamp,
+    app: Option<App>,
+    workflow_run: Option<WireRun>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct SuiteState {
+    status: String,
     conclusion: Option<Conclusion>,
-    workflow_run: Option<WorkflowRun>,
+}
+
+#[derive(Debug, Deserialize)]
+struct App {
+    slug: String,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct WorkflowRun {
+struct WireRun {
     database_id: Option<u64>,
+    url: String,
     event: String,
     workflow: Workflow,
 }
@@ -74,9 +93,10 @@ struct WorkflowRun {
 #[derive(Debug, Deserialize)]
 struct Workflow {
     id: String,
+    name: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum Conclusion {
     #[serde(alias = "NEUTRAL")]
@@ -103,49 +123,113 @@ enum StatusState {
 /// The pages of one commit's checks that have been read so far.
 pub struct RunPages {
     pub runs: Runs,
-    /// The cursor of the next page, if there is one.
-    pub next: Option<String>,
+    pub next: RunCursors,
+}
+
+/// Where each list goes on, if it does.
+#[derive(Clone, Default, PartialEq)]
+pub struct RunCursors {
+    pub jobs: Option<String>,
+    pub suites: Option<String>,
 }
 
 impl RunPages {
     pub fn new(wanted: &WantedRuns) -> Self {
         let WantedRuns { commit, counts, .. } = wanted.clone();
-        Self { runs: Runs { commit, counts, jobs: Some(Vec::new()), held: Vec::new() }, next: None }
+        let runs = Runs { commit, counts, jobs: Some(Vec::new()), ..Runs::default() };
+        Self { runs, next: RunCursors::default() }
     }
 
     pub fn add(&mut self, page: Loaded<WireRuns>) -> Result<(), Failure> {
+        let is_first = mem::take(&mut self.next) == RunCursors::default();
         let commit = page.value.repository.object;
-        let is_held = |suite: &Suite| {
-            suite.conclusion == Some(Conclusion::ActionRequired) && suite.workflow_run.is_some()
-        };
-        self.runs.held.extend(items(commit.check_suites).filter(is_held).map(Run::from));
-
-        let Some(Rollup { contexts }) = commit.status_check_rollup else {
-            self.runs.jobs.take_if(|_| page.hides_checks);
+        let lacks_a_list = commit.as_ref().is_some_and(|commit| {
+            commit.check_suites.is_none() || commit.status_check_rollup.is_none()
+        });
+        let is_refused = page.hides_checks && is_first && lacks_a_list;
+        if !is_refused && commit.and_then(|commit| self.add_lists(commit, is_first)).is_some() {
             return Ok(());
-        };
-        match contexts.nodes.into_iter().collect::<Option<Vec<_>>>() {
-            Some(more) => {
-                self.runs.jobs.get_or_insert_default().extend(more.into_iter().map(Job::from));
-                self.next =
-                    contexts.page_info.end_cursor.filter(|_| contexts.page_info.has_next_page);
-            }
-            None if page.hides_checks => self.runs.jobs = None,
-            None => return Err(Failure::Unloaded("a check is missing from the reply".into())),
         }
-        Ok(())
+        self.runs.jobs = None;
+        self.next = RunCursors::default();
+        if page.hides_checks {
+            Ok(())
+        } else {
+            Err(Failure::Unloaded("a check is missing from the reply".into()))
+        }
+    }
+
+    /// Returns `None` if an item is missing.
+    fn add_lists(&mut self, commit: Commit, is_first: bool) -> Option<()> {
+        if let Some(BackPage { nodes, page_info, .. }) = commit.check_suites {
+            let suites: Vec<_> = nodes.into_iter().collect::<Option<_>>()?;
+            if is_first {
+                self.runs.suites = SuiteState::tally(suites.iter().map(|suite| &suite.state));
+            }
+            self.runs.workflows.extend(suites.into_iter().filter_map(Suite::into_workflow));
+            self.next.suites = page_info.start_cursor.filter(|_| page_info.has_previous_page);
+        }
+        if let Some(Rollup { contexts: Contexts { nodes, page_info } }) = commit.status_check_rollup
+        {
+            for context in nodes {
+                self.runs.jobs.as_mut()?.push(context?.into());
+            }
+            self.next.jobs = page_info.end_cursor.filter(|_| page_info.has_next_page);
+        }
+        Some(())
     }
 }
 
-impl From<Suite> for Run {
-    fn from(suite: Suite) -> Self {
-        match suite.workflow_run {
-            Some(run) => Self {
+impl SuiteState {
+    pub fn tally<'a>(states: impl Iterator<Item = &'a Self>) -> SuiteStates {
+        let mut tally = SuiteStates::new();
+        for state in states {
+            *tally.entry(format!("{:?}", state.meaning())).or_default() += 1;
+        }
+        tally
+    }
+
+    fn meaning(&self) -> RunState {
+        match (self.status.as_str(), self.conclusion) {
+            ("WAITING", _) | (_, Some(Conclusion::ActionRequired)) => RunState::Held,
+            ("COMPLETED", Some(Conclusion::Success)) => RunState::Passed,
+            ("COMPLETED", Some(Conclusion::Failure)) => RunState::Failed,
+            ("COMPLETED", _) => RunState::Void,
+            _ => RunState::Unfinished,
+        }
+    }
+}
+
+impl Suite {
+    fn run(&self) -> Run {
+        // Code scanning makes several runs under one workflow, and none replaces another.
+        match self.workflow_run.as_ref().filter(|run| run.event != "dynamic") {
+            Some(run) => Run {
                 workflow: format!("{} on {}", run.workflow.id, run.event),
                 number: run.database_id.unwrap_or(0),
             },
-            None => Self { workflow: suite.id, number: 0 },
+            None => Run { workflow: self.id.clone(), number: 0 },
         }
+    }
+
+    /// Returns `None` for an App's suite, which may stay queued for ever.
+    fn into_workflow(self) -> Option<WorkflowRun> {
+        let run = self.run();
+        let (name, is_for_pull_request, url) = match self.workflow_run {
+            Some(run) => (run.workflow.name, run.event == "pull_request", web_link(run.url)),
+            // The token may read the suite, and not its workflow.
+            None if self.app?.slug == "github-actions" => ("GitHub Actions".into(), true, None),
+            None => return None,
+        };
+        let state = self.state.meaning();
+        Some(WorkflowRun {
+            run,
+            name,
+            state,
+            is_for_pull_request,
+            updated_at: self.updated_at,
+            url,
+        })
     }
 }
 
@@ -153,6 +237,8 @@ impl From<Context> for Job {
     fn from(context: Context) -> Self {
         match context {
             Context::CheckRun {
+                id,
+                is_required,
                 name,
                 conclusion,
                 started_at,
@@ -160,26 +246,37 @@ impl From<Context> for Job {
                 permalink,
                 check_suite,
             } => {
-                let result =
-                    conclusion.map_or(CheckResult::Running, |conclusion| match conclusion {
-                        Conclusion::Success => CheckResult::Passed,
-                        Conclusion::Skipped => CheckResult::Skipped,
-                        Conclusion::Cancelled => CheckResult::Cancelled,
-                        Conclusion::ActionRequired | Conclusion::Failure => CheckResult::Failed,
-                    });
-                let check =
-                    Check { name, result, ended_at: completed_at, url: web_link(permalink) };
-                Self { check, started_at, run: Some(check_suite.into()) }
+                let result = match conclusion {
+                    None => CheckResult::Running,
+                    Some(Conclusion::Success) => CheckResult::Passed,
+                    Some(Conclusion::Skipped) => CheckResult::Skipped,
+                    Some(Conclusion::Cancelled) => CheckResult::Cancelled,
+                    Some(Conclusion::ActionRequired | Conclusion::Failure) => CheckResult::Failed,
+                };
+                let at = match result {
+                    CheckResult::Running => started_at.or(Some(check_suite.updated_at)),
+                    _ => completed_at,
+                };
+                let check = Check {
+                    id: Some(id),
+                    url: web_link(permalink),
+                    is_required,
+                    ..Check::new(name, result, at)
+                };
+                Self { check, started_at, run: Some(check_suite.run()) }
             }
-            Context::StatusContext { context, state, created_at, target_url } => {
+            Context::StatusContext { id, is_required, context, state, created_at, target_url } => {
                 let result = match state {
                     StatusState::Success => CheckResult::Passed,
                     StatusState::Failure => CheckResult::Failed,
                     StatusState::Pending => CheckResult::Running,
                 };
-                let ended_at = (result != CheckResult::Running).then_some(created_at);
-                let check =
-                    Check { name: context, result, ended_at, url: target_url.and_then(web_link) };
+                let check = Check {
+                    id: Some(id),
+                    url: target_url.and_then(web_link),
+                    is_required,
+                    ..Check::new(context, result, Some(created_at))
+                };
                 Self { check, started_at: None, run: None }
             }
         }

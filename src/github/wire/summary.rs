@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
+use super::requirements::WireMergeState;
 use super::requirements::WireMergeable;
-use super::{CommitNode, Count, Nodes, Oid, WireActor, actor_or_ghost, items};
+use super::runs::SuiteState;
+use super::{CommitNode, Count, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
-    CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, PullRequest, Repository,
-    ReviewDecision, Revision, State, Summary, Timestamp,
+    CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
+    ReviewDecision, Revision, State, SuiteStates, Summary, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -38,8 +40,35 @@ pub struct WireSummary {
     review_decision: Option<WireDecision>,
     is_in_merge_queue: Option<bool>,
     base_tip: Option<Ref<Oid>>,
-    head_ref: Option<Ref<Counts>>,
     last_commit: Option<Nodes<CommitNode<Counts>>>,
+    /// A probe has this in place of the last commit.
+    probed: Option<Object<Counts>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireProbe {
+    #[serde(flatten)]
+    summary: WireSummary,
+    #[serde(default)]
+    merge_state_status: WireMergeState,
+}
+
+impl WireProbe {
+    pub fn into_probe(self, host: &Host, hides_checks: bool) -> Probe {
+        Probe {
+            summary: self.summary.into_summary(host, hides_checks),
+            merge_state: self.merge_state_status.into(),
+            resolved_threads: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Suites {
+    total_count: u32,
+    nodes: Option<Vec<Option<SuiteState>>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -69,7 +98,7 @@ struct Ref<T> {
 #[serde(rename_all = "camelCase")]
 struct Counts {
     oid: Option<String>,
-    check_suites: Option<Count>,
+    check_suites: Option<Suites>,
     status_check_rollup: Option<Rollup>,
 }
 
@@ -92,6 +121,10 @@ struct StateCount {
 }
 
 impl Counts {
+    fn suite_states(&self) -> Option<SuiteStates> {
+        Some(SuiteState::tally(self.check_suites.as_ref()?.nodes.as_ref()?.iter().flatten()))
+    }
+
     fn into_sight(self, hides_checks: bool) -> CheckSight {
         if hides_checks && self.status_check_rollup.is_none() {
             return CheckSight::Forbidden;
@@ -108,7 +141,7 @@ impl Counts {
         CheckSight::Counted(CheckCounts {
             runs: nonzero(by_state.check_run_counts_by_state),
             statuses: nonzero(by_state.status_context_counts_by_state),
-            suites: total(self.check_suites),
+            suites: self.check_suites.map_or(0, |suites| suites.total_count),
         })
     }
 }
@@ -124,7 +157,7 @@ impl WireSummary {
             url: wire.url,
             is_private: wire.is_private,
         });
-        let commits = self.head_ref.and_then(|branch| branch.target).into_iter();
+        let commits = self.probed.and_then(|repository| repository.object).into_iter();
         let mut commits = commits.chain(items(self.last_commit).map(|node| node.commit));
         let head = commits.find(|commit| commit.oid.as_ref() == Some(&self.head_ref_oid));
         let comments = self.total_comments_count.unwrap_or(self.comment_count.total_count);
@@ -159,7 +192,12 @@ impl WireSummary {
                 is_queued: self.is_in_merge_queue,
                 base_tip: self.base_tip.and_then(|base| base.target?.oid),
             },
-            checks: head.map_or(CheckSight::Unknown, |head| head.into_sight(hides_checks)),
+            suites: head.as_ref().and_then(Counts::suite_states),
+            checks: match head {
+                Some(head) => head.into_sight(hides_checks),
+                None if hides_checks => CheckSight::Forbidden,
+                None => CheckSight::Unknown,
+            },
         }
     }
 }

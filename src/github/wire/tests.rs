@@ -45,8 +45,9 @@ fn each_conclusion_has_its_result_and_an_unknown_one_is_no_pass() {
         (None, CheckResult::Running),
     ] {
         let run = json!({
-            "__typename": "CheckRun", "name": "test", "conclusion": conclusion,
-            "permalink": "https://example.com", "checkSuite": { "id": "suite" },
+            "__typename": "CheckRun", "id": "run", "name": "test", "conclusion": conclusion,
+            "isRequired": false, "permalink": "https://example.com",
+            "checkSuite": { "id": "suite", "status": "QUEUED", "updatedAt": "2020-01-01T00:00:00Z" },
         });
         assert_eq!(jobs(json!([run]), false).unwrap().unwrap()[0].check.result, result);
     }
@@ -57,7 +58,8 @@ fn a_status_keeps_only_a_link_to_the_web() {
     for (link, is_kept) in [("https://example.com", true), ("javascript:alert(1)", false)] {
         let status = json!({
             "__typename": "StatusContext", "context": "deploy", "state": "ERROR",
-            "createdAt": "2026-01-01T00:00:00Z", "targetUrl": link,
+            "id": "status", "isRequired": false,
+            "createdAt": "2020-01-01T00:00:00Z", "targetUrl": link,
         });
         let check = jobs(json!([status]), false).unwrap().unwrap().remove(0).check;
         assert_eq!((check.result, check.url.is_some()), (CheckResult::Failed, is_kept));

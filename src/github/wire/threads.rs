@@ -10,12 +10,22 @@ use crate::pull::{CommentClass, Details, Discussion, LineComment, NodeId, Thread
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct WireThread {
+    id: NodeId,
     is_resolved: bool,
+    tail: Tail,
+    // The rest is asked for only when the texts are to be shown.
+    #[serde(default)]
     path: String,
     line: Option<u32>,
     original_line: Option<u32>,
-    head: Nodes<WireLineComment>,
-    tail: Nodes<WireLineComment>,
+    head: Option<Nodes<WireLineComment>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Tail {
+    total_count: usize,
+    nodes: Vec<Option<WireLineComment>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -39,7 +49,8 @@ struct ReviewId {
 impl WireThread {
     /// Returns the comments that were fetched, oldest first, and the thread without them.
     fn split(self) -> (Vec<WireLineComment>, Discussion) {
-        let mut comments: Vec<_> = items(Some(self.head)).chain(items(Some(self.tail))).collect();
+        let mut comments: Vec<_> =
+            items(self.head).chain(self.tail.nodes.into_iter().flatten()).collect();
         // The head and the tail of a short thread overlap.
         let mut met = BTreeSet::new();
         comments.retain(|comment| met.insert(comment.id.clone()));
@@ -72,16 +83,18 @@ impl WireLineComment {
 pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
     let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
     for wire in threads {
+        let id = Some(wire.id.clone());
         let is_open = !wire.is_resolved;
+        let has_first = wire.head.is_some() || wire.tail.total_count <= wire.tail.nodes.len();
         let (mut comments, mut discussion) = wire.split();
-        let opener = comments.first().and_then(WireLineComment::review);
+        let opener = comments.first().filter(|_| has_first).and_then(WireLineComment::review);
         details.thread_openers.extend(opener.clone());
         comments.retain(|comment| !comment.is_minimized);
 
         if is_open && let Some(requirements) = &mut details.requirements {
             let spoken = comments.iter().filter(|comment| !comment.holds_only_commands());
             let reviews = spoken.filter_map(WireLineComment::review).collect();
-            requirements.open_threads.push(Thread { opener, reviews });
+            requirements.open_threads.push(Thread { id, opener, reviews });
         }
         for comment in comments {
             let review = comment.review();

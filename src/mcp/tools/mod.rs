@@ -195,6 +195,10 @@ fn lines(notes: &[String]) -> String {
     notes.iter().map(|note| Screen::default().prose(note)).collect()
 }
 
+fn cursor_note(cursor: DeltaId) -> String {
+    format!("Cursor: {cursor}.")
+}
+
 fn warning_notes(warnings: &[Warning]) -> Vec<String> {
     warnings
         .iter()

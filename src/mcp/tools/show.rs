@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Answer, Context, Tool, UNTRUSTED, fit, lines, parse, warning_notes};
+use super::{Answer, Context, Tool, UNTRUSTED, cursor_note, fit, lines, parse, warning_notes};
 use crate::engine::{Shown, Story};
 use crate::error::Result;
 use crate::pull::{Paging, Timestamp};
@@ -20,7 +20,7 @@ pub(super) struct Show;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// The pull request: owner/repo#12, its URL, repo#12, 12, or . for the git branch that is
+    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch that is
     /// checked out where the server runs.
     pr: String,
 }
@@ -41,7 +41,7 @@ impl Tool for Show {
         let Shown { story, warnings } =
             context.online(&context.setup()?, |engine| engine.show(&name, Paging::UntilKnown))?;
         let mut notes = warning_notes(&warnings);
-        notes.push(format!("Cursor: {}.", story.cursor));
+        notes.push(cursor_note(story.cursor));
         notes.extend(left_out(&story));
 
         let now = Timestamp::now();

@@ -6,14 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Answer, Context, Tool, bad_argument, fit, lines, parse_optional, parse_pull_request,
-    warning_notes, whole_number,
+    Answer, Context, Tool, bad_argument, cursor_note, fit, lines, parse_optional,
+    parse_pull_request, warning_notes, whole_number,
 };
 use crate::diff::DeltaId;
 use crate::engine;
 use crate::engine::Waited;
 use crate::error::Result;
 use crate::pull::Timestamp;
+use crate::query::Unseen;
 use crate::render::json::WaitJson;
 use crate::render::{Screen, news, wait};
 
@@ -26,7 +27,7 @@ pub(super) struct Wait;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// The pull request: owner/repo#12, its URL, repo#12, 12, or . for the git branch that is
+    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch that is
     /// checked out where the server runs. Leave it out to wait for news on any.
     pr: Option<String>,
     /// What to wait for: news (the default), checks, ready or merged. All but news need `pr`.
@@ -81,11 +82,18 @@ impl Tool for Wait {
         let mut notes = warning_notes(&warnings);
         let now = Timestamp::now();
         let whole = waited.clone();
-        let text = |unseen| {
-            lines(&notes) + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::default())
+        let text = |unseen: Unseen| {
+            let cursor = lines(&[cursor_note(unseen.end)]);
+            lines(&notes)
+                + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::default())
+                + &cursor
         };
         let text = text(fit::deltas(&mut waited.unseen, text));
-        notes.extend(news::remaining(&waited.unseen).into_iter().chain([wait::ending(&waited)]));
+        notes.extend(
+            news::remaining(&waited.unseen)
+                .into_iter()
+                .chain([wait::ending(&waited), cursor_note(waited.unseen.end)]),
+        );
         Ok(Self::answer(
             &text,
             Output { waited: (&waited).into(), remaining: waited.unseen.remaining },

@@ -11,14 +11,17 @@ fn minute(minute: i64) -> Timestamp {
 fn job((workflow, number): (&str, u64), start: i64, result: CheckResult) -> Job {
     let ended_at = (result != Running).then(|| minute(start + 5));
     Job {
-        check: Check { name: "test".into(), result, ended_at, url: None },
+        check: Check::new("test".into(), result, ended_at),
         started_at: Some(minute(start)),
         run: Some(Run { workflow: workflow.into(), number }),
     }
 }
 
-fn reduced(jobs: &[Job], held: &[Run]) -> HeadChecks {
-    reduce(&Runs { jobs: Some(jobs.into()), held: held.into(), ..Runs::default() }, minute(60))
+fn reduced(jobs: &[Job], workflows: &[WorkflowRun]) -> HeadChecks {
+    reduce(
+        &Runs { jobs: Some(jobs.into()), workflows: workflows.into(), ..Runs::default() },
+        minute(60),
+    )
 }
 
 #[test]
@@ -41,7 +44,14 @@ fn which_jobs_count() {
 
 #[test]
 fn a_workflow_awaits_approval_until_a_later_run_has_jobs() {
-    let held = [Run { workflow: "ci".into(), number: 2 }];
+    let held = [WorkflowRun {
+        run: Run { workflow: "ci".into(), number: 2 },
+        name: "CI".into(),
+        state: RunState::Held,
+        is_for_pull_request: true,
+        updated_at: minute(0),
+        url: None,
+    }];
     assert!(reduced(&[job(("ci", 1), 0, Passed)], &held).awaits_approval);
     assert!(!reduced(&[job(("ci", 3), 0, Passed)], &held).awaits_approval);
 }

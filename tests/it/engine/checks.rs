@@ -1,6 +1,7 @@
 //! What a commit's checks come to.
 
 use super::case::Case;
+use crate::fake::{Protection, Pull};
 
 fn ci(case: &mut Case) -> String {
     case.rig.open()[0]["ci"].as_str().unwrap_or("null").into()
@@ -99,7 +100,7 @@ fn seeing_more_or_less_than_before_does_not_make_a_pull_request_ready() {
         run("lint", "FAILURE").review("carol", "APPROVED") => "approved ci_failed",
         with(|case| case.rig.world.repositories[0].hides_checks = true) => "",
     };
-    assert_eq!(case.verdict(), "merge");
+    assert_eq!(case.verdict(), "them checks");
 
     let mut case = Case::unchecked();
     case.rig.world.is_old = true;
@@ -110,4 +111,92 @@ fn seeing_more_or_less_than_before_does_not_make_a_pull_request_ready() {
         with(|case| case.rig.world.is_old = false).days(8) => "",
     };
     assert_eq!(case.verdict(), "merge");
+}
+
+const PULL_REQUEST: Option<&str> = Some("pull_request");
+
+#[test]
+fn what_workflows_and_their_jobs_come_to() {
+    type Life = fn(&mut Pull) -> &mut Pull;
+    let lives: [(Life, &str); 13] = [
+        (|it| it.start("Tests", PULL_REQUEST), "pending"),
+        (|it| it.start("Tests", PULL_REQUEST).job("build", "SUCCESS"), "pending"),
+        (|it| it.start("Tests", PULL_REQUEST).job("build", "SUCCESS").suite_is(None), "passing"),
+        (|it| it.start("Tests", PULL_REQUEST).suite_is(Some("STARTUP_FAILURE")), "failing"),
+        (|it| it.start("Tests", PULL_REQUEST).suite_is(Some("FAILURE")), "failing"),
+        (|it| it.start("Tests", PULL_REQUEST).suite_is(Some("SKIPPED")), "passing"),
+        (|it| it.run("Tests", "ACTION_REQUIRED"), "pending"),
+        (|it| it.start("An App", None), "passing"),
+        (|it| it.start("An App", None).job("DCO", "ACTION_REQUIRED"), "failing"),
+        (|it| it.run("Tests", "FAILURE").start("Tests", PULL_REQUEST), "pending"),
+        (|it| it.run("Tests", "FAILURE").start("Tests", Some("push")), "failing"),
+        (
+            |it| {
+                it.run("Tests", "FAILURE").start("Tests", PULL_REQUEST).suite_is(Some("CANCELLED"))
+            },
+            "failing",
+        ),
+        (
+            |it| {
+                it.start("CodeQL", Some("dynamic")).job("actions", "FAILURE").suite_is(None);
+                it.start("CodeQL", Some("dynamic")).job("python", "SUCCESS").suite_is(None)
+            },
+            "failing",
+        ),
+    ];
+    for (row, (life, expected)) in lives.into_iter().enumerate() {
+        let mut case = Case::unchecked();
+        case.is_from_fork = row % 2 == 0;
+        life(case.run("licence", "SUCCESS"));
+        assert_eq!(ci(&mut case), expected, "row {row}");
+    }
+}
+
+#[test]
+fn a_workflow_that_ends_without_a_job_is_seen_though_no_count_moves() {
+    table! { Case::watched();
+        run("licence", "SUCCESS").start("tests.yml", PULL_REQUEST) => "",
+        suite_is(Some("STARTUP_FAILURE")) => "ci_failed",
+        push().run("licence", "SUCCESS").run("Tests", "SUCCESS") => "ci_recovered",
+    };
+}
+
+#[test]
+fn a_workflow_without_jobs_is_found_behind_a_hundred_others() {
+    let mut case = Case::unchecked();
+    case.start("Slow", PULL_REQUEST);
+    for number in 0..120 {
+        case.run(&format!("job {number}"), "SUCCESS");
+    }
+    assert_eq!(ci(&mut case), "pending");
+}
+
+#[test]
+fn only_what_the_base_does_not_require_is_optional_or_gets_stuck() {
+    let approved = |workflows: Vec<&'static str>| {
+        let mut case = Case::unchecked();
+        case.protect(|rules| {
+            *rules = Protection {
+                checks: vec!["unit"],
+                workflows,
+                is_ruleset: true,
+                ..Protection::default()
+            }
+        });
+        case.review("carol", "APPROVED").run("unit", "SUCCESS");
+        case
+    };
+    for (workflows, failed, stuck) in
+        [(vec![], "merge", "merge"), (vec!["audit"], "you ci_failed", "them checks")]
+    {
+        let mut case = approved(workflows.clone());
+        case.run("audit", "FAILURE");
+        assert_eq!(case.verdict(), failed);
+
+        let mut case = approved(workflows);
+        case.run("audit", "IN_PROGRESS");
+        assert_eq!(case.verdict(), "them checks");
+        case.minutes(6 * 60);
+        assert_eq!(case.verdict(), stuck);
+    }
 }

@@ -100,3 +100,19 @@ fn a_draft_that_becomes_ready_after_the_last_check_of_an_older_release_is_news()
     rig.world = world;
     assert!(rig.news().contains(&"ready 4".into()));
 }
+
+#[test]
+fn an_upgrade_brings_up_no_failure_that_only_the_new_queries_see() {
+    let mut world = World::new("github.com", START);
+    world.open_many(3, |pull| pull.sight = Sight::Deleted);
+    world.open("octo/app", "Cache templates").run("lint", "FAILURE").is_from_fork = true;
+    world[3].start("Broken", Some("pull_request")).suite_is(Some("STARTUP_FAILURE")).wait(20 * DAY);
+
+    let mut rig = restored(FORMAT_2);
+    rig.sql("UPDATE readers SET place = (SELECT max(id) FROM deltas)");
+    rig.world = world;
+    assert!(!rig.news().contains(&"ci_failed 4".into()));
+    assert_eq!(rig.sql("SELECT ci FROM open_prs WHERE number = 4"), ["failing"]);
+    rig.world[3].push().run("lint", "FAILURE");
+    assert_eq!(rig.news(), ["ci_failed 4"]);
+}

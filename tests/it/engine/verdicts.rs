@@ -51,6 +51,7 @@ fn protection() -> impl Strategy<Value = Protection> {
             resolved_threads,
             up_to_date,
             is_ruleset,
+            workflows: Vec::new(),
         },
     )
 }

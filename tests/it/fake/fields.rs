@@ -6,8 +6,8 @@ use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 
 use super::lists::{self, connection};
-use super::pull::{Thread, has_write_access};
-use super::{Deed, Sight, World, merge_box};
+use super::pull::has_write_access;
+use super::{Deed, Sight, World, checks, merge_box};
 
 /// A node that GitHub answers with a null and an error.
 pub struct Refusal<'a>(&'a str);
@@ -33,7 +33,7 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
         return value.clone();
     }
     let index = || object["index"].as_u64().unwrap() as usize;
-    let by_id = |id: &Value| pull_node(world, id.as_str().unwrap()["PR_".len()..].parse().unwrap());
+    let by_id = |id: &Value| node(world, id.as_str().unwrap());
     match (object["__typename"].as_str().unwrap_or_default(), name) {
         ("Query", "viewer") => user(world, &world.viewer),
         ("Query", "search") => lists::search(world, arguments),
@@ -45,14 +45,25 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
             let is_head = arguments["oid"] == world[index()].head();
             if is_head { head_commit(world, index()) } else { Value::Null }
         }
-        ("Commit" | "StatusCheckRollup", _) => {
-            merge_box::of_commit(world, index(), name, arguments)
-        }
+        ("Commit" | "StatusCheckRollup", _) => checks::of_commit(world, index(), name, arguments),
         ("PullRequestReviewThread", "comments") => {
             let comments = object["all"].as_array().unwrap();
             connection(world, comments, arguments, Value::clone)
         }
         _ => panic!("the fake does not model `{name}` of {object}"),
+    }
+}
+
+/// An id has the name of a list, the index of the pull request, and a place in that list.
+fn node(world: &World, id: &str) -> Value {
+    let parts: Vec<_> = id.split('_').collect();
+    let number = |part: usize| parts[part].parse::<usize>().unwrap();
+    let pull = pull_node(world, number(1));
+    match parts[0] {
+        _ if Refusal::of(&pull).is_some() => pull,
+        "PR" => pull,
+        "threads" => thread(world, number(1), number(2)),
+        _ => panic!("the fake does not model the node {id}"),
     }
 }
 
@@ -107,7 +118,11 @@ fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value 
         "headRefOid" => pull.head().into(),
         "headRefName" => pull.branch.as_str().into(),
         "baseRefName" => pull.base.as_str().into(),
-        "isCrossRepository" => false.into(),
+        "isCrossRepository" => pull.is_from_fork.into(),
+        // Seen from a fork, the commit has none of the checks.
+        "headRef" if pull.is_from_fork => {
+            json!({ "target": { "__typename": "Commit", "oid": pull.head(), "statusCheckRollup": null } })
+        }
         "headRef" => json!({ "target": head_commit(world, index) }),
         "repository" | "headRepository" => repository(world, index),
         "totalCommentsCount" => (pull.comments.len() + pull.reviews.len()).into(),
@@ -157,7 +172,7 @@ fn timeline(world: &World, index: usize, list: &str, arguments: &Value) -> Value
             |place| json!({ "commit": commit(world, index, place) }),
         ),
         "reviewThreads" => {
-            connection(world, &pull.threads, arguments, |it| thread(world, index, it))
+            connection(world, 0..pull.threads.len(), arguments, |place| thread(world, index, place))
         }
         _ => {
             let places =
@@ -193,7 +208,8 @@ fn review(world: &World, index: usize, place: usize) -> Value {
     review
 }
 
-fn thread(world: &World, index: usize, thread: &Thread) -> Value {
+fn thread(world: &World, index: usize, place: usize) -> Value {
+    let thread = &world[index].threads[place];
     let review = &world[index].reviews[thread.review];
     let mut comment = remark(world, index, "lines", thread.review, review);
     comment["__typename"] = "PullRequestReviewComment".into();
@@ -201,6 +217,7 @@ fn thread(world: &World, index: usize, thread: &Thread) -> Value {
     comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{}", thread.review) });
     json!({
         "__typename": "PullRequestReviewThread",
+        "id": format!("threads_{index}_{place}"),
         "isResolved": thread.is_resolved,
         "path": "src/lib.rs",
         "line": 10,

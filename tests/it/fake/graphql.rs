@@ -1,4 +1,4 @@
-//! Executing a query: aliases, fragments, variables and `@include`.
+//! Executing a query: aliases, fragments and variables.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -12,10 +12,11 @@ use super::fields::{self, Refusal};
 /// What an old Enterprise Server does not know.
 const NEWER_NAMES: [&str; 3] = ["isInMergeQueue", "RemovedFromMergeQueueEvent", "rules"];
 
-pub fn answer(world: &World, request: &Value) -> Value {
+/// Returns the reply, and what it cost in points.
+pub fn answer(world: &World, request: &Value) -> (Value, u64) {
     let text = request["query"].as_str().unwrap();
     if let Some(error) = refuse(world, text) {
-        return json!({ "errors": [error] });
+        return (json!({ "errors": [error] }), 0);
     }
     let document = parse(text);
     let operation = document.definitions.iter().find_map(|it| it.as_operation_definition());
@@ -28,9 +29,10 @@ pub fn answer(world: &World, request: &Value) -> Value {
     };
     let root = json!({ "__typename": "Query" });
     let data = execution.complete(&root, &operation.unwrap().selection_set);
+    let points = ((execution.lists(&operation.unwrap().selection_set) + 50) / 100).max(1);
     match execution.errors.is_empty() {
-        true => json!({ "data": data }),
-        false => json!({ "data": data, "errors": execution.errors }),
+        true => (json!({ "data": data }), points),
+        false => (json!({ "data": data, "errors": execution.errors }), points),
     }
 }
 
@@ -98,36 +100,56 @@ impl<'a> Execution<'a> {
         into: &mut Map<String, Value>,
     ) {
         for selection in selections {
-            let (directives, on_type, inner) = match selection {
+            match selection {
                 Selection::Field(field) => {
-                    if self.is_included(&field.directives) {
-                        let key = field.response_name().as_str();
-                        let arguments = self.arguments(&field.arguments);
-                        let value = fields::resolve(self.world, object, &field.name, &arguments);
-                        let value = self.below(key.into(), &value, &field.selection_set);
-                        into.insert(key.into(), value);
+                    let key = field.response_name().as_str();
+                    let arguments = self.arguments(&field.arguments);
+                    let value = fields::resolve(self.world, object, &field.name, &arguments);
+                    let value = self.below(key.into(), &value, &field.selection_set);
+                    into.insert(key.into(), value);
+                }
+                fragment => {
+                    let (on_type, inner) = self.inside(fragment);
+                    if on_type.is_none_or(|name| is_a(object, name)) {
+                        self.select(object, inner, into);
                     }
-                    continue;
                 }
-                Selection::InlineFragment(fragment) => {
-                    let on_type = fragment.type_condition.as_ref();
-                    (&fragment.directives, on_type, &fragment.selection_set)
-                }
-                Selection::FragmentSpread(spread) => {
-                    let definitions = self.document.definitions.iter();
-                    let mut fragments = definitions.filter_map(Definition::as_fragment_definition);
-                    let fragment = fragments.find(|it| it.name == spread.fragment_name).unwrap();
-                    (&spread.directives, Some(&fragment.type_condition), &fragment.selection_set)
-                }
-            };
-            if self.is_included(directives) && on_type.is_none_or(|name| is_a(object, name)) {
-                self.select(object, inner, into);
             }
         }
     }
 
-    fn is_included(&self, directives: &ast::DirectiveList) -> bool {
-        directives.get("include").is_none_or(|it| self.arguments(&it.arguments)["if"] == true)
+    /// Returns the type that a selection applies to, and what it selects.
+    fn inside(&self, selection: &'a Selection) -> (Option<&'a str>, &'a [Selection]) {
+        match selection {
+            Selection::Field(field) => (None, &field.selection_set),
+            Selection::InlineFragment(fragment) => {
+                (fragment.type_condition.as_deref(), &fragment.selection_set)
+            }
+            Selection::FragmentSpread(spread) => {
+                let mut fragments =
+                    self.document.definitions.iter().filter_map(Definition::as_fragment_definition);
+                let fragment = fragments.find(|it| it.name == spread.fragment_name).unwrap();
+                (Some(&fragment.type_condition), &fragment.selection_set)
+            }
+        }
+    }
+
+    /// Counts the lists that the selections could load, whatever they hold. A hundred are a point.
+    fn lists(&self, selections: &'a [Selection]) -> u64 {
+        let lists_of = |selection: &'a Selection| {
+            let inner = self.inside(selection).1;
+            let Selection::Field(field) = selection else { return self.lists(inner) };
+            let arguments = self.arguments(&field.arguments);
+            let size = arguments["first"].as_u64().or(arguments["last"].as_u64());
+            let is_counted =
+                inner.iter().filter_map(Selection::as_field).any(|it| it.name.contains("Count"));
+            match (size, arguments["ids"].as_array()) {
+                (Some(size), _) => 1 + size * self.lists(inner),
+                (None, Some(ids)) => ids.len() as u64 * self.lists(inner),
+                (None, None) => u64::from(is_counted) + self.lists(inner),
+            }
+        };
+        selections.iter().map(lists_of).sum()
     }
 
     fn arguments(&self, arguments: &[apollo_compiler::Node<ast::Argument>]) -> Value {
@@ -150,7 +172,9 @@ impl<'a> Execution<'a> {
 fn is_a(object: &Value, type_name: &str) -> bool {
     match type_name {
         "Actor" => object.get("login").is_some(),
-        "Node" | "PullRequestTimelineItems" | "RequestedReviewer" => true,
+        "Node" | "PullRequestTimelineItems" | "RequestedReviewer" | "StatusCheckRollupContext" => {
+            true
+        }
         _ => object["__typename"] == type_name,
     }
 }

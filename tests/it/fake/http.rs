@@ -36,7 +36,11 @@ impl World {
             .unwrap_or(self.outage)
             .or(too_heavy)
         {
-            None => (200, String::new(), graphql::answer(self, &request).to_string()),
+            None => {
+                let (reply, points) = graphql::answer(self, &request);
+                self.points += points;
+                (200, String::new(), reply.to_string())
+            }
             Some(Fault::Silence) => return None,
             Some(Fault::BadGateway) => (502, String::new(), "<h1>Bad Gateway</h1>".into()),
             Some(Fault::CutShort) => (200, String::new(), r#"{"data":{"vie"#.into()),

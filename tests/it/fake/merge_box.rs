@@ -1,4 +1,4 @@
-//! Checks, the base's rules, and whether GitHub would allow a merge.
+//! The base's rules, and whether GitHub would allow a merge.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::World;
 use super::fields::{actor, time};
 use super::lists::connection;
-use super::pull::{Run, has_write_access};
+use super::pull::has_write_access;
 
 impl World {
     /// Returns `reviewDecision`, which is null where no review is required.
@@ -79,71 +79,17 @@ fn base(world: &World, index: usize) -> Value {
     });
     let checks: Value = rules.checks.iter().map(|name| json!({ "context": name })).collect();
     let ruleset = json!([
-        { "parameters": {
-            "__typename": "PullRequestParameters",
+        { "type": "PULL_REQUEST", "parameters": { "__typename": "PullRequestParameters",
             "requiredReviewThreadResolution": rules.resolved_threads,
         } },
-        { "parameters": {
-            "__typename": "RequiredStatusChecksParameters",
+        { "type": "REQUIRED_STATUS_CHECKS", "parameters": { "__typename": "RequiredStatusChecksParameters",
             "requiredStatusChecks": checks,
         } },
+        { "type": if rules.workflows.is_empty() { "DELETION" } else { "WORKFLOWS" }, "parameters": null },
     ]);
     json!({
         "target": { "oid": format!("{:040x}", repository.base_moved_at) },
         "refUpdateRule": (!rules.is_ruleset).then_some(classic),
         "rules": { "nodes": if rules.is_ruleset { ruleset } else { json!([]) } },
-    })
-}
-
-pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> Value {
-    let pull = &world[index];
-    // A workflow that awaits approval has a suite, and is absent from the rollup.
-    let runs = || pull.runs.iter().enumerate().filter(|(_, run)| run.state != Run::HELD);
-    match name {
-        "checkSuites" => connection(world, pull.runs.iter().enumerate(), arguments, suite),
-        "statusCheckRollup" if world.repositories[pull.repository].hides_checks => {
-            json!({ "refusal": "Forbidden" })
-        }
-        "statusCheckRollup" if runs().next().is_none() => Value::Null,
-        "statusCheckRollup" => json!({ "__typename": "StatusCheckRollup", "index": index }),
-        "contexts" => {
-            let mut counts = BTreeMap::<_, u32>::new();
-            for (_, run) in runs() {
-                *counts.entry(run.state).or_default() += 1;
-            }
-            let counts =
-                counts.iter().map(|(state, count)| json!({ "state": state, "count": count }));
-            let mut contexts = connection(world, runs(), arguments, check_run);
-            contexts["checkRunCountsByState"] = counts.collect();
-            contexts["statusContextCountsByState"] = json!([]);
-            contexts
-        }
-        _ => panic!("the fake does not model `{name}` of a commit"),
-    }
-}
-
-/// Each check has a workflow of its own, and each of its runs is a run of that workflow.
-fn suite((place, run): (usize, &Run)) -> Value {
-    json!({
-        "__typename": "CheckSuite",
-        "id": format!("suite_{place}"),
-        "conclusion": run.conclusion(),
-        "workflowRun": {
-            "databaseId": place,
-            "event": "pull_request",
-            "workflow": { "id": run.name },
-        },
-    })
-}
-
-fn check_run((place, run): (usize, &Run)) -> Value {
-    json!({
-        "__typename": "CheckRun",
-        "name": run.name,
-        "conclusion": run.conclusion(),
-        "startedAt": time(run.at),
-        "completedAt": run.conclusion().map(|_| time(run.at)),
-        "permalink": format!("https://ci.example.com/{place}"),
-        "checkSuite": suite((place, run)),
     })
 }

@@ -3,6 +3,7 @@
 //! Its clock is the `Date` of its replies, which is the clock that a check goes by, so tests let
 //! time pass without touching the machine's.
 
+mod checks;
 mod fields;
 mod graphql;
 mod http;

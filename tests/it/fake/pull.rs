@@ -1,7 +1,6 @@
 //! One pull request, and what people do to it. A name that ends in `[bot]` is an App's.
 
-use std::collections::BTreeMap;
-
+use super::checks::{Run, Suite};
 use super::world::Clock;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +49,8 @@ pub struct Pull {
     pub replaced_commits: usize,
     /// The runs on the head commit.
     pub runs: Vec<Run>,
+    pub suites: Vec<Suite>,
+    pub is_from_fork: bool,
     pub(super) clock: Clock,
 }
 
@@ -68,22 +69,6 @@ pub struct Thread {
     pub review: usize,
     pub text: String,
     pub is_resolved: bool,
-}
-
-pub struct Run {
-    pub name: String,
-    /// `IN_PROGRESS`, or the conclusion.
-    pub state: &'static str,
-    pub at: i64,
-}
-
-impl Run {
-    /// The state of a workflow that awaits a maintainer's approval.
-    pub const HELD: &str = "ACTION_REQUIRED";
-
-    pub fn conclusion(&self) -> Option<&str> {
-        Some(self.state).filter(|state| *state != "IN_PROGRESS")
-    }
 }
 
 pub fn has_write_access(login: &str) -> bool {
@@ -105,11 +90,6 @@ impl Pull {
 
     pub fn pushed_at(&self) -> i64 {
         *self.commits.last().unwrap()
-    }
-
-    /// Returns the state of the latest run of each check.
-    pub fn latest_runs(&self) -> BTreeMap<&str, &'static str> {
-        self.runs.iter().map(|run| (run.name.as_str(), run.state)).collect()
     }
 
     fn deed(&mut self, what: &'static str, by: &str, text: &str) -> Deed {
@@ -224,6 +204,7 @@ impl Pull {
         self.updated_at = self.clock.tick();
         self.commits.push(self.updated_at);
         self.runs.clear();
+        self.suites.clear();
         self
     }
 
@@ -232,10 +213,5 @@ impl Pull {
         self.replaced_commits = self.commits.len();
         let head = self.push().head();
         self.event("HeadRefForcePushedEvent", &self.owner.clone(), &head)
-    }
-
-    pub fn run(&mut self, name: &str, state: &'static str) -> &mut Self {
-        self.runs.push(Run { name: name.into(), state, at: self.clock.advance(0) });
-        self
     }
 }

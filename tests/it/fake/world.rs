@@ -53,6 +53,8 @@ pub struct World {
     /// Runs once each request has been answered.
     pub after_reply: Option<Hook>,
     pub requests: usize,
+    /// What the requests have cost of the hourly allowance.
+    pub points: u64,
     clock: Clock,
 }
 
@@ -73,6 +75,8 @@ pub struct Repository {
 pub struct Protection {
     pub approvals: usize,
     pub checks: Vec<&'static str>,
+    /// The workflows that a ruleset requires whole.
+    pub workflows: Vec<&'static str>,
     pub resolved_threads: bool,
     pub up_to_date: bool,
     /// The rules come from a ruleset, and not from branch protection.

@@ -34,17 +34,27 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[ignore = "needs GitHub's schema: npm install --prefix tests/node"]
 fn every_query_is_valid_today_and_before_enterprise_server_3_10() {
     let newer = Feature::VARIANTS.iter().copied().filter(|it| *it != Feature::TeamNames);
-    let queries =
-        [Query::Viewer, Query::List, Query::Details, Query::Checks(3), Query::Mergeability];
+    // Every switch is on, so that the whole of each query is validated.
+    let mut variables = serde_json::json!({ "id_0": 0, "id_1": 0, "threads_0": 0 });
+    for file in fs::read_dir(in_project("src/github/queries")).unwrap() {
+        for line in fs::read_to_string(file.unwrap().path()).unwrap().lines() {
+            if let Some(switch) = line.trim().strip_prefix("#if ") {
+                variables[switch] = true.into();
+            }
+        }
+    }
     for (package, lacks) in [("schema-current", BTreeSet::new()), ("schema-2023", newer.collect())]
     {
         let path = in_project(&format!("tests/node/node_modules/{package}/schema.graphql"));
         // The published schema repeats a few fields, which is no concern of the queries.
         let schema = Schema::parse(fs::read_to_string(&path).unwrap(), &path);
         let schema = Valid::assume_valid(schema.unwrap_or_else(|invalid| invalid.partial));
-        for query in queries {
-            let document =
-                ExecutableDocument::parse_and_validate(&schema, query.text(&lacks), "query");
+        for query in Query::VARIANTS.iter().copied() {
+            let document = ExecutableDocument::parse_and_validate(
+                &schema,
+                query.text(&variables, &lacks),
+                "query",
+            );
             let document =
                 document.unwrap_or_else(|invalid| panic!("{package}: {}", invalid.errors));
             assert!(document.operations.get(Some(query.into())).unwrap().is_query());

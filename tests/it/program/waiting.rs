@@ -49,12 +49,8 @@ fn the_cursor_misses_and_repeats_nothing_whatever_ran_between() {
 }
 
 #[test]
-fn a_quiet_round_is_one_request_and_a_failed_one_is_waited_out() {
+fn a_failed_round_is_waited_out_and_a_rejected_token_is_not() {
     let sandbox = waiting();
-    let before = sandbox.github().requests;
-    assert_eq!(sandbox.run("wait 1 --every 1h --within 2s").code, Some(6));
-    assert!(sandbox.github().requests <= before + 1);
-
     sandbox.github()[0].merge("carol");
     sandbox.github().faults = [Some(Fault::SignInPage)].into();
     assert_eq!(sandbox.json("wait 1 --for merged --every 1s")["result"], "met");
@@ -81,7 +77,30 @@ fn after_a_push_the_previous_commits_green_is_not_taken() {
     assert_eq!(sandbox.finish(&mut sandbox.shell(&script)).code, Some(0));
     let detached =
         sandbox.finish(&mut sandbox.shell("cd work; git checkout -q --detach; prwatch show"));
-    assert!(detached.code == Some(2) && detached.stderr.contains("detached"), "{detached}");
+    assert!(detached.code == Some(2) && detached.stderr.contains("the commit"), "{detached}");
+
+    // The finished pull request has the branch's name, and not its last pushed commit.
+    sandbox.github()[0].merge("carol");
+    sandbox.ok("check");
+    let script = "cd work && git checkout -q topic-1 && prwatch wait . --for checks";
+    assert_eq!(sandbox.finish(&mut sandbox.shell(script)).code, Some(2));
+}
+
+#[test]
+fn a_merge_without_the_awaited_commit_goes_the_other_way() {
+    let sandbox = waiting();
+    let head = sandbox.github()[0].merge("carol").head();
+    assert_eq!(sandbox.run("wait 1 --for merged --commit 0123abc").code, Some(5));
+    assert_eq!(sandbox.run(&format!("wait 1 --for merged --commit {head}")).code, Some(0));
+}
+
+#[test]
+fn a_branchs_name_means_its_newest_use() {
+    let sandbox = waiting();
+    sandbox.github()[0].merge("carol");
+    sandbox.ok("check");
+    sandbox.github().open("octo/app", "Again").run("test", "FAILURE").branch = "topic-1".into();
+    assert_eq!(sandbox.run("wait topic-1 --for checks").code, Some(5));
 }
 
 #[test]

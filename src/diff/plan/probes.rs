@@ -1,0 +1,86 @@
+//! Which pull requests may have changed in a way that the lists cannot show.
+
+use log::debug;
+
+use super::need::{have_checks_changed, need};
+use super::{Reread, runs, watched_and_open};
+use crate::diff::{Context, Stored, Watched, diff};
+use crate::pull::{CheckSight, Feature, Fetched, Summary, WantedProbe};
+
+/// Returns the pull requests to probe, once the details have been fetched.
+pub fn probes(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<WantedProbe> {
+    let mut wanted = Vec::new();
+    for summary in watched_and_open(stored, fetched, cx) {
+        let id = &summary.pull.id;
+        let watched = stored.watched.get(id);
+        // The details say all that a probe would about the threads and the merge.
+        let unread = watched
+            .filter(|_| fetched.details(id).is_none() && need(summary, stored, cx).is_none());
+        let why = if summary.checks == CheckSight::Unknown {
+            "the list does not show its head"
+        } else if summary.is_archived {
+            continue;
+        } else if watched.is_some_and(|watched| awaits_workflow(summary, watched)) {
+            "a workflow is unfinished"
+        } else if unread.is_some_and(|watched| watched.verdict.details.open_threads > 0) {
+            "it has open threads"
+        } else if unread.is_some_and(|watched| is_merge_in_doubt(summary, watched, cx)) {
+            "it is approved, and may be blocked"
+        } else {
+            continue;
+        };
+        debug!("{}: probing: {why}", summary.pull.key);
+        let open_threads = unread.map(|watched| probe_of(watched).open_threads).unwrap_or_default();
+        wanted.push(WantedProbe {
+            id: id.clone(),
+            commit: summary.revision.head.clone(),
+            open_threads,
+        });
+    }
+    wanted
+}
+
+/// Returns the probe of a pull request as it was last seen.
+pub fn probe_of(Watched { pull, facts, .. }: &Watched) -> WantedProbe {
+    let threads = facts.requirements.iter().flat_map(|requirements| &requirements.open_threads);
+    WantedProbe {
+        id: pull.id.clone(),
+        // No commit has this hash, so the probe then shows the checks as unknown.
+        commit: facts.head.clone().unwrap_or_else(|| "0".repeat(40)),
+        open_threads: threads.filter_map(|thread| thread.id.clone()).collect(),
+    }
+}
+
+/// Returns whether what was probed leaves nothing to fetch and nothing to write.
+pub fn is_quiet(stored: &Stored, probed: &Fetched, cx: &Context) -> bool {
+    if probed.summaries().any(|summary| need(summary, stored, cx).is_some())
+        || !runs(stored, probed, Reread::Daily, cx).is_empty()
+    {
+        return false;
+    }
+    let diff = diff(stored, probed, cx);
+    diff.changes.is_empty() && diff.updated.is_empty()
+}
+
+/// Checks whose counts changed are read whole anyway.
+fn awaits_workflow(summary: &Summary, Watched { facts, .. }: &Watched) -> bool {
+    facts.checks.as_ref().is_some_and(|kept| kept.has_unfinished_workflow)
+        && !have_checks_changed(summary, Some(facts))
+}
+
+fn is_merge_in_doubt(summary: &Summary, watched: &Watched, cx: &Context) -> bool {
+    let Watched { facts, verdict, .. } = watched;
+    if !verdict.details.is_approved || cx.version.lacks.contains(&Feature::MergeState) {
+        return false;
+    }
+    let is_allowed = facts.merge_state.is_some_and(|(state, _)| state.allows_merge())
+        && !facts.is_merge_state_old;
+    let has_base_moved = facts
+        .last_fetch
+        .as_ref()
+        .is_some_and(|fetch| fetch.merge_status.base_tip != summary.merge_status.base_tip);
+    // Without the checks, only the merge state tells whether they pass.
+    let may_be_unstable = verdict.details.are_checks_forbidden
+        && (summary.checks == CheckSight::Forbidden || have_checks_changed(summary, Some(facts)));
+    !is_allowed || has_base_moved || may_be_unstable
+}

@@ -1,0 +1,93 @@
+//! Taking a light look at what the lists cannot show.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::batches::{self, Question};
+use super::client::{Client, Scale};
+use super::reply::Hole;
+use super::wire::WireProbe;
+use super::{Failure, Partial, Query};
+use crate::progress::Stage;
+use crate::pull::{NodeId, Probe, WantedProbe};
+
+/// `nodes(ids:)` takes no more than this.
+const MAX_IDS: usize = 100;
+/// So many threads still leave a request well within GitHub's ten seconds.
+const MAX_THREADS: usize = 2500;
+
+pub(super) fn send(client: &mut Client, wanted: &[WantedProbe]) -> Partial<Probe> {
+    batches::ask::<Probes>(client, wanted)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct WireThread {
+    is_resolved: bool,
+}
+
+struct Probes;
+
+impl Question for Probes {
+    type Item = WantedProbe;
+    type Answer = Probe;
+
+    fn id(wanted: &WantedProbe) -> &NodeId {
+        &wanted.id
+    }
+
+    fn failures(_: &WantedProbe) -> u32 {
+        0
+    }
+
+    fn fits(batch: &[&WantedProbe]) -> bool {
+        batch.iter().map(|wanted| wanted.open_threads.len()).sum::<usize>() <= MAX_THREADS
+    }
+
+    fn stage(done: usize, total: usize) -> Stage {
+        Stage::ReadingDetails { done, total }
+    }
+
+    fn ask(
+        client: &mut Client,
+        batch: &[&WantedProbe],
+        _: Scale,
+    ) -> Result<Vec<Result<Probe, Failure>>, Failure> {
+        let threads: Vec<_> = batch.iter().flat_map(|wanted| &wanted.open_threads).collect();
+        let mut variables = json!({});
+        for (index, wanted) in batch.iter().enumerate() {
+            variables[format!("id_{index}")] = json!(wanted.id);
+            variables[format!("commit_{index}")] = json!(wanted.commit);
+        }
+        for (index, ids) in threads.chunks(MAX_IDS).enumerate() {
+            variables[format!("threads_{index}")] = json!(ids);
+        }
+        let (reply, viewer) = client.send(Query::Probe, &variables)?;
+
+        let mut slots = Vec::new();
+        for index in 0..threads.len().div_ceil(MAX_IDS) {
+            slots.extend(reply.slots::<WireThread>(&[&format!("threads_{index}")])?);
+        }
+        let mut slots = slots.into_iter();
+        let mut answers = Vec::new();
+        for (index, wanted) in batch.iter().enumerate() {
+            let mut resolved_threads = Vec::new();
+            for (id, slot) in wanted.open_threads.iter().zip(&mut slots) {
+                if slot.map_or_else(
+                    |hole| matches!(hole, Hole::NotFound),
+                    |thread| thread.value.is_resolved,
+                ) {
+                    resolved_threads.push(id.clone());
+                }
+            }
+            answers.push(match reply.slot::<WireProbe>(&format!("pull_{index}")) {
+                Ok(node) => Ok(Probe {
+                    resolved_threads,
+                    ..node.value.into_probe(&viewer.host, node.hides_checks)
+                }),
+                Err(hole) => Err(hole.into_unloaded()),
+            });
+        }
+        Ok(answers)
+    }
+}

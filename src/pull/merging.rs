@@ -1,0 +1,104 @@
+//! What decides whether an open pull request can be merged.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{NodeId, Reviewer};
+
+/// What changes in an open pull request without moving `updatedAt`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MergeStatus {
+    /// This is `None` while GitHub says `UNKNOWN`.
+    pub mergeability: Option<Mergeability>,
+    /// This is `None` where the base requires no review.
+    pub decision: Option<ReviewDecision>,
+    /// This is `None` where the host cannot tell.
+    pub is_queued: Option<bool>,
+    pub base_tip: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mergeability {
+    Mergeable,
+    Conflicting,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewDecision {
+    Approved,
+    NotApproved,
+}
+
+/// Whether GitHub would accept the merge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MergeState {
+    Allowed,
+    /// The merge is allowed, although some check does not pass.
+    Unstable,
+    Behind,
+    Blocked,
+}
+
+impl MergeState {
+    pub fn allows_merge(self) -> bool {
+        matches!(self, Self::Allowed | Self::Unstable)
+    }
+}
+
+/// What a probe, or asking again about `UNKNOWN`, tells of whether a pull request can be merged.
+#[derive(Clone, Debug)]
+pub struct MergeAnswer {
+    pub head: String,
+    pub mergeability: Option<Mergeability>,
+    pub state: Option<MergeState>,
+}
+
+/// What decides whether an open pull request can be merged, besides its timeline and checks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MergeRequirements {
+    pub branch: String,
+    pub base: String,
+    pub is_from_fork: bool,
+    pub labels: Vec<String>,
+    pub reviewers: Vec<Reviewer>,
+    pub open_threads: Vec<Thread>,
+    pub rules: BaseRules,
+    pub permission: Permission,
+    pub has_auto_merge: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thread {
+    pub id: Option<NodeId>,
+    /// The review that holds the thread's first comment.
+    pub opener: Option<NodeId>,
+    /// The reviews that hold its latest comments, less hidden ones and `/commands`.
+    pub reviews: BTreeSet<NodeId>,
+}
+
+/// What branch protection and rulesets together ask of the base branch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BaseRules {
+    pub required_checks: BTreeSet<String>,
+    /// A ruleset requires whole workflows, whose jobs it does not name.
+    pub requires_workflows: bool,
+    pub requires_resolved_threads: bool,
+}
+
+/// Your own access to the repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Permission {
+    #[default]
+    Read,
+    Triage,
+    Write,
+}

@@ -1,0 +1,58 @@
+//! What checks and waits cost, in requests and in points of the hourly allowance.
+
+use prwatch::args::Goal;
+
+use super::case::Case;
+use crate::fake::{DAY, HOUR};
+use crate::rig::Rig;
+
+/// Returns fifty watched pull requests with checks and open threads. The first has 300 threads.
+fn busy() -> Rig {
+    let mut rig = Rig::new();
+    rig.world.open_many(50, |pull| {
+        for _ in 0..if pull.number == 1 { 300 } else { 3 } {
+            pull.open_thread("carol", "Why?");
+        }
+        pull.run("unit", "SUCCESS");
+    });
+    rig.world.wait(DAY);
+    rig.news();
+    rig.world.wait(HOUR);
+    rig
+}
+
+#[test]
+fn a_quiet_check_is_cheap_however_long_the_threads() {
+    let mut rig = busy();
+    assert_eq!(rig.news(), [""; 0]);
+    let quiet = rig.points;
+    assert!(rig.requests == 3 && quiet <= 15, "{} requests, {quiet} points", rig.requests);
+
+    rig.world[0].comment("dave");
+    assert_eq!(rig.news(), ["commented 1"]);
+    assert!(rig.points <= quiet + 5, "{} points", rig.points);
+
+    rig.world[1].resolve_threads();
+    assert_eq!((rig.open()[1]["turn"] == "them", rig.requests), (true, 3));
+}
+
+#[test]
+fn a_quiet_round_is_one_request_and_one_point() {
+    let mut rig = busy();
+    rig.world[0].run("e2e", "IN_PROGRESS");
+    let mut totals = Vec::new();
+    rig.wait(Goal::Checks, 4, |world| totals.push((world.requests, world.points)));
+    let rounds = totals.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1));
+    assert_eq!(Vec::from_iter(rounds), [(1, 1); 3]);
+}
+
+#[test]
+fn what_leaves_no_trace_is_seen_within_a_day() {
+    let mut case = Case::unchecked();
+    case.open_thread("carol", "Why?").resolve_threads();
+    assert_eq!(case.verdict(), "them review");
+    case.threads[0].is_resolved = false;
+    assert_eq!((case.verdict().as_str(), case.rig.requests), ("them review", 1));
+    case.days(1);
+    assert_eq!(case.verdict(), "you unanswered");
+}
