@@ -16,6 +16,10 @@ ALTER TABLE archive RENAME TO pull_requests;
 
 ALTER TABLE pull_requests ADD COLUMN is_draft INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pull_requests ADD COLUMN is_watched INTEGER NOT NULL DEFAULT 0;
+-- The branch, unless it is in a fork.
+ALTER TABLE pull_requests ADD COLUMN own_branch TEXT;
+-- The time as a draft between `ready_at` and the merge or close.
+ALTER TABLE pull_requests ADD COLUMN draft_seconds INTEGER;
 -- The rest is null unless the pull request is watched.
 ALTER TABLE pull_requests ADD COLUMN is_unresolved INTEGER;
 ALTER TABLE pull_requests ADD COLUMN last_activity_at TEXT;
@@ -31,6 +35,34 @@ ALTER TABLE pull_requests ADD COLUMN facts TEXT;
 ALTER TABLE pull_requests ADD COLUMN memory TEXT;
 
 CREATE INDEX pull_requests_watched ON pull_requests (account_id, state) WHERE is_watched;
+
+CREATE INDEX pull_requests_by_own_branch ON pull_requests (own_branch);
+
+UPDATE pull_requests SET own_branch = branch
+WHERE branch_repository = (SELECT name FROM repositories WHERE id = repository_id);
+
+-- Time as a draft is no wait.
+WITH spells AS (
+    SELECT pull_id, unixepoch(at) AS start, coalesce((
+        SELECT unixepoch(min(at)) FROM events AS later
+        WHERE later.pull_id = e.pull_id AND later.type = 'ready_for_review' AND later.at >= e.at
+    ), 1 << 48) AS end
+    FROM events AS e WHERE type = 'converted_to_draft'
+)
+UPDATE pull_requests AS p
+SET (draft_seconds, response_seconds) = (
+    SELECT sum(max(0, min(end, unixepoch(finished_at)) - start)),
+           max(0, response_seconds - sum(max(0, min(end, unixepoch(first_response_at)) - start)))
+    FROM spells WHERE pull_id = p.id
+)
+WHERE id IN (SELECT pull_id FROM spells);
+
+-- A sign of a landing is now kept beside the rest of a comment's class.
+UPDATE events
+SET act = replace(replace(act,
+    '"gist":"names_landing"', '"gist":"prose","landing":"names_commit"'),
+    '"gist":"says_merged"', '"gist":"prose","landing":"says_merged"')
+WHERE act LIKE '%"gist":"names_landing"%' OR act LIKE '%"gist":"says_merged"%';
 
 UPDATE pull_requests SET is_draft = 1 WHERE totals IS NOT NULL AND ready_at IS NULL;
 

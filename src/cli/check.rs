@@ -72,7 +72,7 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     let (checked, session) = super::online(&setup, &gh, progress, |engine| {
         engine.session(flags.reader).map(|session| (engine.check(&session, usize::MAX), session))
     })?;
-    let Checked { news, new_warnings } = match checked {
+    let Checked { mut news, new_warnings } = match checked {
         Err(error) if flags.notify => {
             let told = session.note_failure(&error, || send(notification::of_failure(&error)));
             return Err(told.inspect_err(|_| print_error(&error)).err().unwrap_or(error));
@@ -80,6 +80,10 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
         checked => checked?,
     };
 
+    let are_quotes_sent = flags.notify && setup.config.quotes_in_notifications();
+    if !flags.json || are_quotes_sent {
+        super::add_quotes(&mut news.unseen, &news.warnings, &setup, &gh);
+    }
     let printed = if flags.quiet && news.unseen.deltas.is_empty() && new_warnings.is_empty() {
         Ok(())
     } else if flags.json {
@@ -93,6 +97,9 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     };
     let recovery = news.warnings.iter().find(|warning| matches!(warning, Warning::Recovered(_)));
     printed.map_err(|error| error.after(recovery.cloned()))?;
+    if !are_quotes_sent {
+        news.unseen.quotes.clear();
+    }
     if flags.notify {
         notification::of_news(&news, &new_warnings).map(send).transpose()?;
     }

@@ -68,8 +68,8 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         .map(|store| read::status(store, &setup.config.ignore, &filter, &[], now));
     let status = status.transpose()?.unwrap_or_default();
     let open = status.overview.by_turn();
-    let awake: Vec<_> = open.iter().copied().filter(|open| !open.is_snoozed).collect();
-    let in_flight = flags.open.then_some((&awake[..], now));
+
+    let in_flight = flags.open.then_some((&status.overview, now));
     let printed = match flags.format {
         Format::Json => print_json(&ReportJson::new(&report, flags.open.then_some(&open[..]))),
         _ if store.is_none() => Ok(()),

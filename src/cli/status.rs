@@ -11,6 +11,7 @@ use crate::pull::Timestamp;
 use crate::query::{Caveat, Status, read};
 use crate::render;
 use crate::render::json::StatusJson;
+use crate::render::status::Listed;
 use crate::store::Store;
 use crate::system::output::{print, print_caveats, print_json, screen};
 use crate::turn::Turn;
@@ -29,6 +30,9 @@ pub struct Flags {
     #[arg(long, value_name = "TURN", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = one_of::<Turn>(Turn::VARIANTS.iter().copied()))]
     turn: Vec<Turn>,
+    /// Also list the snoozed
+    #[arg(long)]
+    all: bool,
     /// Print only the counts, for a prompt: your move, ready, waiting, unseen news
     #[arg(long, conflicts_with = "json")]
     short: bool,
@@ -51,7 +55,8 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     if flags.json {
         print_json(&StatusJson::from(&status))?;
     } else if !status.accounts.is_empty() {
-        print(render::status::text(&status, usize::MAX, now, screen()))?;
+        let listed = Listed { is_all: flags.all, limit: usize::MAX };
+        print(render::status::text(&status, listed, now, screen()))?;
     }
     match store.filter(|_| !status.accounts.is_empty()) {
         Some(store) => print_caveats(&read::host_caveats(&store, &filter.repositories)?),

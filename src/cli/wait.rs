@@ -67,7 +67,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
         limit: usize::MAX,
     };
     let gh = Gh::new(Cancel::default().within(within));
-    let waited = super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
+    let mut waited = super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
         engine.wait(&wait, |warning| {
             let _erased = progress::erase();
             print_warnings(slice::from_ref(warning));
@@ -76,6 +76,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     let printed = if json {
         print_json(&WaitJson::from(&waited))
     } else {
+        super::add_quotes(&mut waited.unseen, &[], setup, &gh);
         print(render::wait::text(&waited, Timestamp::now(), screen()))
     };
     // A script goes by the exit code, so a closed pipe must not turn a failure into success.

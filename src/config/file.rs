@@ -11,7 +11,7 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 use serde_path_to_error::Segment;
 
-use super::{Config, expand_home};
+use super::{Config, Quotes, expand_home};
 use crate::args::{Ignore, is_glob};
 use crate::pull::Bots;
 use crate::turn::Settings;
@@ -20,11 +20,12 @@ const MAX_BYTES: u64 = 1 << 20;
 const MAX_GLOBS: usize = 1000;
 
 const DAYS: &str = "a whole number of days, at least 1 and without quotes";
+const SWITCH: &str = "true or false, without quotes";
 const LIST: &str = r#"a list of text, such as ["one", "two"]"#;
 const COMMAND: &str = r#"a program and its arguments as a list, such as ["curl", "-d", "@-"]"#;
 
 /// Each key, and what its value must be.
-pub const KEYS: [(&str, &str); 11] = [
+pub const KEYS: [(&str, &str); 12] = [
     ("stale_days", DAYS),
     ("prune_days", DAYS),
     ("database", "a path in quotes"),
@@ -34,7 +35,8 @@ pub const KEYS: [(&str, &str); 11] = [
     ("ignore_checks", LIST),
     ("bots", LIST),
     ("people", LIST),
-    ("accept_hidden", "true or false, without quotes"),
+    ("accept_hidden", SWITCH),
+    ("quotes", SWITCH),
     ("notify_command", COMMAND),
 ];
 
@@ -51,6 +53,7 @@ struct Keys {
     bots: Vec<String>,
     people: Vec<String>,
     accept_hidden: bool,
+    quotes: Option<bool>,
     notify_command: Option<Vec<String>>,
 }
 
@@ -125,6 +128,11 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
         ignore: Ignore {
             selectors: entries("ignore", &keys.ignore)?,
             kinds: entries("ignore_kinds", &keys.ignore_kinds)?,
+        },
+        quotes: match keys.quotes {
+            Some(false) => Quotes::Nowhere,
+            None => Quotes::OnThisMachine,
+            Some(true) => Quotes::Everywhere,
         },
         notify_command: match keys.notify_command {
             Some(words) if words.first().is_none_or(|program| program.trim().is_empty()) => {

@@ -21,8 +21,19 @@ pub struct Config {
     pub database: Option<PathBuf>,
     pub hosts: Vec<Host>,
     pub ignore: Ignore,
+    pub quotes: Quotes,
     /// A program and its arguments. Without one, notifications go to the desktop.
     pub notify_command: Vec<String>,
+}
+
+/// Where comments are quoted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quotes {
+    Nowhere,
+    /// The text for `notify_command` has none, since it may leave the machine.
+    #[default]
+    OnThisMachine,
+    Everywhere,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -68,6 +79,14 @@ impl Config {
                 Ok(Self::default())
             }
             result => result.map_err(|mistake| ConfigError::Mistaken { file: path, mistake }),
+        }
+    }
+
+    pub fn quotes_in_notifications(&self) -> bool {
+        match self.quotes {
+            Quotes::Nowhere => false,
+            Quotes::OnThisMachine => self.notify_command.is_empty(),
+            Quotes::Everywhere => true,
         }
     }
 

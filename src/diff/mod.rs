@@ -26,12 +26,12 @@ pub use kind::Kind;
 pub use record::{ArchiveUpdate, CheckFailure, CheckResults, Record};
 pub use stored::{Stored, Watched};
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use self::ingest::Observation;
 use self::step::Step;
 use crate::pull::{Fetched, Lookup, NodeId};
-use crate::turn::Branches;
+use step::Branches;
 
 /// What is to be written for one account.
 #[derive(Debug, Default)]
@@ -47,7 +47,7 @@ pub struct Diff {
 pub fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let seen = fetched.summaries().map(|summary| &summary.pull.id);
     let ids: BTreeSet<_> = stored.watched.keys().chain(seen).collect();
-    let branches = branches(&ids, stored, fetched);
+    let branches = branches(stored, fetched);
 
     let mut diff = Diff::default();
     for id in ids {
@@ -95,22 +95,25 @@ impl Diff {
     }
 }
 
-fn branches(ids: &BTreeSet<&NodeId>, stored: &Stored, fetched: &Fetched) -> Branches {
+fn branches<'a>(stored: &'a Stored, fetched: &'a Fetched) -> Branches<'a> {
+    let watched = stored
+        .watched
+        .values()
+        .filter(|watched| !watched.is_unresolved)
+        .map(|watched| &watched.pull);
+    let seen = fetched.summaries().map(|summary| &summary.pull);
+    // The map keeps the latest sighting of each pull request.
+    let pulls: BTreeMap<_, _> = stored
+        .finished_parents
+        .iter()
+        .chain(watched)
+        .chain(seen)
+        .map(|pull| (&pull.id, pull))
+        .collect();
     let mut branches = Branches::new();
-    for id in ids {
-        let before = stored.watched.get(id);
-        let unseen = before.filter(|before| !before.is_unresolved).map(|before| &before.pull);
-        let pull = fetched.summary(id).map(|summary| &summary.pull).or(unseen);
-        let fresh = fetched.details(id).and_then(|details| details.requirements.as_ref());
-        let requirements = fresh.or(before.and_then(|before| before.facts.requirements.as_ref()));
-        if let (Some(pull), Some(requirements)) = (pull, requirements)
-            && pull.is_open()
-            && !requirements.is_from_fork
-        {
-            branches.insert(
-                (pull.key.repository.id.clone(), requirements.branch.clone()),
-                pull.key.number,
-            );
+    for pull in pulls.into_values() {
+        if let Some(branch) = &pull.own_branch {
+            branches.entry(branch).or_default().push(pull);
         }
     }
     branches

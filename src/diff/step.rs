@@ -1,6 +1,7 @@
 //! One pull request's way through a check: ingest, assess, rules, gate.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::gate::Gate;
 use super::ingest::{self, Observation};
@@ -8,8 +9,11 @@ use super::plan::{self, Need};
 use super::rules::events::EventRules;
 use super::rules::{conditions, landing, lifecycle};
 use super::{Context, Finding, Record, Stored, Watched, watching};
-use crate::pull::{Absence, Facts, State, Timeline};
-use crate::turn::{Branches, Situation, Verdict, author_verdict, checks_state, last_activity};
+use crate::pull::{Absence, Facts, PullRequest, State, Timeline};
+use crate::turn::{Situation, Verdict, author_verdict, checks_state, last_activity};
+
+/// Your pull requests by their branch, less those from forks.
+pub(super) type Branches<'a> = BTreeMap<&'a str, Vec<&'a PullRequest>>;
 
 /// What a check makes of one pull request.
 pub(super) struct Step {
@@ -82,7 +86,9 @@ pub(super) fn advance(
     if pull.is_open() {
         let situation = situation(&watched.facts, &timeline, seen, is_outdated, cx);
         let checks = checks_state(&situation);
-        let verdict = author_verdict(&situation, &checks, branches);
+        let base = watched.facts.base().and_then(|base| branches.get(base));
+        let neighbours = base.map_or(&[][..], Vec::as_slice);
+        let verdict = author_verdict(&situation, &checks, neighbours);
         for reading in conditions::readings(&situation, &checks, &verdict) {
             gate.judge_reading(reading);
         }
@@ -123,6 +129,7 @@ fn situation<'a>(
         facts,
         timeline,
         roles: cx.roles(timeline),
+        login: &cx.account.login,
         are_details_outdated,
         are_checks_outdated: seen.runs.is_none()
             && plan::have_checks_changed(seen.summary, Some(facts)),

@@ -1,10 +1,13 @@
 //! What the database holds on an account's pull requests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Logged, Memory};
-use crate::pull::{Facts, LastFetch, NodeId, PullRequest, State, Timeline, Timelines, Timestamp};
+use crate::pull::{
+    Facts, Fetched, LastFetch, NodeId, PullRequest, State, Timeline, Timelines, Timestamp,
+};
 use crate::turn::Verdict;
+use crate::turn::stack;
 
 /// A pull request that checks follow. It is watched until it is pruned.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +29,8 @@ pub struct Stored {
     pub log: BTreeMap<NodeId, Logged>,
     /// The timeline of each pull request that is open or is looked up.
     pub timelines: Timelines,
+    /// The finished pull requests, pruned or not, whose branch an open one has as its base.
+    pub finished_parents: Vec<PullRequest>,
 }
 
 impl Stored {
@@ -52,14 +57,17 @@ impl Stored {
 
     /// Returns the open pull request of yours whose branch is this base.
     pub fn parent(&self, child: &PullRequest, base: &str) -> Option<&Watched> {
-        self.watched.values().find(|Watched { pull, facts, is_unresolved, .. }| {
-            let has_branch =
-                facts.requirements.as_ref().is_some_and(|it| it.branch == base && !it.is_from_fork);
-            has_branch
-                && !is_unresolved
-                && pull.id != child.id
-                && pull.key.repository.id == child.key.repository.id
-        })
+        self.watched
+            .values()
+            .find(|it| it.pull.is_open() && !it.is_unresolved && it.pull.is_parent_of(child, base))
+    }
+
+    /// Returns the bases that may be the branch of a finished pull request.
+    pub fn passing_bases<'a>(&'a self, fetched: &'a Fetched) -> BTreeSet<&'a str> {
+        let known = self.watched.values().filter_map(|watched| watched.facts.base());
+        let open = fetched.summaries().filter(|summary| summary.pull.is_open());
+        let bases = known.chain(open.map(|summary| &*summary.merge_status.base));
+        bases.filter(|base| !stack::is_lasting(base)).collect()
     }
 
     pub fn open_ids(&self) -> impl Iterator<Item = &NodeId> {

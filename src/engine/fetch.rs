@@ -80,7 +80,7 @@ pub(super) fn all(
     after.leftovers.details = leftovers(&account.leftovers.details, &fetch.unread_details);
     after.leftovers.runs = leftovers(&account.leftovers.runs, &fetch.unread_runs);
     fetch.warn(warnings);
-    Ok(fetch.finish(after))
+    fetch.finish(store, after)
 }
 
 /// The requests that follow the lists, and all that they have brought so far.
@@ -175,15 +175,17 @@ impl<'a> Fetch<'a> {
     }
 
     /// Applies the rules. `after` is the account as it is to be saved.
-    pub fn finish(&self, after: Account) -> Update {
+    pub fn finish(&mut self, store: &Store, after: Account) -> Result<Update> {
+        self.stored.finished_parents =
+            store.finished_on(self.account, self.stored.passing_bases(&self.fetched))?;
         let repositories =
             self.fetched.summaries().map(|summary| Repository::clone(&summary.pull.key.repository));
-        Update {
+        Ok(Update {
             account: Account { missing: self.source.missing(), ..after },
             now: self.now,
             diff: diff::diff(&self.stored, &self.fetched, &self.context()),
             repositories: repositories.collect(),
-        }
+        })
     }
 }
 

@@ -5,6 +5,7 @@ mod check;
 mod ending;
 mod fetch;
 mod find;
+mod quotes;
 mod reader;
 mod recover;
 mod round;

@@ -26,13 +26,14 @@ impl Engine<'_> {
     /// If anything differs from what is stored, it returns `None` and a full round must follow.
     pub(super) fn quiet_round(&self, target: &Target) -> Result<Option<Round>> {
         let Some(store) = self.open_to_read()? else { return Ok(None) };
-        let (account, stored) = surroundings(&store, target)?;
+        let (account, mut stored) = surroundings(&store, target)?;
+        stored.finished_parents =
+            store.finished_on(&account, stored.passing_bases(&Fetched::default()))?;
         drop(store);
         let Some(watched) = stored.watched.get(target.id()).filter(|it| !it.is_unresolved) else {
             return Ok(None);
         };
-        let base = watched.facts.requirements.as_ref().map(|requirements| &requirements.base);
-        let parent = base.and_then(|base| stored.parent(&watched.pull, base));
+        let parent = watched.facts.base().and_then(|base| stored.parent(&watched.pull, base));
         let mut wanted = vec![plan::probe_of(watched)];
         wanted.extend(
             parent.map(|parent| WantedProbe { open_threads: Vec::new(), ..plan::probe_of(parent) }),
@@ -96,7 +97,7 @@ impl Engine<'_> {
         self.cancel.check()?;
         fetch.warn(&mut warnings);
 
-        let mut update = fetch.finish(account.clone());
+        let mut update = fetch.finish(&store, account.clone())?;
         if !is_watched {
             update.diff = Diff::default();
         }
@@ -122,6 +123,7 @@ fn surroundings(store: &Store, target: &Target) -> Result<(Account, Stored)> {
         watched: store.watched(&account, Selection::Around(id))?,
         log: store.logged(&account, [id])?,
         timelines: store.timelines(&account, [id])?,
+        ..Stored::default()
     };
     Ok((account, stored))
 }

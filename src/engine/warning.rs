@@ -49,6 +49,14 @@ impl Warning {
         }
     }
 
+    /// Returns whether a further request to the host would be in vain, or unwelcome.
+    pub(super) fn silences(&self, host: &Host) -> bool {
+        let Self::Failed(HostFailure { host: failed, failure }) = self else { return false };
+        let is_partial = failure.is_hiding()
+            || matches!(failure, Failure::SearchFailed(_) | Failure::Unloaded(_));
+        !is_partial && failed.as_ref().is_none_or(|failed| failed == host)
+    }
+
     /// Returns whether a later run has something to catch up on.
     pub fn is_incomplete(&self) -> bool {
         self.failure().is_some()

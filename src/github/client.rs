@@ -157,7 +157,7 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {
+    pub(super) fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {
         let host = self.session.host.as_ref();
         let start = Instant::now();
         let exchange =

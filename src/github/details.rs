@@ -135,7 +135,7 @@ impl Question for FirstPages {
         let slots = reply.slots_for::<WireDetails>(&ids)?.into_iter().zip(batch);
         let answers = slots.map(|(slot, wanted)| match slot {
             Ok(node) => {
-                let pages = Pages::new(node, &viewer.host, scope, version.clone())?;
+                let pages = Pages::new(node, &viewer, scope, version.clone())?;
                 let own = Scope { classes: scope.classes && wanted.scope.classes, ..wanted.scope };
                 Ok(Answer::Found(pages.into(), own))
             }

@@ -15,6 +15,7 @@ mod list;
 mod mergeability;
 mod probe;
 mod query;
+mod quotes;
 mod ration;
 mod reply;
 mod runs;

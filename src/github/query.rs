@@ -16,6 +16,7 @@ pub enum Query {
     Probe,
     Checks,
     Mergeability,
+    Quotes,
 }
 
 /// Any operation may use any of these.
@@ -34,6 +35,7 @@ impl Query {
             Self::Details => include_str!("queries/details.graphql"),
             Self::Probe => include_str!("queries/probe.graphql"),
             Self::Checks => include_str!("queries/checks.graphql"),
+            Self::Quotes => include_str!("queries/quotes.graphql"),
             Self::Mergeability => include_str!("queries/mergeability.graphql"),
         };
         template::fill(&[operation, FRAGMENTS].concat(), variables, lacks)

@@ -59,6 +59,11 @@ impl Actor {
         if self.is_app { format!("{}[bot]", self.login) } else { self.login.clone() }
     }
 
+    /// Copilot opens a pull request under one login, and commits under another.
+    fn is_copilot(&self) -> bool {
+        ["copilot-swe-agent", "copilot"].iter().any(|login| self.login.eq_ignore_ascii_case(login))
+    }
+
     /// Compares by id where both have one, since a login can change.
     pub fn is(&self, other: &Self) -> bool {
         match (&self.id, &other.id) {
@@ -110,13 +115,24 @@ impl<'a> Roles<'a> {
     }
 
     pub fn role(&self, actor: &Actor) -> Role {
-        if self.is_viewer(actor) || self.agent.as_ref().is_some_and(|agent| agent.is(actor)) {
+        if self.is_viewer(actor) || self.is_agent(actor) {
             Role::You
         } else if self.bots.includes(actor) {
             Role::Bot
         } else {
             Role::OtherPerson
         }
+    }
+
+    fn is_agent(&self, actor: &Actor) -> bool {
+        self.agent
+            .as_ref()
+            .is_some_and(|agent| agent.is(actor) || (agent.is_copilot() && actor.is_copilot()))
+    }
+
+    /// Returns whether the actor is a person, be it you or another.
+    pub fn is_person(&self, actor: &Actor) -> bool {
+        self.is_viewer(actor) || self.role(actor) == Role::OtherPerson
     }
 
     /// Returns whether the actor is you yourself, and not your agent.

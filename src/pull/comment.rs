@@ -2,37 +2,128 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::markdown;
+
 const LANDING_PHRASES: [&str; 3] = ["landed in", "merged in", "pushed as commit"];
 const BORS_PREFIX: &str = "[merged by bors]";
+const AGREEMENTS: [&str; 11] = [
+    "lgtm",
+    "looks good",
+    "ack",
+    "utack",
+    "tack",
+    "crack",
+    "reack",
+    "bors r+",
+    "bors r=",
+    "bors merge",
+    "maintainer merge",
+];
+/// Any of these words makes an agreement conditional.
+const RESERVATIONS: [&str; 7] = ["but", "not", "please", "once", "after", "before", "if"];
+const MAX_AGREEMENT_CHARS: usize = 100;
+
+/// This is stored as JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommentClass {
+    #[serde(rename = "gist")]
+    pub purpose: Purpose,
+    #[serde(default)]
+    pub mentions_you: bool,
+    pub landing: Option<LandingSign>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum CommentClass {
+pub enum Purpose {
     Empty,
     /// Every line is a `/command` for a bot.
     Commands,
-    /// The text names the commit that the change landed as.
-    NamesLanding,
-    /// The text says "has been merged".
-    SaysMerged,
+    /// The prose only agrees.
+    Agreement,
+    /// The prose begins with an @mention.
+    Addressed,
     Prose,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LandingSign {
+    /// The text names the commit that the change landed as.
+    NamesCommit,
+    /// The text says "has been merged".
+    SaysMerged,
+}
+
 impl CommentClass {
-    pub fn of(text: &str) -> Self {
-        let text = text.trim().to_lowercase();
+    /// `you` is your login.
+    pub fn of(text: &str, you: &str) -> Self {
+        let prose = markdown::prose(text);
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-        if text.is_empty() {
-            Self::Empty
-        } else if names_landing(&text) {
-            Self::NamesLanding
-        } else if text.contains("has been merged") {
-            Self::SaysMerged
+        let purpose = if text.trim().is_empty() {
+            Purpose::Empty
         } else if lines.all(is_command) {
-            Self::Commands
+            Purpose::Commands
+        } else if only_agrees(&prose) {
+            Purpose::Agreement
+        } else if begins_with_mention(&prose) {
+            Purpose::Addressed
         } else {
-            Self::Prose
-        }
+            Purpose::Prose
+        };
+        Self { purpose, mentions_you: mentions(&prose, you), landing: landing_sign(text) }
+    }
+
+    pub fn is_for_others(self) -> bool {
+        self.purpose == Purpose::Addressed && !self.mentions_you
+    }
+}
+
+fn only_agrees(prose: &str) -> bool {
+    prose.chars().nth(MAX_AGREEMENT_CHARS).is_none()
+        && !prose.contains(['?', '？'])
+        && !RESERVATIONS.iter().any(|word| has_words(prose, word))
+        && AGREEMENTS.iter().any(|words| has_words(prose, words))
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn has_words(prose: &str, words: &str) -> bool {
+    prose.match_indices(words).any(|(start, _)| {
+        let runs_on =
+            words.ends_with(is_in_word) && prose[start + words.len()..].starts_with(is_in_word);
+        !prose[..start].ends_with(is_in_word) && !runs_on
+    })
+}
+
+fn begins_with_mention(prose: &str) -> bool {
+    let after_greeting = ["cc", "ping", "fyi"].iter().find_map(|word| prose.strip_prefix(word));
+    let rest = after_greeting.unwrap_or(prose).trim_start_matches([' ', ':', ',']);
+    rest.strip_prefix('@')
+        .is_some_and(|login| login.starts_with(|c: char| c.is_ascii_alphanumeric()))
+}
+
+/// Neither `@mona-lisa` nor the team `@mona/core` mentions mona, and `@mona/@erin` does.
+fn mentions(prose: &str, login: &str) -> bool {
+    let is_in_login = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mention = format!("@{}", login.to_lowercase());
+    prose.match_indices(&mention).any(|(start, _)| {
+        let rest = &prose[start + mention.len()..];
+        let runs_on = rest.strip_prefix(['-', '/']).unwrap_or(rest).starts_with(is_in_login);
+        !prose[..start].ends_with(is_in_login) && !runs_on
+    })
+}
+
+fn landing_sign(text: &str) -> Option<LandingSign> {
+    let text = text.to_lowercase();
+    if names_landing(&text) {
+        Some(LandingSign::NamesCommit)
+    } else if text.contains("has been merged") {
+        Some(LandingSign::SaysMerged)
+    } else {
+        None
     }
 }
 
@@ -71,45 +162,4 @@ fn is_hash(word: &str) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::testing::seeded;
-
-    #[test]
-    fn each_text_has_its_gist() {
-        for (text, expected) in [
-            (" \n", CommentClass::Empty),
-            ("/lgtm\r\n\r\n /retest e2e", CommentClass::Commands),
-            ("/lgtm\nBut why?", CommentClass::Prose),
-            ("/usr/bin is wrong here", CommentClass::Prose),
-            ("Landed in 4BE91C07A2D3.", CommentClass::NamesLanding),
-            ("Thanks! merged in `4be91c0`...1234567", CommentClass::NamesLanding),
-            (
-                "Pushed as commit https://example.com/a/b/commit/4be91c07a2",
-                CommentClass::NamesLanding,
-            ),
-            ("Merged in commit 4be91c0", CommentClass::NamesLanding),
-            ("Landed in octo/app@4be91c0", CommentClass::NamesLanding),
-            ("It is still unmerged in 4be91c0", CommentClass::Prose),
-            ("Merged in the next release", CommentClass::Prose),
-            ("Merged in #1234567", CommentClass::Prose),
-            ("merged into deadbeef", CommentClass::Prose),
-            ("This has been MERGED.", CommentClass::SaysMerged),
-        ] {
-            assert_eq!(CommentClass::of(text), expected, "{text}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(seeded())]
-
-        #[test]
-        fn letter_case_and_line_ends_never_matter(
-            text in "(landed in|merged in|/a| |\n|:|`|é|[0-9a-f]{7}){0,8}",
-        ) {
-            prop_assert_eq!(CommentClass::of(&text), CommentClass::of(&text.to_uppercase().replace('\n', "\r\n")));
-        }
-    }
-}
+mod tests;

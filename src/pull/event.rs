@@ -65,7 +65,7 @@ pub struct Remark {
     pub anchor: String,
     pub is_hidden: bool,
     /// This is `None` while the text has not been read.
-    #[serde(rename = "gist")]
+    #[serde(flatten)]
     pub class: Option<CommentClass>,
 }
 

@@ -65,3 +65,9 @@ pub struct UnreadPush {
     /// The last check that did not see the push.
     pub not_before: Timestamp,
 }
+
+impl Facts {
+    pub fn base(&self) -> Option<&str> {
+        Some(&self.requirements.as_ref()?.base)
+    }
+}

@@ -16,6 +16,8 @@ pub struct MergeStatus {
     pub decision: Option<ReviewDecision>,
     /// This is `None` where the host cannot tell.
     pub is_queued: Option<bool>,
+    /// GitHub changes the base by itself when a parent's branch is deleted.
+    pub base: String,
     pub base_tip: Option<String>,
 }
 
@@ -30,7 +32,9 @@ pub enum Mergeability {
 #[serde(rename_all = "snake_case")]
 pub enum ReviewDecision {
     Approved,
-    NotApproved,
+    ChangesRequested,
+    #[serde(alias = "not_approved")]
+    ReviewRequired,
 }
 
 /// Whether GitHub would accept the merge.
@@ -62,9 +66,8 @@ pub struct MergeAnswer {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct MergeRequirements {
-    pub branch: String,
     pub base: String,
-    pub is_from_fork: bool,
+
     pub labels: Vec<String>,
     pub reviewers: Vec<Reviewer>,
     pub open_threads: Vec<Thread>,
@@ -91,6 +94,12 @@ pub struct BaseRules {
     /// A ruleset requires whole workflows, whose jobs it does not name.
     pub requires_workflows: bool,
     pub requires_resolved_threads: bool,
+}
+
+impl BaseRules {
+    pub fn requires_checks(&self) -> bool {
+        !self.required_checks.is_empty() || self.requires_workflows
+    }
 }
 
 /// Your own access to the repository.

@@ -7,6 +7,7 @@ mod event;
 mod facts;
 mod feature;
 mod fetched;
+pub mod markdown;
 mod merging;
 mod names;
 mod request;
@@ -19,7 +20,7 @@ pub use checks::{
     Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, RunState, Runs, SuiteStates,
     WorkflowRun,
 };
-pub use comment::{CommentClass, title_says_merged};
+pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};

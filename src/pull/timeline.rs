@@ -105,6 +105,10 @@ impl Timeline {
             return true;
         }
         let before = match list {
+            // An older release classed the remarks by other rules.
+            List::Comments | List::Reviews if version.number > totals.version.number => {
+                return true;
+            }
             List::Comments => totals.comments,
             List::Reviews => totals.reviews,
             List::Commits => totals.commits,

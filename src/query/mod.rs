@@ -6,6 +6,6 @@ mod schedule;
 pub mod stats;
 mod target;
 
-pub use overview::{Caveat, Overview, Status, Unseen};
+pub use overview::{Caveat, Group, Overview, Status, Unseen};
 pub use schedule::{Interval, LastRun, Schedule, Scheduler};
 pub use target::Target;

@@ -6,7 +6,7 @@ use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::pull::Key;
 use crate::store::Open;
-use crate::turn::Turn;
+use crate::turn::{Reason, Turn};
 
 /// The news past a place in the log.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct Unseen {
     pub end: DeltaId,
     /// How each pull request ended that has a comment among the deltas and is finished.
     pub outcomes: BTreeMap<Key, Kind>,
+    /// How the comment or review of a delta begins, as far as that was asked for and could be read.
+    pub quotes: BTreeMap<DeltaId, String>,
 }
 
 impl Unseen {
@@ -47,16 +49,60 @@ impl Overview {
         Self { open, unresolved: unresolved.len() }
     }
 
+    /// Returns each group that has any pull requests which are `wanted`, in display order.
+    pub fn groups(&self, wanted: impl Fn(&Open) -> bool) -> BTreeMap<Group, Vec<&Open>> {
+        let mut open: Vec<_> = self.open.iter().filter(|open| wanted(open)).collect();
+        open.sort_by_key(|open| (!keeps_a_person_waiting(open), open.verdict.since));
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for open in open {
+            groups.entry(Group::of(open)).or_default().push(open);
+        }
+        groups
+    }
+
+    /// Counts the pull requests of the group that are not snoozed.
+    pub fn count(&self, group: Group) -> usize {
+        self.open.iter().filter(|open| Group::of(open) == group && !open.is_snoozed).count()
+    }
+
     /// Returns the pull requests by whose move it is, and then the longest wait first.
     pub fn by_turn(&self) -> Vec<&Open> {
         let mut open: Vec<_> = self.open.iter().collect();
         open.sort_by_key(|open| (open.verdict.turn, open.verdict.since));
         open
     }
+}
 
-    /// Counts the pull requests with this turn that are not snoozed.
-    pub fn count(&self, turn: Turn) -> usize {
-        self.open.iter().filter(|open| open.verdict.turn == turn && !open.is_snoozed).count()
+fn keeps_a_person_waiting(open: &Open) -> bool {
+    open.verdict
+        .reasons
+        .iter()
+        .any(|reason| matches!(reason, Reason::ChangesRequested | Reason::Unanswered))
+}
+
+/// The groups of `status`, in display order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Group {
+    YourMove,
+    ReadyToMerge,
+    WaitingOnOthers,
+    Drafts,
+    Archived,
+}
+
+impl Group {
+    pub fn of(Open { verdict, .. }: &Open) -> Self {
+        let is_only_a_draft = verdict.reasons.contains(&Reason::Draft)
+            && verdict.reasons.iter().all(|reason| {
+                matches!(reason, Reason::Draft | Reason::Conflict | Reason::CiFailed)
+            });
+        match verdict.turn {
+            Turn::You if is_only_a_draft => Self::Drafts,
+            Turn::You => Self::YourMove,
+            Turn::Merge => Self::ReadyToMerge,
+            Turn::Them => Self::WaitingOnOthers,
+            Turn::Nobody => Self::Archived,
+        }
     }
 }
 

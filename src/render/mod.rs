@@ -7,6 +7,7 @@ mod escape;
 mod grid;
 pub mod history;
 pub mod json;
+mod lines;
 pub mod news;
 pub mod notification;
 pub mod page;
@@ -17,10 +18,13 @@ mod screen;
 pub mod show;
 pub mod stats;
 pub mod status;
+mod table;
+mod verdict;
 pub mod wait;
 pub mod words;
 
 pub use escape::{markup, plain, shell_word};
+pub use lines::to_quote;
 pub use screen::{Screen, Tone};
 
 /// Joins paragraphs, each of which ends in a line break, with a blank line between them.

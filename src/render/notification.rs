@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::escape;
+use super::lines::{self, Line};
 use super::words::{self, wording};
 use super::{Screen, advice, join_paragraphs, news, plain};
 use crate::diff::{Delta, Kind};
 use crate::engine::{News, Warning};
 use crate::error::Error;
 use crate::pull::Key;
+use crate::query::Unseen;
 
 /// News on more pull requests than this comes as one summary.
 const MAX_SEPARATE: usize = 5;
@@ -39,14 +42,18 @@ impl Popup {
 /// Returns `None` if there is nothing to send.
 pub fn of_news(news: &News, new_warnings: &[Warning]) -> Option<Notice> {
     let pipe = Screen::default();
-    let deltas: Vec<_> =
-        news::not_overtaken(&news.unseen.deltas).filter(|delta| is_worth_sending(delta)).collect();
+    let unseen = &news.unseen;
+    let by_kind = lines::by_kind(unseen, is_worth_sending);
     let warnings: Vec<_> =
         new_warnings.iter().map(|warning| advice::warning(warning, pipe)).collect();
     let mut popups =
         Vec::from_iter((!warnings.is_empty()).then(|| Popup::new("prwatch: warning", &warnings)));
-    popups.extend(news_popups(&deltas));
-    let changes = news::changes(&news.unseen, is_worth_sending, news.checked_at, pipe);
+    popups.extend(news_popups(by_kind.values().flatten(), unseen));
+    let changes = news::sections(by_kind, pipe, |line| {
+        news::row(line, unseen, news.checked_at, pipe)
+            + &news::quote(line, unseen, pipe)
+            + &pipe.address("    ", &line[line.len() - 1].url())
+    });
     let text = join_paragraphs([advice::warnings(new_warnings, pipe), changes]);
     (!popups.is_empty()).then_some(Notice { text, popups })
 }
@@ -69,28 +76,36 @@ fn is_worth_sending(delta: &Delta) -> bool {
     }
 }
 
-fn news_popups(deltas: &[&Delta]) -> Vec<Popup> {
+fn news_popups<'a>(lines: impl Iterator<Item = &'a Line<'a>>, unseen: &Unseen) -> Vec<Popup> {
+    // The lines come in display order, so the weightiest news leads.
+    let mut keys = Vec::new();
     let mut by_pull = BTreeMap::<&Key, Vec<&Delta>>::new();
-    let mut by_kind = BTreeMap::<Kind, usize>::new();
+    for line in lines {
+        let key = &line[0].key;
+        if !by_pull.contains_key(key) {
+            keys.push(key);
+        }
+        by_pull.entry(key).or_default().push(line[0]);
+    }
+    if keys.len() > MAX_SEPARATE {
+        let named = keys.iter().map(|key| format!("{key}: {}", words::event(by_pull[key][0])));
+        return vec![Popup::new(
+            &format!("News on {} pull requests", keys.len()),
+            &Vec::from_iter(named),
+        )];
+    }
+    by_pull.values().map(|deltas| pull_popup(deltas, unseen)).collect()
+}
+
+fn pull_popup(deltas: &[&Delta], unseen: &Unseen) -> Popup {
+    let Delta { key, title, .. } = deltas[0];
+    let mut lines = Vec::new();
     for delta in deltas {
-        by_pull.entry(&delta.key).or_default().push(delta);
-        *by_kind.entry(delta.kind).or_default() += 1;
+        lines.push(format!("{} {}", wording(delta.kind).icon, words::event(delta)));
+        lines.extend(unseen.quotes.get(&delta.id).map(|quote| format!("│ {quote}")));
     }
-    if by_pull.len() > MAX_SEPARATE {
-        let line =
-            |(kind, count)| format!("{} {} ({count})", wording(kind).icon, wording(kind).heading);
-        let summary = format!("News on {} pull requests", by_pull.len());
-        return vec![Popup::new(&summary, &Vec::from_iter(by_kind.into_iter().map(line)))];
-    }
-    let popup = |(key, mut deltas): (&Key, Vec<&Delta>)| {
-        let summary = format!("{key} — {}", deltas[deltas.len() - 1].title);
-        deltas.sort_by_key(|delta| delta.kind);
-        let mut lines: Vec<_> = deltas
-            .iter()
-            .map(|delta| format!("{} {}", wording(delta.kind).icon, words::event(delta)))
-            .collect();
-        lines.dedup();
-        Popup::new(&summary, &lines)
-    };
-    by_pull.into_iter().map(popup).collect()
+    lines.dedup();
+    let mut popup = Popup::new(&format!("{key} — {title}"), &lines);
+    popup.body += &format!("\n{}", escape::url(&deltas[0].url()));
+    popup
 }

@@ -8,9 +8,10 @@ use askama::Template;
 use chrono::{Datelike, NaiveDate, Weekday};
 
 use super::report::{self, InFlight};
+use super::verdict;
 use super::{escape, plain, stats, status, words};
 use crate::args::when::Unit;
-use crate::pull::{Key, Timestamp};
+use crate::pull::Key;
 use crate::query::stats::chart::Chart;
 use crate::query::stats::report::{Report, Tally};
 use crate::store::{Finished, Open};
@@ -73,18 +74,18 @@ pub fn write(
     out: &mut impl io::Write,
 ) -> io::Result<()> {
     let has_charts = has_charts && !report.merge_days.is_empty();
-    let (open, now) = in_flight.unwrap_or((&[], Timestamp::MIN));
-    let groups = open.chunk_by(|a, b| a.verdict.turn == b.verdict.turn).map(|group| {
-        (
-            status::heading(group[0].verdict.turn).0,
-            group.iter().map(|open| (*open, status::note(open, now))).collect(),
-        )
-    });
+    let mut groups = Vec::new();
+    if let Some((overview, now)) = in_flight {
+        for (group, members) in overview.groups(|open| !open.is_snoozed) {
+            let noted = members.into_iter().map(|open| (open, verdict::note(open, now)));
+            groups.push((status::heading(group).0, noted.collect()));
+        }
+    }
     let page = Page {
         report,
         calendars: if has_charts { calendars(report) } else { Vec::new() },
         months: if has_charts { months(report) } else { Vec::new() },
-        in_flight: groups.collect(),
+        in_flight: groups,
     };
     page.write_into(out)?;
     out.write_all(b"\n")?;

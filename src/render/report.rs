@@ -3,9 +3,11 @@
 use chrono::Datelike;
 
 use super::screen::Row;
+use super::verdict;
 use super::{Screen, Tone, escape, join_paragraphs, status, words};
 use crate::args::when::Unit;
 use crate::pull::{State, Timestamp};
+use crate::query::Overview;
 use crate::query::stats::chart::Chart;
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
 use crate::store::{Finished, Open};
@@ -13,7 +15,7 @@ use crate::store::{Finished, Open};
 const MAX_BAR: usize = 40;
 
 /// The pull requests that are still open, by whose move it is, and the time of asking.
-pub type InFlight<'a> = (&'a [&'a Open], Timestamp);
+pub type InFlight<'a> = (&'a Overview, Timestamp);
 
 pub fn text(report: &Report, in_flight: Option<InFlight>, screen: Screen) -> String {
     let head = screen.heading(&title(report), Tone::Neutral) + &screen.prose(&totals(report));
@@ -63,21 +65,21 @@ fn sections(
         )
     };
     let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
-    if let Some((open, now)) = in_flight {
+    if let Some((overview, now)) = in_flight {
         let still_open = |open: &&Open| {
             row(&Row {
                 lead: "",
                 key: &open.pull.key,
                 anchor: None,
                 title: &open.pull.title,
-                note: &status::note(open, now),
+                note: &verdict::note(open, now),
             })
         };
-        for group in open.chunk_by(|a, b| a.verdict.turn == b.verdict.turn) {
-            let (heading, _) = status::heading(group[0].verdict.turn);
+        for (group, members) in overview.groups(|open| !open.is_snoozed) {
+            let (heading, _) = status::heading(group);
             sections.push(section(
-                &format!("{heading} ({})", group.len()),
-                group.iter().map(still_open).collect(),
+                &format!("{heading} ({})", members.len()),
+                members.iter().map(still_open).collect(),
             ));
         }
     }

@@ -11,7 +11,7 @@ use super::escape::{self, plain};
 use crate::pull::Key;
 
 /// Rather than cut a title shorter than this, a row takes another line.
-const MIN_TITLE_WIDTH: usize = 30;
+pub(super) const MIN_TITLE_WIDTH: usize = 30;
 const ROW_INDENT: &str = "    ";
 
 /// The default is a pipe, which gets plain, uncut text.
@@ -130,11 +130,10 @@ impl Screen {
     }
 
     fn wrap(self, text: &str, margin: usize, may_break_words: bool) -> Vec<String> {
-        let Some(width) = self.width else { return vec![text.into()] };
-        let options = textwrap::Options::new(width.saturating_sub(margin).max(1))
-            .break_words(may_break_words)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        textwrap::wrap(text, options).into_iter().map(Into::into).collect()
+        match self.width {
+            Some(width) => wrap(text, width.saturating_sub(margin), may_break_words),
+            None => vec![text.into()],
+        }
     }
 
     pub(super) fn row(self, row: &Row) -> String {
@@ -194,8 +193,16 @@ impl Screen {
     }
 }
 
+/// Returns at least one line.
+pub(super) fn wrap(text: &str, width: usize, may_break_words: bool) -> Vec<String> {
+    let options = textwrap::Options::new(width.max(1))
+        .break_words(may_break_words)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options).into_iter().map(Into::into).collect()
+}
+
 /// Returns at most `width` columns, cut between characters as a reader sees them.
-fn clip(text: &str, width: usize) -> Cow<'_, str> {
+pub(super) fn clip(text: &str, width: usize) -> Cow<'_, str> {
     match fitting(text.graphemes(true), text, width) {
         Some(bytes) => format!("{}…", text[..bytes].trim_end()).into(),
         None => text.into(),

@@ -1,8 +1,10 @@
 //! The text of `show`. What must be done comes first, and the whole story last.
 
+use super::verdict;
 use super::{Screen, Tone, escape, join_paragraphs, status, words};
 use crate::engine::Story;
 use crate::pull::{Discussion, Event, EventKind, EventType, Timestamp};
+use crate::query::Group;
 use crate::store::Open;
 use crate::turn::{CheckLine, Ci, VerdictDetails};
 
@@ -47,7 +49,7 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     let details = open.map(|open| &open.verdict.details);
     join_paragraphs([
         head(story, screen),
-        open.map(|open| verdict(open, now, screen)).unwrap_or_default(),
+        open.map(|open| turn(open, now, screen)).unwrap_or_default(),
         details.map(|details| checks(details, extent, screen)).unwrap_or_default(),
         details.map(|details| reviews(details, screen)).unwrap_or_default(),
         threads(story, extent, now, screen),
@@ -92,14 +94,14 @@ fn head(story: &Story, screen: Screen) -> String {
     title + &screen.prose(&facts.join(" · ")) + &screen.address("", &pull.key.url())
 }
 
-fn verdict(open: &Open, now: Timestamp, screen: Screen) -> String {
+fn turn(open: &Open, now: Timestamp, screen: Screen) -> String {
     if open.is_unresolved {
         return screen.prose(UNRESOLVED);
     }
-    let (heading, tone) = status::heading(open.verdict.turn);
-    let snoozed = if open.is_snoozed { ", snoozed" } else { "" };
-    let points = status::points(&open.verdict).into_iter().map(|point| item(&point, screen));
-    screen.heading(&format!("{heading} ({}{snoozed}):", status::wait(open, now)), tone)
+    let (heading, tone) = status::heading(Group::of(open));
+
+    let points = verdict::points(&open.verdict).into_iter().map(|point| item(&point, screen));
+    screen.heading(&format!("{heading} ({}):", verdict::wait(open, now)), tone)
         + &points.collect::<String>()
 }
 

@@ -1,12 +1,13 @@
 //! The text of `wait`.
 
-use super::{Screen, join_paragraphs, news, status};
+use super::verdict;
+use super::{Screen, join_paragraphs, news};
 use crate::args::Goal;
 use crate::engine::{Ending, Waited};
 use crate::pull::Timestamp;
 
 pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
-    let changes = news::changes(&waited.unseen, |_| true, now, screen);
+    let changes = news::changes(&waited.unseen, now, screen);
     let remaining = news::remaining(&waited.unseen).map(|line| screen.prose(&line));
     join_paragraphs([changes, remaining.unwrap_or_default() + &screen.prose(&ending(waited))])
 }
@@ -16,9 +17,9 @@ pub fn ending(waited: &Waited) -> String {
     let name = waited.key.as_ref().map_or("your pull requests".into(), ToString::to_string);
     let open = waited.open.first().filter(|_| waited.key.is_some());
     let why = open
-        .map(|open| format!(" ({})", status::points(&open.verdict).join(", ")))
+        .map(|open| format!(" ({})", verdict::points(&open.verdict).join(", ")))
         .unwrap_or_default();
-    let failures = open.and_then(|open| status::failures(&open.verdict.details));
+    let failures = open.and_then(|open| verdict::failures(&open.verdict.details));
     let sentence = match waited.ending {
         Ending::News => format!("There is news on {name}"),
         Ending::Merged => format!("{name} is merged"),
@@ -42,7 +43,7 @@ pub fn ending(waited: &Waited) -> String {
             Goal::News => format!("The time ran out with no news on {name}"),
             Goal::Checks => {
                 let pending =
-                    open.map(|open| format!(" ({})", status::pending_checks(&open.verdict)));
+                    open.map(|open| format!(" ({})", verdict::pending_checks(&open.verdict)));
                 format!(
                     "The time ran out before the checks of {name} finished{}",
                     pending.unwrap_or_default()

@@ -1,5 +1,7 @@
 //! The `pull_requests` and `failed_checks` tables: every pull request that was ever seen.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{OptionalExtension, Row, named_params};
 
 use super::accounts::{self, AccountRow};
@@ -19,6 +21,8 @@ pub enum ArchiveQuery<'a> {
     Id(&'a NodeId),
     Number(u32),
     Branch(&'a str),
+    /// The finished pull requests that had this branch outside a fork.
+    FinishedOn(&'a str),
     /// The open pull requests whose head is this commit.
     OpenAt(&'a str),
     /// The pull requests without details that were open at this time or later.
@@ -46,6 +50,9 @@ impl Store {
                 ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
                 ArchiveQuery::Branch(branch) => {
                     conditions.add("branch = ?", Some(branch.to_owned()));
+                }
+                ArchiveQuery::FinishedOn(branch) => {
+                    conditions.add("state <> 'open' AND own_branch = ?", Some(branch.to_owned()));
                 }
                 ArchiveQuery::OpenAt(commit) => {
                     conditions
@@ -75,6 +82,20 @@ impl Store {
                 })?
                 .collect()
         })
+    }
+
+    /// Returns the finished pull requests that had one of the branches.
+    pub fn finished_on(
+        &self,
+        account: &Account,
+        branches: BTreeSet<&str>,
+    ) -> Result<Vec<PullRequest>> {
+        let mut pulls = Vec::new();
+        for branch in branches {
+            let found = self.archived(account, ArchiveQuery::FinishedOn(branch))?;
+            pulls.extend(found.into_iter().map(|archived| archived.pull));
+        }
+        Ok(pulls)
     }
 
     /// Returns whether a closed pull request has been searched for a sign that it landed.
@@ -131,12 +152,13 @@ impl Writer<'_> {
     ) -> rusqlite::Result<i64> {
         let upsert = "
             INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
-                                       is_draft, opened_at, updated_at, finished_at)
+                                       is_draft, own_branch, opened_at, updated_at, finished_at)
             VALUES (:account_id, :node_id, :repository_id, :number, :title, :state,
-                    :is_draft, :opened_at, :updated_at, :finished_at)
+                    :is_draft, :own_branch, :opened_at, :updated_at, :finished_at)
             ON CONFLICT DO UPDATE
             SET repository_id = :repository_id, number = :number, title = :title, state = :state,
-                is_draft = :is_draft, updated_at = :updated_at, finished_at = :finished_at
+                is_draft = :is_draft, own_branch = :own_branch,
+                updated_at = :updated_at, finished_at = :finished_at
             WHERE :always OR (updated_at <= :updated_at AND NOT is_watched)";
         self.db.prepare_cached(upsert)?.execute(named_params! {
             ":account_id": account.0,
@@ -146,6 +168,7 @@ impl Writer<'_> {
             ":title": pull.title,
             ":state": pull.state,
             ":is_draft": pull.is_draft,
+            ":own_branch": pull.own_branch,
             ":opened_at": pull.opened_at,
             ":updated_at": pull.updated_at,
             ":finished_at": pull.finished_at,
@@ -177,18 +200,21 @@ impl Writer<'_> {
     }
 
     pub(super) fn save_milestones(&self, row: i64, milestones: Milestones) -> rusqlite::Result<()> {
-        let Milestones { ready_at, first_response_at, first_approval_at } = milestones;
-        let seconds = first_response_at
-            .zip(ready_at)
-            .map(|(response, ready)| (response - ready).num_seconds());
-        let sql = "UPDATE pull_requests
-                   SET ready_at = ?, first_response_at = ?, first_approval_at = ?,
-                       response_seconds = ?
-                   WHERE id = ?";
-        self.db
-            .prepare_cached(sql)?
-            .execute((ready_at, first_response_at, first_approval_at, seconds, row))
-            .map(drop)
+        let sql = "
+            UPDATE pull_requests
+            SET ready_at = :ready_at, first_response_at = :first_response_at,
+                first_approval_at = :first_approval_at, response_seconds = :response_seconds,
+                draft_seconds = :draft_seconds
+            WHERE id = :id";
+        self.db.prepare_cached(sql)?.execute(named_params! {
+            ":id": row,
+            ":ready_at": milestones.ready_at,
+            ":first_response_at": milestones.first_response_at,
+            ":first_approval_at": milestones.first_approval_at,
+            ":response_seconds": milestones.wait_for_response.map(|wait| wait.num_seconds()),
+            ":draft_seconds": milestones.later_time_as_draft.num_seconds(),
+        })?;
+        Ok(())
     }
 
     fn note_checks(&self, row: i64, results: &CheckResults) -> rusqlite::Result<()> {

@@ -48,11 +48,13 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
-                        response_seconds, additions, deletions, totals IS NOT NULL AS has_details
+                        response_seconds, draft_seconds, additions, deletions,
+                        totals IS NOT NULL AS has_details
                  FROM pull_requests WHERE {conditions}"
             ))?;
             positions!(select => repository_id, state, has_landed, opened_at, ready_at);
-            positions!(select => finished_at, response_seconds, additions, deletions, has_details);
+            positions!(select => finished_at, response_seconds, draft_seconds);
+            positions!(select => additions, deletions, has_details);
             let row = |row: &Row| {
                 Ok(StatsRow {
                     repository: repositories.get(row.get(repository_id)?)?,
@@ -62,6 +64,7 @@ impl Store {
                     ready_at: row.get(ready_at)?,
                     finished_at: row.get(finished_at)?,
                     first_response: span(row.get(response_seconds)?),
+                    later_time_as_draft: span(row.get(draft_seconds)?).unwrap_or_default(),
                     additions: row.get::<_, Option<_>>(additions)?.unwrap_or(0),
                     deletions: row.get::<_, Option<_>>(deletions)?.unwrap_or(0),
                     has_details: row.get(has_details)?,

@@ -72,7 +72,7 @@ impl Store {
             conditions.add("account_id = ?", Some(self.read(|db| accounts::row_id(db, account))?));
             conditions.add("node_id = ?", Some(id.clone()));
         }
-        self.each_delta(&conditions, "ORDER BY id", |delta| {
+        self.each_delta(&conditions, "cause_id", "ORDER BY id", |delta| {
             visit(delta);
             Ok(())
         })
@@ -88,6 +88,7 @@ impl Store {
         let limit = filter.limit.map_or(-1, i64::from);
         self.each_delta(
             &conditions,
+            "NULL",
             &format!("ORDER BY occurred_at DESC, id DESC LIMIT {limit}"),
             visit,
         )
@@ -96,6 +97,7 @@ impl Store {
     fn each_delta<E: From<StoreError>>(
         &self,
         conditions: &Conditions,
+        cause: &str,
         order: &str,
         mut visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -106,12 +108,13 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             let mut select = db.prepare(&format!(
                 "SELECT id, kind, source, account_id, repository_id, number, title, anchor,
-                        updated_at, occurred_at, noticed_at, actor, detail, idle_since
+                        updated_at, occurred_at, noticed_at, actor, detail, idle_since,
+                        {cause} AS cause_id
                  FROM deltas WHERE {conditions} {order}"
             ))?;
             positions!(select => id, kind, source, account_id, repository_id, number, title);
             positions!(select => anchor, updated_at, occurred_at, noticed_at);
-            positions!(select => actor, detail, idle_since);
+            positions!(select => actor, detail, idle_since, cause_id);
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
                 let login = logins.get(&row.get(account_id)?);
@@ -123,6 +126,7 @@ impl Store {
                     login: Rc::clone(login),
                     key: repositories.key(row.get(repository_id)?, row.get(number)?)?,
                     title: row.get(title)?,
+                    cause: row.get(cause_id)?,
                     anchor: row.get(anchor)?,
                     updated_at: row.get(updated_at)?,
                     occurred_at: row.get(occurred_at)?,

@@ -50,6 +50,7 @@ pub struct StatsRow {
     pub ready_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
     pub first_response: Option<TimeDelta>,
+    pub later_time_as_draft: TimeDelta,
     pub additions: u32,
     pub deletions: u32,
     pub has_details: bool,

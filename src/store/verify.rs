@@ -181,7 +181,7 @@ pub(super) fn test_for(column: &str) -> Test {
         "waiting_for" => reads::<WaitingFor>,
         "type" => reads::<EventType>,
         "role" => reads::<Role>,
-        "number" | "additions" | "deletions" | "response_seconds" => reads::<u32>,
+        "number" | "additions" | "deletions" | "response_seconds" | "draft_seconds" => reads::<u32>,
         "place" | "log_end" | "id" => {
             |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))
         }

@@ -60,7 +60,7 @@ impl Store {
     ) -> Result<Vec<Open>> {
         let sql = "
             SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
-                   finished_at, last_activity_at, is_unresolved, turn, reasons, waiting_for, since,
+                   finished_at, own_branch, last_activity_at, is_unresolved, turn, reasons, waiting_for, since,
                    ci, verdict_details
             FROM pull_requests INDEXED BY pull_requests_watched
             WHERE is_watched AND account_id = ? AND state = 'open'
@@ -91,6 +91,7 @@ pub(super) fn pull(row: &Row, repositories: &mut Repositories) -> rusqlite::Resu
         title: row.get("title")?,
         state: row.get("state")?,
         is_draft: row.get("is_draft")?,
+        own_branch: row.get("own_branch")?,
         opened_at: row.get("opened_at")?,
         updated_at: row.get("updated_at")?,
         finished_at: row.get("finished_at")?,

@@ -58,9 +58,7 @@ pub fn checks_state(situation: &Situation) -> ChecksState {
     };
     let none = BaseRules::default();
     let rules = facts.requirements.as_ref().map_or(&none, |requirements| &requirements.rules);
-    let requires_some = !rules.required_checks.is_empty()
-        || rules.requires_workflows
-        || latest.iter().any(|check| check.is_required);
+    let requires_some = rules.requires_checks() || latest.iter().any(|check| check.is_required);
     let age = pushed_at(situation, &kept.commit).map(|at| *now - at);
     Head { situation, kept, latest, rules, requires_some, age }.assess(is_outdated)
 }

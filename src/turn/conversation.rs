@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pull::{
-    Actor, CommentClass, Event, EventKind, NodeId, Opinion, Role, Roles, Thread, Timeline,
+    Actor, Event, EventKind, NodeId, Opinion, Purpose, Role, Roles, Thread, Timeline, Timestamp,
 };
 
 /// Events are compared by their position, since timestamps tie within a second.
@@ -127,26 +127,33 @@ impl<'a> Conversation<'a> {
     pub fn open_questions(&self, open_threads: &[Thread]) -> Vec<Entry<'a>> {
         let in_open_threads: BTreeSet<&NodeId> =
             open_threads.iter().flat_map(|thread| &thread.reviews).collect();
-        let approvers: Vec<_> =
-            self.counting_approvals().map(|approval| &approval.event.by).collect();
-        let needs_answer = |entry: &&Entry| {
+        let approvals = Vec::from_iter(self.counting_approvals());
+        // A person's approval settles what came before it, and not its own line comments.
+        let settled = approvals.iter().rfind(|approval| approval.role != Role::Bot);
+        let mut questions = Vec::new();
+        for entry in self.unanswered().iter().filter(|entry| entry.is_response()) {
             let event = entry.event;
-            let has_line_comments = event.review().is_some_and(|review| review.line_comments > 0);
-            let speaks_outside_threads = match event.remark().and_then(|remark| remark.class) {
-                Some(CommentClass::Commands) => false,
-                Some(CommentClass::Empty) | None => !has_line_comments,
-                Some(_) => true,
-            };
-            let is_by_approver = approvers.iter().any(|approver| approver.is(&event.by));
-            in_open_threads.contains(&event.id) || (speaks_outside_threads && !is_by_approver)
-        };
-        let is_approval =
-            |entry: &Entry| entry.role != Role::Bot && entry.opinion() == Some(Opinion::Approval);
-        let since_approval = self.unanswered().rsplit(is_approval).next().unwrap_or_default();
-        let comments = since_approval
-            .iter()
-            .filter(|entry| entry.is_response() && entry.opinion() == Some(Opinion::Comment));
-        comments.filter(needs_answer).copied().collect()
+            let needs_answer =
+                match event.review().map_or(Some(Opinion::Comment), |review| review.opinion) {
+                    Some(Opinion::ChangeRequest) | None => false,
+                    _ if in_open_threads.contains(&event.id) => true,
+                    Some(Opinion::Approval) => false,
+                    Some(Opinion::Comment) => {
+                        asks_something(event)
+                            && !approvals.iter().any(|approval| approval.event.by.is(&event.by))
+                    }
+                };
+            if needs_answer && settled.is_none_or(|approval| entry.position >= approval.position) {
+                questions.push(*entry);
+            }
+        }
+        questions
+    }
+
+    /// Returns when you last answered or another person last responded.
+    pub fn last_exchange(&self) -> Option<Timestamp> {
+        let last = self.entries.iter().rfind(|entry| entry.is_answer() || entry.is_response())?;
+        Some(last.event.at)
     }
 
     /// Returns the comments and reviews of other people, newest first.
@@ -159,5 +166,17 @@ impl<'a> Conversation<'a> {
         let response = self.responses().next()?;
         let answer = self.entries[response.position..].iter().find(|entry| entry.is_answer());
         Some(answer.unwrap_or(&response).event)
+    }
+}
+
+/// Returns whether what a comment or review says outside the threads calls for an answer.
+fn asks_something(event: &Event) -> bool {
+    let class = event.remark().and_then(|remark| remark.class);
+    match class.filter(|class| class.purpose != Purpose::Empty) {
+        Some(class) => {
+            !matches!(class.purpose, Purpose::Commands | Purpose::Agreement)
+                && !class.is_for_others()
+        }
+        None => event.review().is_none_or(|review| review.line_comments == 0),
     }
 }

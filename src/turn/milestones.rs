@@ -1,5 +1,7 @@
 //! When a pull request became ready, and when people first responded to it.
 
+use chrono::TimeDelta;
+
 use crate::pull::{Event, EventKind, Role, Roles, Timeline, Timestamp};
 
 /// The times that the figures are made of.
@@ -8,6 +10,10 @@ pub struct Milestones {
     pub ready_at: Option<Timestamp>,
     pub first_response_at: Option<Timestamp>,
     pub first_approval_at: Option<Timestamp>,
+    /// The time from `ready_at` to the first response, less any time as a draft.
+    pub wait_for_response: Option<TimeDelta>,
+    /// The time as a draft from `ready_at` to the merge or close.
+    pub later_time_as_draft: TimeDelta,
 }
 
 /// Finds the milestones of a whole timeline. `is_draft` is the pull request's state at its end.
@@ -24,19 +30,42 @@ pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &Roles) -> Milesto
     let by_others = || events().filter(|event| roles.role(&event.by) == Role::OtherPerson);
     let is_response =
         |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
+    let first_response_at = by_others().find(is_response).map(|event| event.at);
+    let end = timeline.last(|kind| matches!(kind, EventKind::Merged | EventKind::Closed { .. }));
     Milestones {
         ready_at,
-        first_response_at: by_others().find(is_response).map(|event| event.at),
+        first_response_at,
+        wait_for_response: first_response_at
+            .zip(ready_at)
+            .map(|(response, ready)| response - ready - later_time_as_draft(timeline, response)),
+        later_time_as_draft: end
+            .map(|end| later_time_as_draft(timeline, end.at))
+            .unwrap_or_default(),
         first_approval_at: by_others().find(|event| event.is_approval()).map(|event| event.at),
     }
 }
 
+/// Returns the time up to `end` that the pull request spent as a draft after it was made one.
+fn later_time_as_draft(timeline: &Timeline, end: Timestamp) -> TimeDelta {
+    let mut total = TimeDelta::zero();
+    let mut draft_since = None;
+    for event in timeline.events.iter().take_while(|event| event.at <= end) {
+        if event.kind == EventKind::ConvertedToDraft {
+            draft_since.get_or_insert(event.at);
+        } else if event.kind == EventKind::ReadyForReview
+            && let Some(since) = draft_since.take()
+        {
+            total += event.at - since;
+        }
+    }
+    total + (end - draft_since.unwrap_or(end))
+}
+
 #[cfg(test)]
 mod tests {
-    use chrono::TimeDelta;
-
     use super::*;
     use crate::pull::{Actor, Bots, NodeId, Opinion, Remark, Review};
+    use chrono::TimeDelta;
 
     /// Each step of the story takes an hour, after the opening at hour 0.
     fn hours(story: &str, is_draft: bool) -> [Option<i64>; 3] {

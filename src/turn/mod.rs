@@ -10,6 +10,7 @@ mod milestones;
 pub mod runs;
 mod settings;
 pub mod signals;
+pub mod stack;
 mod verdict;
 
 use std::collections::BTreeSet;
@@ -17,7 +18,7 @@ use std::collections::BTreeSet;
 use crate::pull::{Facts, Feature, PullRequest, Roles, Timeline, Timestamp};
 
 pub use activity::last_activity;
-pub use author::{Branches, author_verdict};
+pub use author::author_verdict;
 pub use checks::{ChecksState, checks_state};
 pub use milestones::{Milestones, milestones};
 pub use settings::Settings;
@@ -31,6 +32,8 @@ pub struct Situation<'a> {
     pub facts: &'a Facts,
     pub timeline: &'a Timeline,
     pub roles: Roles<'a>,
+    /// Your login.
+    pub login: &'a str,
     /// The details changed, and could not be fetched.
     pub are_details_outdated: bool,
     /// The checks changed, and could not be fetched.
@@ -39,4 +42,11 @@ pub struct Situation<'a> {
     pub lacks: &'a BTreeSet<Feature>,
     pub settings: &'a Settings,
     pub now: Timestamp,
+}
+
+impl Situation<'_> {
+    fn is_in_own_repository(&self) -> bool {
+        let owner = self.pull.key.repository.name.split('/').next();
+        owner.is_some_and(|owner| owner.eq_ignore_ascii_case(self.login))
+    }
 }

@@ -1,4 +1,4 @@
-//! What a stale label, and leaving the merge queue, mean.
+//! What labels, and leaving the merge queue, mean.
 
 use crate::pull::{Event, EventKind, Role, Roles, Timeline};
 
@@ -40,9 +40,17 @@ pub fn stale_labels<'a>(
 }
 
 fn names_staleness(label: &str) -> bool {
-    let label = label.to_lowercase();
-    let has_any = |list: &[&str]| {
-        label.split(|c: char| !c.is_alphanumeric()).any(|word| list.contains(&word))
-    };
+    let has_any = |list: &[&str]| words_of(label).iter().any(|word| list.contains(&&**word));
     has_any(&STALE_WORDS) && !has_any(&NEGATIONS)
+}
+
+pub(super) fn names_work_in_progress(label: &str) -> bool {
+    let words = words_of(label);
+    words.iter().any(|word| word == "wip")
+        || words.windows(3).any(|words| words == ["work", "in", "progress"])
+}
+
+fn words_of(label: &str) -> Vec<String> {
+    let words = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
 }

@@ -141,6 +141,8 @@ pub enum Reason {
     Behind,
     MarkedStale,
     NeedsYourReview,
+    WorkflowApproval,
+    Retarget,
     NoReviewer,
     Draft,
 }

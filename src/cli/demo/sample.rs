@@ -96,6 +96,7 @@ impl Told {
             title: story.title.into(),
             state: State::Open,
             is_draft: false,
+            own_branch: Some(branch.clone()),
             opened_at: at,
             updated_at: at,
             finished_at: None,
@@ -122,7 +123,7 @@ impl Told {
         };
         let mut details = Details {
             profile: Profile {
-                branch: branch.clone(),
+                branch,
                 branch_repository: Some(story.repository.into()),
                 base: "main".into(),
                 commit: head.clone(),
@@ -144,7 +145,6 @@ impl Told {
             Event::new(NodeId(head), at, person("you"), EventKind::Pushed { merges_base: false });
         details.windows[List::Commits as usize].events.push(push);
         let requirements = MergeRequirements {
-            branch,
             base: "main".into(),
             permission: Permission::Write,
             ..MergeRequirements::default()

@@ -110,7 +110,7 @@ fn replaced_pushes(events: &[Event]) -> Vec<Event> {
 /// Updates a known event, and keeps what the fresh copy no longer tells.
 fn refresh(known: &mut Event, fresh: &Event) {
     let mut kind = fresh.kind.clone();
-    let keep_class = |fresh: &mut Remark, known: &Remark| fresh.class = fresh.class.or(known.class);
+
     match (&mut kind, &known.kind) {
         (EventKind::Commented(fresh), EventKind::Commented(known)) => keep_class(fresh, known),
         (EventKind::Reviewed(fresh), EventKind::Reviewed(known)) => {
@@ -131,6 +131,14 @@ fn refresh(known: &mut Event, fresh: &Event) {
     }
     known.kind = kind;
     known.is_gone = false;
+}
+
+fn keep_class(fresh: &mut Remark, known: &Remark) {
+    fresh.class = fresh.class.or(known.class);
+    if let (Some(fresh), Some(known)) = (&mut fresh.class, known.class) {
+        // The mention may be of a login that you have since changed.
+        fresh.mentions_you |= known.mentions_you;
+    }
 }
 
 /// GitHub gives no time for a plain push, and a commit's date can be far earlier, or wrong.

@@ -62,7 +62,9 @@ fn need_while_open(
         Some(Need::Unread)
     } else if cx.version.shows_more_than(&fetch.version) {
         Some(Need::SeesMore)
-    } else if (now.decision, now.is_queued) != (then.decision, then.is_queued) {
+    } else if (now.decision, now.is_queued, &now.base)
+        != (then.decision, then.is_queued, &then.base)
+    {
         Some(Need::Changed)
     } else if summary.is_archived {
         None

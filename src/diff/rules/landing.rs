@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::Candidate;
 use crate::diff::{Finding, Kind};
 use crate::pull::{
-    Bots, CommentClass, Event, EventKind, PullRequest, State, Timeline, title_says_merged,
+    Bots, Event, EventKind, LandingSign, PullRequest, State, Timeline, title_says_merged,
 };
 
 const LABELS: [&str; 4] = ["merged", "integrated", "landed", "externally-merged"];
@@ -32,11 +32,11 @@ pub fn candidate(
         EventKind::Labeled(label) => is_landing_label(label) && labels.contains(label),
         EventKind::Retitled { says_merged } => *says_merged && title_says_merged(&pull.title),
         _ if event.is_gone || (event.at - closed_at).abs() > COMMENT_REACH => false,
-        _ => match event.remark().and_then(|remark| remark.class) {
-            Some(CommentClass::NamesLanding) => {
+        _ => match event.remark().and_then(|remark| remark.class?.landing) {
+            Some(LandingSign::NamesCommit) => {
                 bots.includes(&event.by) || closer.is_some_and(|closer| closer.is(&event.by))
             }
-            Some(CommentClass::SaysMerged) => bots.includes(&event.by),
+            Some(LandingSign::SaysMerged) => bots.includes(&event.by),
             _ => false,
         },
     };

@@ -8,10 +8,11 @@ use super::threads::{self, WireThread};
 use super::{
     BackInfo, BackPage, CommitNode, Label, Nodes, WireActor, WireSummary, actor_or_ghost, items,
 };
+use crate::diff::Viewer;
 use crate::github::Failure;
 use crate::github::reply::Loaded;
 use crate::pull::{
-    Actor, Details, Event, EventKind, Host, List, Lookup, MergeRequirements, NodeId, Profile,
+    Actor, Details, Event, EventKind, List, Lookup, MergeRequirements, NodeId, Profile,
     QueryVersion, Scope, Summary, Timestamp,
 };
 
@@ -27,10 +28,9 @@ pub struct WireDetails {
     author: Option<WireActor>,
     last_edited_at: Option<Timestamp>,
     editor: Option<WireActor>,
-    head_ref_name: String,
+
     head_repository: Option<Name>,
-    base_ref_name: String,
-    is_cross_repository: bool,
+
     additions: u32,
     deletions: u32,
     labels: Option<Nodes<Label>>,
@@ -58,6 +58,8 @@ pub struct Pages {
     summary: Summary,
     pub details: Details,
     author: Actor,
+    /// Your login.
+    you: String,
     keeps_texts: bool,
     cursors: [Option<String>; 4],
     threads: Vec<WireThread>,
@@ -67,12 +69,14 @@ pub struct Pages {
 impl Pages {
     pub fn new(
         node: Loaded<WireDetails>,
-        host: &Host,
+        viewer: &Viewer,
         scope: Scope,
         version: QueryVersion,
     ) -> Result<Self, Failure> {
         let wire = node.value;
-        let summary = wire.summary.into_summary(host, node.hides_checks);
+        let branch = wire.summary.head_ref_name.clone();
+        let base = wire.summary.base_ref_name.clone();
+        let summary = wire.summary.into_summary(&viewer.host, node.hides_checks);
         let pull = &summary.pull;
         let Lists { comments, reviews, commits, events, review_threads } = &wire.lists;
         let has_lists =
@@ -94,18 +98,17 @@ impl Pages {
             unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
             merge_state: wire.requirements.merge_state_status.into(),
             requirements: scope.requirements.then(|| MergeRequirements {
-                branch: wire.head_ref_name.clone(),
-                base: wire.base_ref_name.clone(),
-                is_from_fork: wire.is_cross_repository,
+                base: base.clone(),
+
                 labels: labels.clone(),
                 ..wire.requirements.into()
             }),
             profile: Profile {
-                branch: wire.head_ref_name,
+                branch,
                 branch_repository: wire
                     .head_repository
                     .map(|repository| repository.name_with_owner),
-                base: wire.base_ref_name,
+                base,
                 commit: summary.revision.head.clone(),
                 additions: wire.additions,
                 deletions: wire.deletions,
@@ -118,6 +121,7 @@ impl Pages {
             summary,
             details,
             author,
+            you: viewer.login.clone(),
             keeps_texts: scope.texts,
             cursors: Default::default(),
             threads: Vec::new(),
@@ -146,11 +150,12 @@ impl Pages {
     fn add(&mut self, lists: Lists) {
         let keeps_texts = self.keeps_texts;
         let author = self.author.clone();
+        let you = self.you.clone();
         self.prepend(List::Comments, lists.comments, |comment, details| {
-            comment.into_event(details, keeps_texts)
+            comment.into_event(details, &you, keeps_texts)
         });
         self.prepend(List::Reviews, lists.reviews, |review, details| {
-            review.into_event(details, keeps_texts)
+            review.into_event(details, &you, keeps_texts)
         });
         self.prepend(List::Commits, lists.commits, |node, details| {
             Some(node.commit.into_event(&details.profile.base, &author))
@@ -186,8 +191,8 @@ impl Pages {
     }
 
     pub fn into_lookup(self) -> Lookup {
-        let Self { summary, mut details, author, threads, .. } = self;
-        threads::add(threads, &mut details);
+        let Self { summary, mut details, author, you, threads, .. } = self;
+        threads::add(threads, &you, &mut details);
         let head = NodeId(summary.revision.head.clone());
         // After a change of base, the list of commits can lack the head.
         if summary.pull.is_open()

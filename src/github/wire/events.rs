@@ -53,13 +53,12 @@ impl ReviewState {
 impl WireRemark {
     /// Returns the remark's event, and adds its edit to the details, and its text if that
     /// is wanted.
-    pub fn into_event(self, details: &mut Details, keeps_text: bool) -> Option<Event> {
+    pub fn into_event(self, details: &mut Details, you: &str, keeps_text: bool) -> Option<Event> {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
-        let class = self.body.as_deref().map(CommentClass::of);
+        let class = self.body.as_deref().map(|text| CommentClass::of(text, you));
         let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, class };
-        if let Some(text) = self
-            .body
-            .filter(|_| keeps_text && !remark.is_hidden && class != Some(CommentClass::Empty))
+        if let Some(text) =
+            self.body.filter(|text| keeps_text && !remark.is_hidden && !text.trim().is_empty())
         {
             details.texts.remarks.insert(self.id.clone(), text);
         }

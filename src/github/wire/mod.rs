@@ -2,6 +2,7 @@
 
 mod details;
 mod events;
+mod quotes;
 mod requirements;
 mod runs;
 mod summary;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use crate::pull::{Actor, NodeId};
 
 pub(super) use details::{Pages, WireDetails};
+pub(super) use quotes::WireQuote;
 pub(super) use requirements::WireMergeAnswer;
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireProbe, WireSummary};

@@ -28,6 +28,9 @@ pub struct WireSummary {
     merged_at: Option<Timestamp>,
     merged_by: Option<WireActor>,
     head_ref_oid: String,
+    pub head_ref_name: String,
+    pub base_ref_name: String,
+    is_cross_repository: bool,
     total_comments_count: Option<u32>,
     comment_count: Count,
     review_count: Option<Count>,
@@ -85,8 +88,9 @@ struct WireRepository {
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 enum WireDecision {
     Approved,
+    ChangesRequested,
     #[serde(other)]
-    Other,
+    ReviewRequired,
 }
 
 #[derive(Debug, Deserialize)]
@@ -168,6 +172,7 @@ impl WireSummary {
                 title: self.title,
                 state,
                 is_draft: self.is_draft,
+                own_branch: (!self.is_cross_repository).then_some(self.head_ref_name),
                 opened_at: self.created_at,
                 updated_at,
                 finished_at: finished_at(state, self.merged_at.or(self.closed_at), updated_at),
@@ -187,9 +192,11 @@ impl WireSummary {
                 mergeability: self.mergeable.into(),
                 decision: self.review_decision.map(|decision| match decision {
                     WireDecision::Approved => ReviewDecision::Approved,
-                    WireDecision::Other => ReviewDecision::NotApproved,
+                    WireDecision::ChangesRequested => ReviewDecision::ChangesRequested,
+                    WireDecision::ReviewRequired => ReviewDecision::ReviewRequired,
                 }),
                 is_queued: self.is_in_merge_queue,
+                base: self.base_ref_name,
                 base_tip: self.base_tip.and_then(|base| base.target?.oid),
             },
             suites: head.as_ref().and_then(Counts::suite_states),

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
-use crate::pull::{CommentClass, Details, Discussion, LineComment, NodeId, Thread, Timestamp};
+use crate::pull::{
+    CommentClass, Details, Discussion, LineComment, NodeId, Purpose, Thread, Timestamp,
+};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,8 +66,8 @@ impl WireLineComment {
         self.pull_request_review.as_ref().map(|review| review.id.clone())
     }
 
-    fn holds_only_commands(&self) -> bool {
-        self.body.as_deref().map(CommentClass::of) == Some(CommentClass::Commands)
+    fn class(&self, you: &str) -> Option<CommentClass> {
+        Some(CommentClass::of(self.body.as_deref()?, you))
     }
 
     /// Returns `None` unless the texts were asked for.
@@ -80,7 +82,7 @@ impl WireLineComment {
 }
 
 /// Adds the threads, oldest first, to the details.
-pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
+pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
     let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
     for wire in threads {
         let id = Some(wire.id.clone());
@@ -92,7 +94,9 @@ pub(super) fn add(threads: Vec<WireThread>, details: &mut Details) {
         comments.retain(|comment| !comment.is_minimized);
 
         if is_open && let Some(requirements) = &mut details.requirements {
-            let spoken = comments.iter().filter(|comment| !comment.holds_only_commands());
+            let spoken = comments.iter().filter(|comment| {
+                comment.class(you).is_none_or(|class| class.purpose != Purpose::Commands)
+            });
             let reviews = spoken.filter_map(WireLineComment::review).collect();
             requirements.open_threads.push(Thread { id, opener, reviews });
         }

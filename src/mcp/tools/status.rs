@@ -50,7 +50,15 @@ impl Tool for Status {
             log.store.map(|store| read::status(&store, &setup.config.ignore, &filter, &turns, now));
         let found = found.transpose()?.unwrap_or_default();
         notes.extend(log.caveats.iter().map(advice::caveat));
-        let text = |count| lines(&notes) + &status::text(&found, count, now, Screen::default());
+        let text = |limit| {
+            lines(&notes)
+                + &status::text(
+                    &found,
+                    status::Listed { is_all: false, limit },
+                    now,
+                    Screen::default(),
+                )
+        };
         let text = text(fit::most(found.overview.open.len(), text));
         notes.extend(status::footer(&found, now));
         Ok(Self::answer(&text, (&found).into(), notes))

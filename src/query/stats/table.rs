@@ -106,8 +106,10 @@ fn group_row(name: String, stats_rows: &[&StatsRow]) -> GroupRow {
     };
     let merged = stats_rows.iter().filter(went_in).count();
     let open = stats_rows.iter().filter(|row| row.state == State::Open).count();
-    let to_merge =
-        stats_rows.iter().filter(went_in).filter_map(|row| Some(row.finished_at? - row.ready_at?));
+    let to_merge = stats_rows
+        .iter()
+        .filter(went_in)
+        .filter_map(|row| Some(row.finished_at? - row.ready_at? - row.later_time_as_draft));
     GroupRow {
         name,
         opened: stats_rows.len(),

@@ -38,6 +38,7 @@ fn the_percentile_is_by_nearest_rank() {
 #[test]
 fn a_landing_counts_as_merged_and_times_run_from_being_ready() {
     let row = |state, has_landed, ready: Option<i64>, response: Option<i64>| StatsRow {
+        later_time_as_draft: TimeDelta::zero(),
         repository: key("github.com", "octo/app", 1).repository,
         state,
         has_landed,

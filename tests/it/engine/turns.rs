@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::case::Case;
-use crate::fake::{DAY, HOUR};
+use crate::fake::{DAY, HOUR, World};
 use crate::rig::Rig;
 
 /// Each row starts from a new pull request, which is judged by a first check and by a later one.
@@ -20,6 +20,22 @@ macro_rules! turns {
 impl Case {
     fn approve(&mut self) {
         self.review("carol", "APPROVED");
+    }
+
+    fn only_read(&mut self) {
+        self.rig.world.repositories[0].permission = "READ";
+    }
+
+    fn require_review(&mut self) {
+        self.protect(|rules| rules.approvals = 1);
+    }
+
+    fn in_own_repository(&mut self) {
+        self.rig.world.repositories[0].name = "Mona/app".into();
+    }
+
+    fn approve_with_thread(&mut self) {
+        self.open_thread("carol", "This breaks the build").reviews[0].what = "APPROVED";
     }
 
     fn move_base(&mut self) {
@@ -39,7 +55,10 @@ fn each_reason() {
             => "you threads",
         protect(|it| it.up_to_date = true).approve().move_base() => "you behind",
         ask("carol").label("stale[bot]", "Stale") => "you marked_stale",
-        push() => "you no_reviewer",
+        require_review() => "you no_reviewer",
+        label("mona", "do-not-merge/Work-In-Progress") => "you draft",
+        label("mona", "🚧 WIP") => "you draft",
+        approve().run("test", "ACTION_REQUIRED") => "you workflow_approval",
         toggle_draft() => "you draft",
     }
 }
@@ -58,7 +77,7 @@ fn what_answers_a_reason() {
         approve().comment("carol") => "merge",
         ask("carol").label("stale[bot]", "Stale").comment("mona") => "them review",
         approve().enqueue("carol").dequeue("failed_checks").push() => "merge",
-        with(|case| case.rig.world.repositories[0].permission = "READ").push() => "them review",
+        label("mona", "swipe") => "them review",
     }
 }
 
@@ -76,7 +95,7 @@ fn ready_means_that_nothing_is_missing() {
         protect(|it| it.checks = vec!["test"]).approve() => "them checks",
         protect(|it| it.checks = vec!["test"]).approve()
             .run("test", "SUCCESS").run("lint", "FAILURE") => "merge",
-        approve().run("test", "ACTION_REQUIRED") => "them workflow_approval",
+        only_read().approve().run("test", "ACTION_REQUIRED") => "them workflow_approval",
         approve().with(|case| case.has_auto_merge = true) => "them auto_merge",
         approve().enqueue("carol") => "them queue",
         archive(true).mergeable("CONFLICTING") => "nobody",
@@ -107,7 +126,105 @@ fn a_stacked_pull_request_waits_for_its_parent() {
     rig.world.open("octo/app", "Child").review("carol", "APPROVED").base = "topic-1".into();
     assert_eq!(rig.open()[1]["waitingFor"], "parent");
     rig.world[0].merge("carol");
+    assert_eq!(rig.open()[0]["reasons"], json!(["retarget"]));
+    // The parent is pruned, and the base is still a dead end.
+    rig.world.wait(100 * DAY);
+    rig.news();
+    assert_eq!(rig.open()[0]["reasons"], json!(["retarget"]));
+    rig.world[1].base = "main".into();
     assert_eq!(rig.open()[0]["turn"], "merge");
+}
+
+#[test]
+fn a_finished_parent_leaves_a_dead_end_only_on_a_passing_branch() {
+    type Change = fn(&mut World);
+    let cases: [(&str, Change, &str); _] = [
+        ("part-1", |_| {}, "you"),
+        ("Release/2.0", |_| {}, "merge"),
+        ("part-1", |world| world[0].is_from_fork = true, "merge"),
+        ("part-1", |world| world.repositories[0].protection.approvals = 1, "merge"),
+        ("part-1", |world| world[1].created_at += DAY, "merge"),
+    ];
+    for (branch, change, turn) in cases {
+        let mut rig = Rig::new();
+        rig.world.open("octo/app", "Parent").branch = branch.into();
+        rig.world.open("octo/app", "Child").review("carol", "APPROVED").base = branch.into();
+        rig.world[0].merge("carol").wait(2 * DAY);
+        change(&mut rig.world);
+        assert_eq!(rig.open()[0]["turn"], turn, "{branch}");
+    }
+}
+
+#[test]
+fn agreement_and_words_for_others_need_no_answer_outside_the_threads() {
+    turns! {
+        say("carol", "LGTM") => "them review",
+        say("carol", "cc @erin") => "them review",
+        say("carol", "@erin agreed. @mona, please rebase") => "you unanswered",
+        comment("carol").say("dave", "LGTM") => "you unanswered",
+        open_thread("carol", "LGTM") => "you unanswered",
+        approve_with_thread() => "you unanswered",
+        approve_with_thread().resolve_threads() => "merge",
+        approve_with_thread().review("dave", "APPROVED") => "merge",
+        comment("dave").approve().dismiss_approvals("dave") => "you unanswered",
+    }
+}
+
+#[test]
+fn you_are_told_to_ask_only_where_github_wants_a_review() {
+    turns! {
+        push() => "them review",
+        require_review().only_read() => "them review",
+        require_review().toggle_draft() => "you draft",
+        require_review().review("carol", "CHANGES_REQUESTED").days(2) => "you changes_requested",
+        require_review().review("carol", "CHANGES_REQUESTED").days(2).push() => "them review",
+        require_review().review("carol", "CHANGES_REQUESTED").push().days(1) => "you no_reviewer",
+        require_review().say("carol", "LGTM") => "them review",
+        require_review().say("carol", "LGTM").days(1) => "you no_reviewer",
+        require_review().say("carol", "LGTM").ask("carol").days(1) => "them review",
+    }
+}
+
+#[test]
+fn your_own_repository_needs_no_approval_unless_a_person_was_asked() {
+    turns! {
+        in_own_repository() => "merge",
+        in_own_repository().ask("rabbit[bot]") => "merge",
+        in_own_repository().ask("carol").unask("carol") => "them review",
+        in_own_repository().require_review() => "you no_reviewer",
+        in_own_repository().review("carol", "CHANGES_REQUESTED").push() => "them review",
+    }
+}
+
+#[test]
+fn copilot_answers_for_you_under_either_login() {
+    let mut case = Case::unchecked();
+    case.author = Some("copilot-swe-agent[bot]");
+    case.by_agent();
+    case.review("carol", "CHANGES_REQUESTED").comment("Copilot[bot]");
+    assert_eq!(case.verdict(), "them review");
+}
+
+#[test]
+fn the_wait_in_the_queue_begins_there() {
+    let mut case = Case::watched();
+    case.review("carol", "APPROVED").wait(DAY).enqueue("carol");
+    assert_eq!(case.rig.open()[0]["since"], "2020-03-03T09:03:00Z");
+}
+
+#[test]
+fn comments_that_an_older_release_classed_are_classed_again_in_silence() {
+    let mut case = Case::unchecked();
+    for _ in 0..120 {
+        case.say("carol", "LGTM");
+    }
+    case.check();
+    case.rig.sql("UPDATE events SET act = replace(act, 'agreement', 'prose')");
+    case.rig.sql(
+        "UPDATE pull_requests SET totals = json_set(totals, '$.fetcher.version', 1),
+                      facts = json_set(facts, '$.last_fetch.fetcher.version', 1)",
+    );
+    assert_eq!((case.check().as_str(), case.verdict().as_str()), ("", "them review"));
 }
 
 #[test]
@@ -164,7 +281,14 @@ fn your_move_dates_from_when_its_oldest_reason_arose() {
     assert_arises([open_thread, Case::approve, approve_too], "threads");
     assert_arises([fall_behind, Case::approve, nothing], "behind");
     assert_arises(
-        [|case| _ = case.ask("erin"), |case| _ = case.unask("erin"), nothing],
+        [
+            |case| {
+                case.require_review();
+                case.ask("erin");
+            },
+            |case| _ = case.unask("erin"),
+            nothing,
+        ],
         "no_reviewer",
     );
 }

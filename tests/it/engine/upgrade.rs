@@ -116,3 +116,26 @@ fn an_upgrade_brings_up_no_failure_that_only_the_new_queries_see() {
     rig.world[3].push().run("lint", "FAILURE");
     assert_eq!(rig.news(), ["ci_failed 4"]);
 }
+
+#[test]
+fn the_migration_takes_time_as_a_draft_out_of_the_waits() {
+    let mut rig = restored(FORMAT_3);
+    let id = rig.sql("SELECT min(id) FROM archive WHERE totals IS NOT NULL").remove(0);
+    rig.sql(&format!(
+        "UPDATE archive SET ready_at = '2019-01-01T00:00:00Z', response_seconds = 5 * 60,
+             first_response_at = '2019-01-01T00:05:00Z', finished_at = '2019-01-01T00:09:00Z'
+         WHERE id = {id}"
+    ));
+    for (minute, kind) in
+        [(1, "converted_to_draft"), (3, "ready_for_review"), (8, "converted_to_draft")]
+    {
+        rig.sql(&format!(
+            "INSERT INTO events (pull_id, node_id, at, type, actor, role, is_review, is_gone, is_judged, act)
+             VALUES ({id}, {minute}, '2019-01-01T00:0{minute}:00Z', '{kind}', 'mona', 'you', 0, 0, 1, '\"{kind}\"')"
+        ));
+    }
+    migrate(&mut rig);
+    let waits = rig
+        .sql(&format!("SELECT response_seconds, draft_seconds FROM pull_requests WHERE id = {id}"));
+    assert_eq!(waits, ["180|180"]);
+}

@@ -63,6 +63,11 @@ fn node(world: &World, id: &str) -> Value {
         _ if Refusal::of(&pull).is_some() => pull,
         "PR" => pull,
         "threads" => thread(world, number(1), number(2)),
+        "reviews" => review(world, number(1), number(2)),
+        "comments" => match world[number(1)].comments.get(number(2)) {
+            Some(comment) => remark(world, number(1), "comments", number(2), comment),
+            None => json!({ "refusal": "Deleted" }),
+        },
         _ => panic!("the fake does not model the node {id}"),
     }
 }
@@ -105,7 +110,7 @@ fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value 
         "title" => pull.title.as_str().into(),
         "state" => pull.state.into(),
         "isDraft" => pull.is_draft.into(),
-        "author" => actor(world, if pull.is_by_agent { "copilot[bot]" } else { &pull.owner }),
+        "author" => actor(world, pull.author()),
         "viewerDidAuthor" => (!pull.is_by_agent && pull.owner == world.viewer).into(),
         "createdAt" => time(pull.created_at).into(),
         "updatedAt" => time(pull.updated_at).into(),
@@ -186,6 +191,7 @@ fn remark(world: &World, index: usize, list: &str, place: usize, deed: &Deed) ->
     let pull = &world[index];
     let repository = &world.repositories[pull.repository].name;
     json!({
+        "__typename": "IssueComment",
         "id": format!("{list}_{index}_{place}"),
         "url": format!("https://{}/{repository}/pull/{}#{list}-{place}", world.host, pull.number),
         "createdAt": time(deed.at),
@@ -200,11 +206,14 @@ fn remark(world: &World, index: usize, list: &str, place: usize, deed: &Deed) ->
 fn review(world: &World, index: usize, place: usize) -> Value {
     let deed = &world[index].reviews[place];
     let threads = world[index].threads.iter().filter(|thread| thread.review == place);
+    let lines: Vec<_> =
+        threads.map(|thread| json!({ "body": thread.text, "isMinimized": false })).collect();
     let mut review = remark(world, index, "reviews", place, deed);
     review["state"] = deed.what.into();
     review["submittedAt"] = time(deed.at).into();
     review["authorCanPushToRepository"] = has_write_access(&deed.by).into();
-    review["comments"] = json!({ "totalCount": threads.count() });
+    review["comments"] = json!({ "totalCount": lines.len(), "nodes": lines });
+    review["__typename"] = "PullRequestReview".into();
     review
 }
 

@@ -24,6 +24,8 @@ pub struct Pull {
     pub owner: String,
     /// A coding agent opened the pull request for the owner, so only search finds it.
     pub is_by_agent: bool,
+    /// Who opened the pull request, if that is neither the owner nor the usual agent.
+    pub author: Option<&'static str>,
     pub sight: Sight,
     pub state: &'static str,
     pub mergeable: &'static str,
@@ -78,6 +80,10 @@ pub fn has_write_access(login: &str) -> bool {
 impl Pull {
     pub fn is_open(&self) -> bool {
         self.state == "OPEN"
+    }
+
+    pub fn author(&self) -> &str {
+        self.author.unwrap_or(if self.is_by_agent { "copilot[bot]" } else { &self.owner })
     }
 
     pub fn hash(&self, commit: usize) -> String {
@@ -166,7 +172,7 @@ impl Pull {
     pub fn ask(&mut self, reviewer: &str) -> &mut Self {
         self.asked.retain(|name| name != reviewer);
         self.asked.push(reviewer.into());
-        let by = if self.is_by_agent { "copilot[bot]".into() } else { self.owner.clone() };
+        let by = self.author().to_owned();
         self.event("ReviewRequestedEvent", &by, reviewer)
     }
 

@@ -83,6 +83,8 @@ fn a_snoozed_pull_request_wakes_at_its_next_news_other_than_stale() {
     sandbox.ok("snooze lib#1 --until 3d");
     sandbox.github().wait(20 * DAY);
     assert!(sandbox.news("").contains(&"stale octo/lib#1".into()) && !is_shown());
+    assert!(sandbox.ok("status").contains("Not shown: 1 snoozed."));
+    assert!(sandbox.ok("status --all").contains("Add spans"));
     sandbox.ok("snooze lib#1 --off");
     assert!(is_shown());
 

@@ -126,6 +126,7 @@ fn a_backlog_leaves_out_what_was_overtaken() {
 
     💬 New comments (1):
       octo/app#1 — A change (by carol, 2 minutes ago; already merged)
+        │ What about Windows?
 
     💚 Checks pass again (1):
       octo/app#2 — A change

@@ -107,3 +107,23 @@ fn the_page_escapes_titles_and_loads_nothing() {
         assert!(!page.contains(loader), "{loader}");
     }
 }
+
+#[test]
+fn later_time_as_a_draft_is_no_wait() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    github.open("octo/app", "A change").toggle_draft().wait(10 * DAY).toggle_draft();
+    github[0]
+        .wait(2 * HOUR)
+        .comment("carol")
+        .toggle_draft()
+        .wait(DAY)
+        .toggle_draft()
+        .wait(HOUR)
+        .merge("carol");
+    drop(github);
+    sandbox.ok("backfill --details");
+    let row = sandbox.json("stats --since 2020-01-01")["rows"][0].take();
+    let hours = |name: &str| row[name]["median"].as_f64().unwrap().round();
+    assert_eq!([hours("hoursToFirstResponse"), hours("hoursToMerge")], [2.0, 3.0]);
+}

@@ -10,6 +10,7 @@ mod hardening;
 mod history;
 mod mcp;
 mod notifying;
+mod quotes;
 mod sandbox;
 mod schedule;
 mod terminal;

@@ -113,12 +113,16 @@ mod desktop {
             Vec::from_iter(received.try_iter())
         };
 
-        sandbox.github()[1].run("<b>lint</b>", "FAILURE");
+        sandbox.github()[1].run("<b>lint</b>", "FAILURE").comment("dave");
         let popups = notify();
         assert_eq!((popups.len(), popups[0].0.as_str()), (2, "octo/app#1 — A change"));
-        assert!(popups[1].1.contains("&lt;b&gt;lint"), "{popups:?}");
+        for part in ["&lt;b&gt;lint", "What about Windows?", "https://github.com/octo/app/pull/2"] {
+            assert!(popups[1].1.contains(part), "{popups:?}");
+        }
         sandbox.github().open_many(6, |pull| _ = pull.comment("carol"));
-        assert_eq!(notify(), [("News on 6 pull requests".into(), "💬 New comments (6)".into())]);
+        let [(summary, body)] = &notify()[..] else { panic!("expected one summary") };
+        assert_eq!(summary, "News on 6 pull requests");
+        assert!(body.starts_with("octo/app#8: comment by carol\n"), "{body}");
         session.wait().unwrap();
     }
 }

@@ -11,7 +11,7 @@ use nix::sys::signal::Signal;
 use super::check::eventful;
 use super::hardening::signal;
 use super::sandbox::Sandbox;
-use crate::fake::Fault;
+use crate::fake::{DAY, Fault, START};
 
 struct Terminal {
     child: Child,
@@ -73,11 +73,30 @@ fn long_work_shows_progress_and_an_interrupt_erases_it() {
 }
 
 #[test]
-fn a_narrow_terminal_keeps_titles_readable() {
-    let sandbox = eventful();
+fn status_is_a_table_in_which_no_need_is_cut() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    github.wait(chrono::Utc::now().timestamp() - START - 3 * DAY);
+    github
+        .open("octo/app", "修复在重置之后重新上传时丢失的文件 🎉 and a tail that is too long")
+        .run("lint", "FAILURE");
+    github.open("fork/app", "A draft").toggle_draft().mergeable = "CONFLICTING";
+    github
+        .open("octo/documentation", "Fix")
+        .open_thread("carol", "Why?")
+        .review("dave", "CHANGES_REQUESTED");
+    github[2]
+        .run("a-check-with-a-name-that-is-longer-than-any-column-on-a-narrow-screen", "FAILURE");
+    drop(github);
     sandbox.ok("check");
-    let mut status = sandbox.prwatch("status");
-    status.env("NO_COLOR", "1");
-    let seen = Terminal::run(status, 60).finish();
-    assert!(seen.contains("Bump the minimum Rust version") && seen.contains("Cache templates"));
+    let at_width = |columns| {
+        let mut status = sandbox.prwatch("status");
+        status.env("NO_COLOR", "1");
+        without_links(&Terminal::run(status, columns).finish())
+    };
+    assert_snapshot!(at_width(60) + "\n" + &at_width(120));
+}
+
+fn without_links(text: &str) -> String {
+    text.split("␛]8;;").map(|part| part.split_once("␛\\").map_or(part, |(_, rest)| rest)).collect()
 }

@@ -1,21 +1,25 @@
-//! Whose move it is. Each reason and each thing to wait for is one function over stored facts.
+//! Whose move it is on a pull request of your own, and what it waits for.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod reasons;
 
-use super::conversation::{Conversation, Entry};
-use super::{
-    ChecksState, Reason, Situation, Turn, Verdict, VerdictDetails, WaitingFor, is_failure_early,
-    milestones, signals,
-};
+use std::collections::BTreeSet;
+
 use crate::pull::{
-    Event, EventKind, Facts, Feature, MergeRequirements, MergeState, NodeId, Permission,
-    PullRequest, ReviewDecision, Role, Roles, Timeline, Timestamp,
+    Event, EventKind, Facts, Feature, MergeRequirements, MergeState, Permission, PullRequest,
+    ReviewDecision, Reviewer, Role, Roles, Timeline, Timestamp,
+};
+use crate::turn::conversation::{Conversation, Entry};
+use crate::turn::stack;
+use crate::turn::{
+    ChecksState, Situation, Turn, Verdict, VerdictDetails, WaitingFor, milestones, signals,
 };
 
-/// The numbers of your open pull requests, by their repository and their branch in it.
-pub type Branches = BTreeMap<(NodeId, String), u32>;
-
-pub fn author_verdict(situation: &Situation, checks: &ChecksState, branches: &Branches) -> Verdict {
+/// `neighbours` are those of your pull requests that this one may be stacked on.
+pub fn author_verdict(
+    situation: &Situation,
+    checks: &ChecksState,
+    neighbours: &[&PullRequest],
+) -> Verdict {
     let Situation { pull, facts, timeline, roles, lacks, .. } = situation;
     let unread = MergeRequirements::default();
     let case = Case {
@@ -26,7 +30,9 @@ pub fn author_verdict(situation: &Situation, checks: &ChecksState, branches: &Br
         talk: Conversation::new(timeline, roles),
         roles,
         checks,
-        branches,
+        parent: stack::parent(pull, facts, neighbours),
+        is_in_own_repository: situation.is_in_own_repository(),
+        now: situation.now,
         lacks,
         is_outdated: situation.are_details_outdated || checks.is_outdated,
     };
@@ -50,7 +56,7 @@ pub fn author_verdict(situation: &Situation, checks: &ChecksState, branches: &Br
             .iter()
             .map(|(_, since)| *since)
             .min()
-            .unwrap_or_else(|| case.start_of_wait()),
+            .unwrap_or_else(|| case.start_of(waiting_for)),
         reasons: reasons.into_iter().map(|(reason, _)| reason).collect(),
         ci: case.checks.ci,
         details: case.details(waiting_for),
@@ -66,101 +72,12 @@ struct Case<'a> {
     talk: Conversation<'a>,
     roles: &'a Roles<'a>,
     checks: &'a ChecksState,
-    branches: &'a Branches,
+    parent: Option<&'a PullRequest>,
+    is_in_own_repository: bool,
+    now: Timestamp,
     lacks: &'a BTreeSet<Feature>,
     /// Something changed that could not be fetched.
     is_outdated: bool,
-}
-
-/// The reasons. Each function returns since when its reason applies.
-impl Case<'_> {
-    fn reasons(&self) -> Vec<(Reason, Timestamp)> {
-        [
-            (Reason::Conflict, self.facts.conflict_since),
-            (Reason::CiFailed, self.ci_failed()),
-            (Reason::Dequeued, self.ejection().map(|(event, _)| event.at)),
-            (Reason::ChangesRequested, self.changes_requested()),
-            (Reason::Unanswered, self.open_questions().first().map(|question| question.event.at)),
-            (Reason::Threads, self.bot_threads().into_iter().chain(self.blocking_threads()).min()),
-            (Reason::Behind, self.behind()),
-            (Reason::MarkedStale, self.stale_label().map(|event| event.at)),
-            (Reason::NeedsYourReview, self.needs_your_review()),
-            (Reason::NoReviewer, self.no_reviewer()),
-            (Reason::Draft, self.draft()),
-        ]
-        .into_iter()
-        .filter_map(|(reason, since)| Some((reason, since?)))
-        .collect()
-    }
-
-    fn ci_failed(&self) -> Option<Timestamp> {
-        let is_excused = is_failure_early(&self.checks.lines)
-            || (self.is_approved() && self.checks.failing().all(|line| line.is_optional));
-        let times = self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at));
-        times.min().filter(|_| !is_excused)
-    }
-
-    fn ejection(&self) -> Option<(&Event, String)> {
-        let event = self.last_move_in_queue()?;
-        Some((event, signals::ejection(event, self.roles)?))
-    }
-
-    fn changes_requested(&self) -> Option<Timestamp> {
-        self.talk.unanswered_requests().next().map(|request| request.event.at)
-    }
-
-    fn open_questions(&self) -> Vec<Entry<'_>> {
-        self.talk.open_questions(&self.requirements.open_threads)
-    }
-
-    fn bot_threads(&self) -> Option<Timestamp> {
-        let mut reviews = self.talk.unanswered().iter().filter(|entry| entry.role == Role::Bot);
-        reviews.find(|entry| self.opened_an_open_thread(entry.event)).map(|entry| entry.event.at)
-    }
-
-    fn blocking_threads(&self) -> Option<Timestamp> {
-        let is_blocked = self.requirements.rules.requires_resolved_threads
-            && !self.requirements.open_threads.is_empty();
-        let oldest = self.timeline.events.iter().find(|event| self.opened_an_open_thread(event));
-        let approved_at = self.approved_at().filter(|_| is_blocked)?;
-        Some(oldest.map_or(approved_at, |review| review.at.max(approved_at)))
-    }
-
-    fn behind(&self) -> Option<Timestamp> {
-        let (state, since) = self.facts.merge_state?;
-        Some(self.approved_at().filter(|_| state == MergeState::Behind)?.max(since))
-    }
-
-    fn stale_label(&self) -> Option<&Event> {
-        let labels = signals::stale_labels(self.timeline, &self.requirements.labels, self.roles);
-        labels.filter(|event| !self.talk.has_answered(event)).min_by_key(|event| event.at)
-    }
-
-    fn needs_your_review(&self) -> Option<Timestamp> {
-        let is_asked = self
-            .requirements
-            .reviewers
-            .iter()
-            .any(|reviewer| self.roles.is_viewer(&reviewer.as_actor()));
-        is_asked.then(|| {
-            self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at)
-        })
-    }
-
-    fn no_reviewer(&self) -> Option<Timestamp> {
-        let is_unattended = !self.pull.is_draft
-            && self.requirements.reviewers.is_empty()
-            && self.talk.responses().next().is_none();
-        let may_ask = self.requirements.permission > Permission::Read;
-        let since = self
-            .last_or_opening(&EventKind::ReadyForReview)
-            .max(self.last_or_opening(&EventKind::ReviewRequestRemoved));
-        (is_unattended && may_ask).then_some(since)
-    }
-
-    fn draft(&self) -> Option<Timestamp> {
-        self.pull.is_draft.then(|| self.last_or_opening(&EventKind::ConvertedToDraft))
-    }
 }
 
 /// What a pull request can wait for.
@@ -178,7 +95,7 @@ impl Case<'_> {
             (WaitingFor::WorkflowApproval, self.checks.awaits_approval),
             (WaitingFor::Review, !self.is_approved()),
             (WaitingFor::Checks, self.awaits_checks()),
-            (WaitingFor::Parent, self.parent().is_some()),
+            (WaitingFor::Parent, self.parent.is_some_and(PullRequest::is_open)),
             (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
             (WaitingFor::AutoMerge, self.requirements.has_auto_merge),
         ])
@@ -201,11 +118,6 @@ impl Case<'_> {
             && self.pull.is_draft
             && self.request_for_your_review().is_none()
             && self.needs_your_review().is_none()
-    }
-
-    fn parent(&self) -> Option<u32> {
-        let base = (self.pull.key.repository.id.clone(), self.requirements.base.clone());
-        self.branches.get(&base).copied().filter(|number| *number != self.pull.key.number)
     }
 
     fn is_blocked(&self) -> bool {
@@ -238,10 +150,25 @@ impl Case<'_> {
         let decisive = match self.facts.merge_status.decision {
             // The base may require several approvals.
             Some(ReviewDecision::Approved) => approvals.last(),
-            Some(ReviewDecision::NotApproved) => None,
+            Some(ReviewDecision::ChangesRequested | ReviewDecision::ReviewRequired) => None,
             None => approvals.find(|entry| entry.role != Role::Bot && entry.has_write_access()),
         };
-        decisive.filter(|_| !is_vetoed).map(|approval| approval.event.at)
+        match decisive {
+            _ if is_vetoed => None,
+            Some(approval) => Some(approval.event.at),
+            None => self.needs_no_approval().then_some(self.pull.opened_at),
+        }
+    }
+
+    fn needs_no_approval(&self) -> bool {
+        let is_person = |reviewer: &Reviewer| self.roles.is_person(&reviewer.as_actor());
+        let request = self
+            .talk
+            .last(|kind| matches!(kind, EventKind::ReviewRequested(asked) if is_person(asked)));
+        self.is_in_own_repository
+            && self.facts.merge_status.decision.is_none()
+            && request.is_none()
+            && !self.requirements.reviewers.iter().any(is_person)
     }
 
     fn opened_an_open_thread(&self, review: &Event) -> bool {
@@ -274,6 +201,13 @@ impl Case<'_> {
         self.talk.last(|other| other == act).map_or(self.pull.opened_at, |entry| entry.event.at)
     }
 
+    fn start_of(&self, waiting_for: Option<WaitingFor>) -> Timestamp {
+        match self.talk.last(|kind| *kind == EventKind::Queued) {
+            Some(queued) if waiting_for == Some(WaitingFor::Queue) => queued.event.at,
+            _ => self.start_of_wait(),
+        }
+    }
+
     fn start_of_wait(&self) -> Timestamp {
         let start = self.talk.start_of_wait();
         start.map_or_else(|| self.last_or_opening(&EventKind::ReadyForReview), |event| event.at)
@@ -301,7 +235,7 @@ impl Case<'_> {
             open_threads: self.requirements.open_threads.len(),
             stale_label: self.stale_label().and_then(Event::detail).map(Into::into),
             dequeue_reason: self.ejection().map(|(_, reason)| reason),
-            parent: self.parent(),
+            parent: self.parent.map(|parent| parent.key.number),
             lacks_right_to_merge: self.requirements.permission < Permission::Write,
             is_unconfirmed: self.is_outdated
                 || (waiting_for == Some(WaitingFor::Rule) && !self.is_blocked()),

@@ -1,0 +1,89 @@
+//! Which lines a report of news has, and in which order.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::diff::{Delta, Kind};
+use crate::pull::Key;
+use crate::query::Unseen;
+
+/// Only so many of the newest lines get a quote.
+const MAX_QUOTES: usize = 50;
+
+/// The deltas of one line, newest first. Only comments on one pull request share a line.
+pub(super) type Line<'a> = Vec<&'a Delta>;
+
+/// Returns the lines under each heading, for the deltas that are `wanted` and not overtaken.
+pub(super) fn by_kind(
+    unseen: &Unseen,
+    wanted: impl Fn(&Delta) -> bool,
+) -> BTreeMap<Kind, Vec<Line<'_>>> {
+    let mut deltas: Vec<_> = not_overtaken(&unseen.deltas).filter(|delta| wanted(delta)).collect();
+    deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));
+    let mut sections = BTreeMap::<Kind, Vec<Line>>::new();
+    let mut line_of_comments = BTreeMap::<&Key, usize>::new();
+    for delta in deltas {
+        let lines = sections.entry(delta.kind).or_default();
+        let mut line = lines.len();
+        if delta.kind == Kind::Commented {
+            line = *line_of_comments.entry(&delta.key).or_insert(line);
+        }
+        match lines.get_mut(line) {
+            Some(line) => line.push(delta),
+            None => lines.push(vec![delta]),
+        }
+    }
+    sections
+}
+
+/// Returns the deltas whose comment or review a report quotes.
+pub fn to_quote(unseen: &Unseen) -> Vec<&Delta> {
+    let is_remark = |delta: &Delta| {
+        matches!(
+            delta.kind,
+            Kind::Commented | Kind::Approved | Kind::ChangesRequested | Kind::BotReview
+        )
+    };
+    let mut latest: Vec<_> =
+        by_kind(unseen, is_remark).into_values().flatten().map(|line| line[0]).collect();
+    latest.sort_by_key(|delta| Reverse((delta.occurred_at, delta.id)));
+    latest.truncate(MAX_QUOTES);
+    latest
+}
+
+/// Leaves out what a later delta of the same pull request has made moot.
+fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
+    // Only a reviewer's own approval overtakes their request for changes.
+    let identity =
+        |kind, delta: &Delta| (kind, (kind == Kind::Approved).then(|| delta.actor.clone()));
+    // The deltas are in order, so the map keeps the latest of each kind.
+    let latest: BTreeMap<_, _> = deltas
+        .iter()
+        .map(|delta| ((&delta.login, &delta.key, identity(delta.kind, delta)), delta))
+        .collect();
+    deltas.iter().filter(move |delta| {
+        let is_followed_by = |kind| {
+            latest.get(&(&delta.login, &delta.key, identity(kind, delta))).is_some_and(|later| {
+                match delta.kind {
+                    // After a failed request, a review can be logged later than the merge
+                    // that it led to.
+                    Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
+                        delta.occurred_at <= later.occurred_at
+                    }
+                    _ => delta.id < later.id,
+                }
+            })
+        };
+        let is_undone = match delta.kind {
+            Kind::Commented => return true,
+            Kind::CiFailed => is_followed_by(Kind::CiRecovered),
+            Kind::CiRecovered => is_followed_by(Kind::CiFailed),
+            Kind::Conflict => is_followed_by(Kind::ConflictResolved),
+            Kind::ConflictResolved => is_followed_by(Kind::Conflict),
+            Kind::ChangesRequested => is_followed_by(Kind::Approved),
+            Kind::Closed => is_followed_by(Kind::Landed),
+            _ => false,
+        };
+        !(is_undone || is_followed_by(Kind::Merged) || is_followed_by(Kind::Closed))
+    })
+}

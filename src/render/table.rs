@@ -1,0 +1,136 @@
+//! The entries of `status` on a terminal, in columns that the eye can run down.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::screen::{MIN_TITLE_WIDTH, clip, clip_start, wrap};
+use super::{Screen, Tone, plain, stats, verdict};
+use crate::pull::{Key, Timestamp};
+use crate::query::Overview;
+use crate::store::Open;
+
+const GAP: &str = "  ";
+/// With fewer columns than this for the need and the title, each entry takes two lines.
+const ROOM_FOR_ONE_LINE: usize = 70;
+
+pub(super) struct Table {
+    /// The repositories that go by each name without an owner.
+    owners: BTreeMap<String, BTreeSet<String>>,
+    now: Timestamp,
+    /// The width of the terminal, and of the widest cell in each column.
+    width: usize,
+    keys: usize,
+    ages: usize,
+    needs: usize,
+    titles: usize,
+}
+
+struct Cells {
+    key: String,
+    age: String,
+    need: String,
+    title: String,
+}
+
+impl Table {
+    pub fn new<'a>(
+        all: &Overview,
+        shown: impl Iterator<Item = &'a Open>,
+        width: usize,
+        now: Timestamp,
+    ) -> Self {
+        let mut table =
+            Self { owners: BTreeMap::new(), now, width, keys: 0, ages: 0, needs: 0, titles: 0 };
+        for Open { pull, .. } in &all.open {
+            let owners = table.owners.entry(short_name(&pull.key).to_lowercase()).or_default();
+            owners.insert(pull.key.repository.to_string());
+        }
+        for open in shown {
+            let cells = table.cells(open);
+            table.keys = table.keys.max(cells.key.width());
+            table.ages = table.ages.max(cells.age.width());
+            table.needs = table.needs.max(cells.need.width());
+            table.titles = table.titles.max(cells.title.width());
+        }
+        table
+    }
+
+    pub fn entry(&self, open: &Open, screen: Screen) -> String {
+        let cells = self.cells(open);
+        let link = screen.link(
+            &clip_start(&cells.key, self.width.saturating_sub(GAP.len())),
+            &open.pull.key.url(),
+        );
+        let room = self.width.saturating_sub(self.keys + self.ages + 3 * GAP.len());
+        if room >= ROOM_FOR_ONE_LINE {
+            self.one_line(&link, &cells, room, screen)
+        } else {
+            self.two_lines(&link, &cells, screen)
+        }
+    }
+
+    fn cells(&self, open: &Open) -> Cells {
+        let key = &open.pull.key;
+        let is_ambiguous =
+            self.owners.get(&short_name(key).to_lowercase()).is_some_and(|owners| owners.len() > 1);
+        let key = if is_ambiguous {
+            key.to_string()
+        } else {
+            format!("{}#{}", short_name(key), key.number)
+        };
+        let need = verdict::points(&open.verdict).into_iter().chain(verdict::asides(open));
+        Cells {
+            key: plain(&key).into(),
+            age: stats::time(Some(self.now - open.verdict.since)),
+            need: plain(&Vec::from_iter(need).join(", ")).into(),
+            title: plain(&open.pull.title).into(),
+        }
+    }
+
+    fn one_line(&self, link: &str, cells: &Cells, room: usize, screen: Screen) -> String {
+        let room = room - GAP.len();
+        let kept_for_titles = self.titles.min(MIN_TITLE_WIDTH.max(room * 2 / 5));
+        let needs = self.needs.min(room - kept_for_titles);
+        let lines = wrap(&cells.need, needs, true);
+        let title = screen.paint(&clip(&cells.title, room - needs), Tone::Faint);
+        let mut text = format!(
+            "{GAP}{link}{}{GAP}{}{GAP}{}{}{GAP}{title}\n",
+            padding(&cells.key, self.keys),
+            self.age(cells, screen),
+            lines[0],
+            padding(&lines[0], needs),
+        );
+        let indent = self.keys + self.ages + 3 * GAP.len();
+        text.extend(lines[1..].iter().map(|line| format!("{:indent$}{line}\n", "")));
+        text
+    }
+
+    fn two_lines(&self, link: &str, cells: &Cells, screen: Screen) -> String {
+        // One long key must not leave all the titles without room.
+        let keys = self.keys.min(self.width / 3).max(cells.key.width());
+        let beside_key = self.width.saturating_sub(keys + 2 * GAP.len());
+        let (joint, room) = if beside_key >= cells.title.width().min(MIN_TITLE_WIDTH) {
+            (padding(&cells.key, keys) + GAP, beside_key)
+        } else {
+            (format!("\n{GAP}{GAP}"), self.width.saturating_sub(2 * GAP.len()))
+        };
+        let title = screen.paint(&clip(&cells.title, room), Tone::Faint);
+        let indent = self.ages + 3 * GAP.len();
+        let need = wrap(&cells.need, self.width.saturating_sub(indent), true)
+            .join(&format!("\n{:indent$}", ""));
+        format!("{GAP}{link}{joint}{title}\n{GAP}{GAP}{}{GAP}{need}\n", self.age(cells, screen))
+    }
+
+    fn age(&self, cells: &Cells, screen: Screen) -> String {
+        padding(&cells.age, self.ages) + &screen.paint(&cells.age, Tone::Faint)
+    }
+}
+
+fn short_name(key: &Key) -> &str {
+    key.repository.name.rsplit('/').next().unwrap_or_default()
+}
+
+fn padding(cell: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(cell.width()))
+}

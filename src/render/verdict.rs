@@ -1,0 +1,186 @@
+//! The wording of a verdict, wherever it is shown.
+
+use super::words;
+use crate::pull::Timestamp;
+use crate::store::Open;
+use crate::turn::{CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor};
+
+/// Says what is needed or awaited, from whom, and for how long.
+pub(super) fn note(open: &Open, now: Timestamp) -> String {
+    format!("{}; {}", points(&open.verdict).join(", "), wait(open, now))
+}
+
+/// Says whose move it is, and then what [`note`] says.
+pub(super) fn note_with_turn(open: &Open, now: Timestamp) -> String {
+    let turn = match open.verdict.turn {
+        Turn::You => "your move",
+        Turn::Merge => "ready to merge",
+        Turn::Them => "waiting on others",
+        Turn::Nobody => "nobody's move",
+    };
+    format!("{turn}: {}", note(open, now))
+}
+
+pub(super) fn wait(open: &Open, now: Timestamp) -> String {
+    let wait = words::duration(now - open.verdict.since);
+    Vec::from_iter([wait].into_iter().chain(asides(open))).join(", ")
+}
+
+/// Returns what is said of the wait besides its length.
+pub(super) fn asides(open: &Open) -> Vec<String> {
+    let mut asides = Vec::new();
+    if open.is_overdue {
+        asides.push("longer than usual here".into());
+    }
+    if open.is_snoozed {
+        asides.push("snoozed".into());
+    }
+    asides
+}
+
+/// Returns a phrase for each thing that the verdict rests on.
+pub(super) fn points(verdict: &Verdict) -> Vec<String> {
+    let details = &verdict.details;
+    let mut points: Vec<_> = match (verdict.turn, verdict.waiting_for) {
+        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, details)).collect(),
+        (Turn::Nobody, _) => vec!["its repository is archived".into()],
+        (_, Some(awaited)) => {
+            [waiting_for(awaited, verdict)].into_iter().chain(failures(details)).collect()
+        }
+        (_, None) => {
+            let maintainer =
+                details.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
+            [approval(details)].into_iter().chain(failures(details)).chain(maintainer).collect()
+        }
+    };
+    if details.open_threads > 0
+        && verdict.turn != Turn::Nobody
+        && !verdict.reasons.contains(&Reason::Threads)
+    {
+        points.push(reason(Reason::Threads, details));
+    }
+    if details.are_checks_forbidden && verdict.turn != Turn::Nobody {
+        points.push("the token may not read its checks".into());
+    }
+    points
+}
+
+fn reason(reason: Reason, details: &VerdictDetails) -> String {
+    let with = |text: &str, joint: &str, detail: &Option<String>| {
+        detail.as_ref().map_or(text.into(), |detail| format!("{text}{joint}{detail}"))
+    };
+    match reason {
+        Reason::Conflict => "has conflicts".into(),
+        Reason::CiFailed => failures(details).unwrap_or("checks failed".into()),
+        Reason::Dequeued => with("out of the merge queue", ": ", &details.dequeue_reason),
+        Reason::ChangesRequested if details.objectors.is_empty() => "changes requested".into(),
+        Reason::ChangesRequested => {
+            format!("{} requested changes", words::names(&details.objectors))
+        }
+        Reason::Unanswered if details.askers.is_empty() => "unanswered comment".into(),
+        Reason::Unanswered => format!("answer {}", words::names(&details.askers)),
+        Reason::Threads => words::count(details.open_threads, "open thread"),
+        Reason::Behind => "update the branch".into(),
+        Reason::MarkedStale => with(
+            "a bot marked it stale",
+            " with the label ",
+            &details.stale_label.clone().filter(|label| !label.eq_ignore_ascii_case("stale")),
+        ),
+        Reason::NeedsYourReview => "needs your review".into(),
+        Reason::WorkflowApproval => "let the workflows run".into(),
+        Reason::Retarget => match details.parent {
+            Some(number) => format!("change its base, since #{number} is finished"),
+            None => "change its base".into(),
+        },
+        Reason::NoReviewer => whom_to_ask(details),
+        Reason::Draft => "draft".into(),
+    }
+}
+
+fn whom_to_ask(details: &VerdictDetails) -> String {
+    let mut names = Vec::from_iter(&details.objectors);
+    if names.is_empty() {
+        names.extend(
+            details
+                .responders
+                .iter()
+                .filter(|name| !details.approvers.contains(name) && *name != "ghost"),
+        );
+    }
+    if !names.is_empty() {
+        format!("ask {} again", words::names(&names))
+    } else if details.approvers.is_empty() {
+        "ask for a review".into()
+    } else {
+        "ask for another review".into()
+    }
+}
+
+fn waiting_for(awaited: WaitingFor, verdict: &Verdict) -> String {
+    let details = &verdict.details;
+    match awaited {
+        WaitingFor::Queue => "in the merge queue".into(),
+        WaitingFor::Agent => "the agent is at work".into(),
+        WaitingFor::WorkflowApproval => "a maintainer must let the workflows run".into(),
+        WaitingFor::Review => review(details),
+        WaitingFor::Checks => pending_checks(verdict),
+        WaitingFor::Parent => details
+            .parent
+            .map_or("stacked on another".into(), |number| format!("stacked on #{number}")),
+        WaitingFor::Rule if details.is_unconfirmed => {
+            "GitHub has yet to say whether it can be merged".into()
+        }
+        WaitingFor::Rule => "a rule of the repository blocks the merge".into(),
+        WaitingFor::AutoMerge => "auto-merge is on".into(),
+    }
+}
+
+pub(super) fn pending_checks(verdict: &Verdict) -> String {
+    match check_names(&verdict.details, |line| line.state == Ci::Pending) {
+        Some(names) => format!("checks pending: {names}"),
+        None if verdict.details.are_checks_forbidden => "not all checks pass".into(),
+        None if verdict.details.awaits_workflow_approval => "a workflow awaits approval".into(),
+        None => "no check has reported yet".into(),
+    }
+}
+
+fn review(details: &VerdictDetails) -> String {
+    if !details.reviewers.is_empty() {
+        format!("review by {}", words::names(&details.reviewers))
+    } else if !details.objectors.is_empty() {
+        format!("needs a new review by {}", words::names(&details.objectors))
+    } else if !details.approvers.is_empty() {
+        format!("{}, and it needs another approval", approval(details))
+    } else if let Some(latest) = details.responders.first() {
+        format!("needs a review, last heard from {latest}")
+    } else {
+        "needs a review, and nobody is asked".into()
+    }
+}
+
+fn approval(details: &VerdictDetails) -> String {
+    match &details.approvers[..] {
+        [] => "needs no approval".into(),
+        names => format!("{} approved", words::names(names)),
+    }
+}
+
+pub(super) fn failures(details: &VerdictDetails) -> Option<String> {
+    let failing = |is_cancelled| {
+        check_names(details, |line| line.state == Ci::Failing && line.is_cancelled == is_cancelled)
+    };
+    let parts = [
+        failing(false).map(|names| names + " failed"),
+        failing(true).map(|names| names + " cancelled"),
+    ];
+    parts.into_iter().flatten().reduce(|all, part| format!("{all}, {part}"))
+}
+
+fn check_names(details: &VerdictDetails, test: impl Fn(&CheckLine) -> bool) -> Option<String> {
+    let name = |line: &CheckLine| {
+        if line.is_optional { format!("optional {}", line.name) } else { line.name.clone() }
+    };
+    let mut names: Vec<_> = details.checks.iter().filter(|line| test(line)).map(name).collect();
+    names.dedup();
+    (!names.is_empty()).then(|| words::names(&names))
+}

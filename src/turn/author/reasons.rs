@@ -1,0 +1,128 @@
+//! Why it is your move. Each function returns since when its reason applies.
+
+use chrono::TimeDelta;
+
+use super::Case;
+use crate::pull::{Event, EventKind, MergeState, Permission, ReviewDecision, Role, Timestamp};
+use crate::turn::conversation::Entry;
+use crate::turn::{Reason, is_failure_early, signals};
+
+/// A reviewer who has not come back for this long is to be asked again.
+const ASK_AGAIN_AFTER: TimeDelta = TimeDelta::days(1);
+
+impl Case<'_> {
+    pub(super) fn reasons(&self) -> Vec<(Reason, Timestamp)> {
+        [
+            (Reason::Conflict, self.facts.conflict_since),
+            (Reason::CiFailed, self.ci_failed()),
+            (Reason::Dequeued, self.ejection().map(|(event, _)| event.at)),
+            (Reason::ChangesRequested, self.changes_requested()),
+            (Reason::Unanswered, self.open_questions().first().map(|question| question.event.at)),
+            (Reason::Threads, self.bot_threads().into_iter().chain(self.blocking_threads()).min()),
+            (Reason::Behind, self.behind()),
+            (Reason::MarkedStale, self.stale_label().map(|event| event.at)),
+            (Reason::NeedsYourReview, self.needs_your_review()),
+            (Reason::WorkflowApproval, self.workflow_approval()),
+            (Reason::Retarget, self.parent.and_then(|parent| parent.finished_at)),
+            (Reason::NoReviewer, self.no_reviewer()),
+            (Reason::Draft, self.draft()),
+        ]
+        .into_iter()
+        .filter_map(|(reason, since)| Some((reason, since?)))
+        .collect()
+    }
+
+    fn ci_failed(&self) -> Option<Timestamp> {
+        let is_excused = is_failure_early(&self.checks.lines)
+            || (self.is_approved() && self.checks.failing().all(|line| line.is_optional));
+        let times = self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at));
+        times.min().filter(|_| !is_excused)
+    }
+
+    pub(super) fn ejection(&self) -> Option<(&Event, String)> {
+        let event = self.last_move_in_queue()?;
+        Some((event, signals::ejection(event, self.roles)?))
+    }
+
+    fn changes_requested(&self) -> Option<Timestamp> {
+        self.talk.unanswered_requests().next().map(|request| request.event.at)
+    }
+
+    pub(super) fn open_questions(&self) -> Vec<Entry<'_>> {
+        self.talk.open_questions(&self.requirements.open_threads)
+    }
+
+    fn bot_threads(&self) -> Option<Timestamp> {
+        let mut reviews = self.talk.unanswered().iter().filter(|entry| entry.role == Role::Bot);
+        reviews.find(|entry| self.opened_an_open_thread(entry.event)).map(|entry| entry.event.at)
+    }
+
+    fn blocking_threads(&self) -> Option<Timestamp> {
+        let is_blocked = self.requirements.rules.requires_resolved_threads
+            && !self.requirements.open_threads.is_empty();
+        let oldest = self.timeline.events.iter().find(|event| self.opened_an_open_thread(event));
+        let approved_at = self.approved_at().filter(|_| is_blocked)?;
+        Some(oldest.map_or(approved_at, |review| review.at.max(approved_at)))
+    }
+
+    fn behind(&self) -> Option<Timestamp> {
+        let (state, since) = self.facts.merge_state?;
+        Some(self.approved_at().filter(|_| state == MergeState::Behind)?.max(since))
+    }
+
+    pub(super) fn stale_label(&self) -> Option<&Event> {
+        let labels = signals::stale_labels(self.timeline, &self.requirements.labels, self.roles);
+        labels.filter(|event| !self.talk.has_answered(event)).min_by_key(|event| event.at)
+    }
+
+    pub(super) fn needs_your_review(&self) -> Option<Timestamp> {
+        let is_asked = self
+            .requirements
+            .reviewers
+            .iter()
+            .any(|reviewer| self.roles.is_viewer(&reviewer.as_actor()));
+        is_asked.then(|| {
+            self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at)
+        })
+    }
+
+    fn workflow_approval(&self) -> Option<Timestamp> {
+        if !self.checks.awaits_approval || self.requirements.permission < Permission::Write {
+            return None;
+        }
+        Some(
+            self.talk
+                .last(EventKind::is_push)
+                .map_or(self.pull.opened_at, |push| push.event.at.max(self.pull.opened_at)),
+        )
+    }
+
+    fn no_reviewer(&self) -> Option<Timestamp> {
+        let has_work_first = self.draft().is_some()
+            || self.changes_requested().is_some()
+            || !self.open_questions().is_empty();
+        let may_ask = self.requirements.permission > Permission::Read;
+        if has_work_first || !may_ask || !self.requirements.reviewers.is_empty() {
+            return None;
+        }
+        match self.facts.merge_status.decision? {
+            ReviewDecision::Approved => None,
+            ReviewDecision::ReviewRequired if self.talk.responses().next().is_none() => Some(
+                self.start_of_wait().max(self.last_or_opening(&EventKind::ReviewRequestRemoved)),
+            ),
+            ReviewDecision::ReviewRequired | ReviewDecision::ChangesRequested => {
+                let silence = self.now - self.talk.last_exchange().unwrap_or(self.pull.opened_at);
+                (silence >= ASK_AGAIN_AFTER).then(|| self.start_of_wait())
+            }
+        }
+    }
+
+    fn draft(&self) -> Option<Timestamp> {
+        if self.pull.is_draft {
+            return Some(self.last_or_opening(&EventKind::ConvertedToDraft));
+        }
+        let label =
+            self.requirements.labels.iter().find(|label| signals::names_work_in_progress(label))?;
+        Some(self.last_or_opening(&EventKind::Labeled(label.clone())))
+    }
+}

@@ -1,0 +1,67 @@
+//! The quotes under news of comments and reviews.
+
+use std::fs;
+
+use insta::assert_snapshot;
+
+use super::sandbox::Sandbox;
+use crate::fake::Fault;
+
+/// Returns a sandbox in which another reader's check has logged comments on four pull requests.
+fn talkative() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.github().open_many(4, |_| {});
+    sandbox.ok("check");
+    let mut github = sandbox.github();
+    let long =
+        format!("> Old\n\nThis \x1b[2Jbroke\u{202e} <!-- x -->it.\n{}", "More. ".repeat(999));
+    github[0].say("dave", "Thanks").say("carol", &long);
+    github[1].open_thread("carol", "Off by one").reviews[0].what = "CHANGES_REQUESTED";
+    github[2].say("erin", "Deleted");
+    github[3].say("erin", "Hidden");
+    drop(github);
+    sandbox.ok("check --reader cron --json");
+    sandbox.github()[2].comments.clear();
+    sandbox.github()[3].comments[0].is_hidden = true;
+    sandbox
+}
+
+#[test]
+fn the_latest_comment_of_a_line_is_quoted_and_never_stored() {
+    let sandbox = talkative();
+    assert_snapshot!(sandbox.ok("check"));
+    assert!(
+        !String::from_utf8_lossy(&fs::read(sandbox.database()).unwrap()).contains("Off by one")
+    );
+}
+
+#[test]
+fn quotes_cost_one_request_and_their_failure_is_no_warning() {
+    let sandbox = talkative();
+    let requests = |args| {
+        let before = sandbox.github().requests;
+        sandbox.ok(args);
+        sandbox.github().requests - before
+    };
+    requests("check --peek --json");
+    let without = requests("check --peek --json");
+    assert_eq!(requests("check --peek"), without + 1);
+    sandbox.github().faults =
+        vec![None; without].into_iter().chain([Some(Fault::BadGateway)]).collect();
+    let text = sandbox.ok("check --peek");
+    assert!(!text.contains('│') && !text.contains("Warning"), "{text}");
+    sandbox.configure("quotes = false");
+    assert_eq!(requests("check"), without);
+}
+
+#[test]
+fn notify_command_gets_the_address_and_quotes_only_on_request() {
+    for (setting, has_quotes) in [("", false), ("quotes = true", true)] {
+        let sandbox = talkative();
+        sandbox.configure(&format!("notify_command = ['tee', 'sent']\n{setting}"));
+        assert!(sandbox.ok("check --notify").contains("Off by one"));
+        let sent = fs::read_to_string(sandbox.path("sent")).unwrap();
+        assert!(sent.contains("https://github.com/octo/app/pull/2#reviews-0"), "{sent}");
+        assert_eq!(sent.contains("Off by one"), has_quotes);
+    }
+}
