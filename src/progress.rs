@@ -23,6 +23,7 @@ pub enum Stage {
     Listed(usize),
     ReadingDetails { done: usize, total: usize },
     ReadingChecks { done: usize, total: usize },
+    ReadingLogs,
     Retrying,
     Throttled(Duration),
     Backfilled { outcomes: usize, back_to: Timestamp },

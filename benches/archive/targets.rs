@@ -89,5 +89,14 @@ pub fn run() -> ExitCode {
     let times = side_by_side(5, [&|| backfill(&small), &|| backfill(&large)]);
     growth("`backfill` of 2,000 and 20,000, CPU time", times.map(|it| it.cpu_ms), 12.0);
 
+    let show = Machine::with_long_logs().prwatch("show 1");
+    println!("\n| Work | Time | Peak memory | Target |\n| --- | ---: | ---: | --- |");
+    println!(
+        "| `show` with five logs of 30 MB | {:.0} ms | {:.1} MB | {} |",
+        show.wall_ms,
+        show.peak_mb,
+        verdict(show.peak_mb < 100.0)
+    );
+
     if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -8,7 +8,7 @@ use crate::config::Setup;
 use crate::engine::{Engine, Shown};
 use crate::error::{Exit, Result};
 use crate::github::Gh;
-use crate::pull::{Paging, Timestamp};
+use crate::pull::Timestamp;
 use crate::render::json::StoryJson;
 use crate::render::show::{self, Extent};
 use crate::system::output::{print, print_json, print_note, print_warnings, screen};
@@ -49,10 +49,10 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     }
 
     let screen = screen();
-    let (extent, paging) = if screen.is_terminal() && !flags.json {
-        (Extent::TERMINAL, Paging::UntilKnown)
+    let (extent, entries) = if screen.is_terminal() && !flags.json {
+        (Extent::TERMINAL, Some(Extent::TERMINAL.entries))
     } else {
-        (Extent::ALL, Paging::ToTheStart)
+        (Extent::ALL, None)
     };
     let shown = if flags.offline {
         Shown {
@@ -60,7 +60,9 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
             warnings: Vec::new(),
         }
     } else {
-        super::online(setup, &gh, ProgressLine::on_terminal(), |engine| engine.show(&name, paging))?
+        super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
+            engine.show(&name, entries)
+        })?
     };
     if flags.json {
         print_json(&StoryJson::new(&shown.story, extent))?

@@ -3,6 +3,7 @@
 mod backfill;
 mod check;
 mod ending;
+mod explain;
 mod fetch;
 mod find;
 mod quotes;
@@ -18,7 +19,7 @@ pub use backfill::Backfilled;
 pub use check::{Checked, News};
 pub use ending::{Ending, WaitResult, Waited};
 pub use reader::ReaderSession;
-pub use show::{Shown, Story};
+pub use show::Shown;
 pub use wait::Wait;
 pub use warning::Warning;
 use warning::Warnings;

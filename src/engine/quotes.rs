@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Engine, Warning};
 use crate::diff::{Delta, DeltaId};
 use crate::github::Source;
-use crate::pull::NodeId;
+use crate::pull::{NodeId, markdown};
 
 impl Engine<'_> {
     /// Returns how the comment or review of each delta begins. A host that has just failed, as the
@@ -25,9 +25,10 @@ impl Engine<'_> {
                 .collect();
             let mut client = self.client();
             client.turn_to(Some(host), &known);
-            for (cause, quote) in client.quotes(&Vec::from_iter(causes.keys())).unwrap_or_default()
-            {
-                quotes.insert(causes[&cause], quote);
+            for (cause, texts) in client.remarks(&Vec::from_iter(causes.keys())) {
+                if let Some(quote) = texts.iter().find_map(|text| markdown::opening(text)) {
+                    quotes.insert(causes[&cause], quote);
+                }
             }
         }
         quotes

@@ -10,14 +10,19 @@ use crate::diff::plan::{self, Reread};
 use crate::diff::{Account, Diff, Stored, ingest};
 use crate::error::Result;
 use crate::github::{Failure, Partial, Source};
-use crate::pull::{Fetched, Lookup, Scope, SizeHint, State, Texts, Timestamp, Wanted, WantedProbe};
+use crate::pull::{
+    Fetched, Lookup, Runs, Scope, SizeHint, State, Texts, Timestamp, Wanted, WantedProbe,
+};
 use crate::query::Target;
 use crate::store::{Selection, Store};
 
+#[derive(Default)]
 pub(super) struct Round {
     /// When GitHub answered, if it did.
     pub at: Option<Timestamp>,
     pub texts: Option<Texts>,
+    /// The checks of the head commit, if they were read.
+    pub runs: Option<Runs>,
     pub warnings: Vec<Warning>,
 }
 
@@ -46,7 +51,7 @@ impl Engine<'_> {
         if !failures.is_empty() {
             let mut warnings = self.warnings();
             warnings.note(Some(&account.host), failures);
-            return Ok(Some(Round { at: None, texts: None, warnings: warnings.list }));
+            return Ok(Some(Round { warnings: warnings.list, ..Round::default() }));
         }
         let (Some(viewer), Some(probe)) = (client.viewer(), found.remove(target.id())) else {
             return Ok(None);
@@ -57,7 +62,7 @@ impl Engine<'_> {
         let is_quiet = account.is(&viewer)
             && open_parents == usize::from(parent.is_some())
             && plan::is_quiet(&stored, &probed, &self.context(&account, &viewer));
-        Ok(is_quiet.then(|| Round { at: Some(viewer.now), texts: None, warnings: Vec::new() }))
+        Ok(is_quiet.then(|| Round { at: Some(viewer.now), ..Round::default() }))
     }
 
     /// Reads all of the pull request afresh, and its parent.
@@ -78,12 +83,12 @@ impl Engine<'_> {
         let viewer = fetch.source.viewer();
         if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
             warnings.note(Some(&account.host), [Failure::OtherAccount(account.login.clone())]);
-            return Ok(Round { at: None, texts: None, warnings: warnings.list });
+            return Ok(Round { warnings: warnings.list, ..Round::default() });
         }
         let Some(viewer) = viewer.filter(|_| fetch.fetched.lookups.contains_key(id)) else {
             self.cancel.check()?;
             fetch.warn(&mut warnings);
-            return Ok(Round { at: None, texts: None, warnings: warnings.list });
+            return Ok(Round { warnings: warnings.list, ..Round::default() });
         };
 
         fetch.now = viewer.now;
@@ -110,7 +115,12 @@ impl Engine<'_> {
         }
         store.write(|writer| update.write(writer))?;
         let texts = fetch.fetched.details(id).map(|details| details.texts.clone());
-        Ok(Round { at: Some(viewer.now), texts, warnings: warnings.list })
+        Ok(Round {
+            at: Some(viewer.now),
+            texts,
+            runs: fetch.fetched.runs.remove(id),
+            warnings: warnings.list,
+        })
     }
 }
 

@@ -1,13 +1,18 @@
 //! Gathering all that is known about one pull request.
 
+use std::collections::BTreeSet;
+use std::slice;
+
+use super::explain;
 use super::{Engine, Warning};
 use crate::args::PullName;
-use crate::diff::DeltaId;
 use crate::error::{Error, Exit, Result};
 use crate::github::Failure;
-use crate::pull::{Discussion, Event, Paging, Scope, Texts, Timestamp};
-use crate::query::{Target, read};
-use crate::store::{Archived, Open, Store};
+use crate::github::{Client, Source};
+use crate::pull::{Event, Paging, Scope};
+use crate::pull::{MAX_IDS, Purpose};
+use crate::query::Story;
+use crate::query::Target;
 
 pub struct Shown {
     pub story: Story,
@@ -25,10 +30,10 @@ impl Shown {
 }
 
 impl Engine<'_> {
-    /// Refreshes the pull request, and reads the texts as far back as `paging` goes.
+    /// Refreshes the pull request, and reads the texts of so many of the latest `entries`, or of all.
     ///
     /// If GitHub cannot be reached, the story is what the database has.
-    pub fn show(&self, name: &PullName, paging: Paging) -> Result<Shown> {
+    pub fn show(&self, name: &PullName, entries: Option<usize>) -> Result<Shown> {
         let target = match self.find(name) {
             Err(Error::GitHub(failures)) => {
                 let Ok(story) = self.show_offline(name) else {
@@ -41,56 +46,51 @@ impl Engine<'_> {
             }
             found => found?,
         };
+        let paging = if entries.is_some() { Paging::UntilKnown } else { Paging::ToTheStart };
         let scope = Scope { requirements: true, classes: true, texts: true, paging };
         let round = self.round(&target, scope)?;
-        Ok(Shown { story: self.story(&target, round.texts)?, warnings: round.warnings })
+        let mut story = self.story(&target)?;
+        story.texts = round.texts;
+        if story.texts.is_some()
+            && !round.warnings.iter().any(|warning| warning.silences(&target.account.host))
+        {
+            let mut client = self.client();
+            client.turn_to(Some(&target.account.host), slice::from_ref(&target.account));
+            add_older_texts(&client, &mut story, entries.unwrap_or(0));
+            explain::failures(&mut client, &mut story, round.runs, &self.setup.config.settings);
+        }
+        Ok(Shown { story, warnings: round.warnings })
     }
 
     pub fn show_offline(&self, name: &PullName) -> Result<Story> {
-        let store = self.open_to_read()?;
-        let target = Target::find(store.as_ref(), name)?;
-        self.story_from(store, &target, None)
+        self.story(&self.find_known(name)?)
     }
 
-    fn story(&self, target: &Target, texts: Option<Texts>) -> Result<Story> {
-        self.story_from(self.open_to_read()?, target, texts)
-    }
-
-    fn story_from(
-        &self,
-        store: Option<Store>,
-        target: &Target,
-        texts: Option<Texts>,
-    ) -> Result<Story> {
-        let store = store.ok_or_else(|| Error::NoMatch(target.archived.pull.key.to_string()))?;
-        let events = store.timeline(&target.account, target.id())?.events.into_iter();
-        Ok(Story {
-            archived: target.reload(&store)?,
-            open: read::open_one(&store, target, &self.setup.config.ignore, Timestamp::now())?,
-            timeline: events.filter(|event| event.public_type().is_some()).collect(),
-            texts,
-            cursor: store.end_of_log()?,
-        })
+    fn story(&self, target: &Target) -> Result<Story> {
+        let store = self
+            .open_to_read()?
+            .ok_or_else(|| Error::NoMatch(target.archived.pull.key.to_string()))?;
+        Story::read(&store, target, &self.setup.config)
     }
 }
 
-/// All that is known about one pull request.
-#[derive(Clone, Debug)]
-pub struct Story {
-    pub archived: Archived,
-    /// This is `None` once the pull request has finished.
-    pub open: Option<Open>,
-    /// The events that people see, oldest first.
-    pub timeline: Vec<Event>,
-    /// This is `None` unless GitHub was just asked.
-    pub texts: Option<Texts>,
-    /// The end of the log when the story was read.
-    pub cursor: DeltaId,
-}
-
-impl Story {
-    /// Returns the open threads with their texts, or none if GitHub was not just asked.
-    pub fn open_threads(&self) -> &[Discussion] {
-        self.texts.as_ref().map_or(&[], |texts| &texts.open_threads)
+/// A crowd of later comments, as a bot's can be, keeps a text out of the window that was read.
+fn add_older_texts(client: &Client, story: &mut Story, entries: usize) {
+    let lacks_text = |event: &&Event| {
+        let class =
+            event.remark().filter(|remark| !remark.is_hidden).and_then(|remark| remark.class);
+        class.is_some_and(|class| class.purpose != Purpose::Empty)
+            && !event.is_gone
+            && !story.is_bots_comment(event)
+            && story.own_text(event).is_none()
+    };
+    let shown = story.reviews.iter().chain(story.latest(entries));
+    let ids: BTreeSet<_> = shown.filter(lacks_text).map(|event| &event.id).take(MAX_IDS).collect();
+    for (id, texts) in client.remarks(&Vec::from_iter(ids)) {
+        story
+            .texts
+            .get_or_insert_default()
+            .remarks
+            .extend(texts.into_iter().next().map(|text| (id, text)));
     }
 }

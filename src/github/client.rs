@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use log::debug;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::reply::Reply;
@@ -157,7 +158,29 @@ impl<'a> Client<'a> {
         }
     }
 
-    pub(super) fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {
+    /// Asks once for what is only nice to have. Whatever fails is left out, and is no error.
+    pub(super) fn try_nodes<T: DeserializeOwned>(
+        &self,
+        query: Query,
+        ids: &[&NodeId],
+    ) -> Vec<(NodeId, T)> {
+        if ids.is_empty() || self.is_halted() {
+            return Vec::new();
+        }
+        let reply = self.exchange(query, &json!({ "ids": ids }));
+        let slots = reply.and_then(|reply| reply.slots_for::<T>(ids)).unwrap_or_default();
+        ids.iter()
+            .zip(slots)
+            .filter_map(|(id, slot)| Some(((*id).clone(), slot.ok()?.value)))
+            .collect()
+    }
+
+    pub(super) fn excerpts(&self, paths: &[String]) -> Vec<Option<String>> {
+        self.progress.report(Stage::ReadingLogs);
+        self.transport.excerpts(self.session.host.as_ref(), paths)
+    }
+
+    fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {
         let host = self.session.host.as_ref();
         let start = Instant::now();
         let exchange =

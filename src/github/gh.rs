@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Exchange, Failure, Transport};
+use log::debug;
+
+use super::{Exchange, Failure, Transport, excerpt};
 use crate::cancel::Cancel;
 use crate::child::{self, ChildError, Limits};
 use crate::pull::Host;
@@ -14,6 +16,8 @@ const MAX_REPLY_BYTES: u64 = 64 << 20;
 /// Each of these makes `gh` decorate its output, or log the request.
 const NOISY_VARIABLES: [&str; 4] = ["GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG"];
 
+/// Without this, a newer `gh` refuses to print a log with colours. An older one refuses the flag.
+const ALLOW_ESCAPES: &str = "--allow-escape-sequences";
 /// `gh` takes a token from these before it looks for a stored login.
 pub const TOKEN_VARIABLES: [&str; 4] =
     ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
@@ -96,6 +100,36 @@ impl Transport for Gh {
         args.extend(["--header", "X-Github-Next-Global-ID: 1"]);
         args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
         self.run(command(args), body)
+    }
+
+    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
+        let deadline = Instant::now() + self.timeout;
+        let help = self.run(command(["api", "--help"]), String::new());
+        let knows_flag =
+            help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains(ALLOW_ESCAPES));
+        let mut excerpts = Vec::new();
+        for (index, path) in paths.iter().enumerate() {
+            let mut args = vec!["api", path];
+            args.extend(knows_flag.then_some(ALLOW_ESCAPES));
+            args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
+            // The logs share one timeout, and a log that hangs must leave some of it to the others.
+            let start = Instant::now();
+            let left = deadline.saturating_duration_since(start);
+            let timeout = if index + 1 < paths.len() { left / 2 } else { left };
+            let log =
+                Self { timeout, cancel: self.cancel.clone() }.run(command(args), String::new());
+            let outcome = log.as_ref().map(|log| (log.exit_code, log.stdout.len()));
+            debug!(
+                "request {path}, {} ms: exit code and bytes {outcome:?}",
+                start.elapsed().as_millis()
+            );
+            excerpts.push(
+                log.ok()
+                    .filter(|log| log.exit_code == Some(0))
+                    .and_then(|log| excerpt(&log.stdout)),
+            );
+        }
+        excerpts
     }
 
     fn pause(&self, duration: Duration) -> Result<(), Failure> {

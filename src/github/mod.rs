@@ -8,6 +8,8 @@
 mod batches;
 mod client;
 mod details;
+mod excerpt;
+mod explain;
 mod failure;
 mod gh;
 mod http;
@@ -15,8 +17,8 @@ mod list;
 mod mergeability;
 mod probe;
 mod query;
-mod quotes;
 mod ration;
+mod remarks;
 mod reply;
 mod runs;
 mod template;
@@ -32,6 +34,7 @@ use crate::pull::{
 };
 
 pub use client::Client;
+pub use excerpt::excerpt;
 pub use failure::{Failure, HostFailure, Reset};
 pub use gh::{Gh, TOKEN_VARIABLES};
 pub use list::{Cursors, Page};
@@ -41,6 +44,9 @@ pub use ration::Rationed;
 /// Carries one request to GitHub. Without a host, it goes to the host that `gh` would choose.
 pub trait Transport {
     fn send(&self, host: Option<&Host>, body: String) -> Result<Exchange, Failure>;
+
+    /// Returns an [`excerpt`] of the log at each path of the REST API, as far as it can be had.
+    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>>;
 
     /// Waits before a retry.
     fn pause(&self, duration: Duration) -> Result<(), Failure>;

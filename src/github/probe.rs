@@ -9,10 +9,8 @@ use super::reply::Hole;
 use super::wire::WireProbe;
 use super::{Failure, Partial, Query};
 use crate::progress::Stage;
-use crate::pull::{NodeId, Probe, WantedProbe};
+use crate::pull::{MAX_IDS, NodeId, Probe, WantedProbe};
 
-/// `nodes(ids:)` takes no more than this.
-const MAX_IDS: usize = 100;
 /// So many threads still leave a request well within GitHub's ten seconds.
 const MAX_THREADS: usize = 2500;
 

@@ -16,7 +16,8 @@ pub enum Query {
     Probe,
     Checks,
     Mergeability,
-    Quotes,
+    Remarks,
+    Failures,
 }
 
 /// Any operation may use any of these.
@@ -35,7 +36,8 @@ impl Query {
             Self::Details => include_str!("queries/details.graphql"),
             Self::Probe => include_str!("queries/probe.graphql"),
             Self::Checks => include_str!("queries/checks.graphql"),
-            Self::Quotes => include_str!("queries/quotes.graphql"),
+            Self::Remarks => include_str!("queries/remarks.graphql"),
+            Self::Failures => include_str!("queries/failures.graphql"),
             Self::Mergeability => include_str!("queries/mergeability.graphql"),
         };
         template::fill(&[operation, FRAGMENTS].concat(), variables, lacks)

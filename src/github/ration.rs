@@ -50,6 +50,10 @@ impl Transport for Rationed<'_> {
         Ok(exchange)
     }
 
+    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
+        self.transport.excerpts(host, paths)
+    }
+
     fn pause(&self, duration: Duration) -> Result<(), Failure> {
         self.transport.pause(duration)
     }

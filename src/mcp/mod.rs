@@ -1,8 +1,11 @@
 //! A Model Context Protocol server on standard input and output.
 //!
 //! One thread reads, so that a ping or a cancellation gets through at any time, and each call has a
-//! thread of its own. The server is written here, and not on an SDK, because the reader's place may
-//! move only once the reply is flushed.
+//! thread of its own.
+//!
+//! The official SDK, `rmcp` 3.17, has no batches, answers no malformed line, and does not tell a
+//! tool when its reply was flushed. A transport that added those would keep all of this folder but
+//! `protocol`, and bring an async runtime and some twenty crates.
 
 mod calls;
 mod fit;

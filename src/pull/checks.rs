@@ -91,6 +91,8 @@ pub struct Job {
     pub started_at: Option<Timestamp>,
     /// A commit status belongs to no run, and GitHub lists only the latest of each name.
     pub run: Option<Run>,
+    /// A commit status's own words, which are never stored.
+    pub description: Option<String>,
 }
 
 /// A job, a commit status, or a workflow's run where its jobs do not speak for it.

@@ -48,6 +48,8 @@ pub enum EventKind {
     Queued,
     Dequeued {
         reason: Option<String>,
+        /// The queue's own commit, on which it ran the checks.
+        commit: Option<String>,
     },
     Closed {
         by_commit: Option<String>,
@@ -206,7 +208,7 @@ impl Event {
             EventKind::Dismissed { reviewer, .. } => Some(reviewer),
             EventKind::ReviewRequested(reviewer) => Some(&reviewer.name),
             EventKind::Labeled(label) | EventKind::Unlabeled(label) => Some(label),
-            EventKind::Dequeued { reason } => reason.as_deref(),
+            EventKind::Dequeued { reason, .. } => reason.as_deref(),
             _ => None,
         }
     }

@@ -32,7 +32,9 @@ pub use merging::{
     ReviewDecision, Thread,
 };
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_address};
-pub use request::{BATCH, Horizon, Paging, Scope, SizeHint, Wanted, WantedProbe, WantedRuns};
-pub use texts::{Discussion, LineComment, Texts};
+pub use request::{
+    BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedProbe, WantedRuns,
+};
+pub use texts::{Annotation, Discussion, Explanation, LineComment, Texts};
 pub use time::{Period, Timestamp, UPDATE_LAG};
 pub use timeline::{List, Timeline, Timelines, Totals, Window};

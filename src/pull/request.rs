@@ -4,6 +4,8 @@ use super::{CheckCounts, NodeId, State, Timestamp};
 
 /// So many pull requests fit in one request.
 pub const BATCH: usize = 25;
+/// `nodes(ids:)` takes no more than this.
+pub const MAX_IDS: usize = 100;
 
 /// How far back the finished pull requests are read, by the time of their last update.
 #[derive(Clone, Copy, Debug)]

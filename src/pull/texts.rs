@@ -4,18 +4,26 @@ use std::collections::BTreeMap;
 
 use super::{Actor, NodeId, Timestamp};
 
-/// What people wrote. It is shown and never stored.
 #[derive(Clone, Debug, Default)]
 pub struct Texts {
+    /// The text of each comment and review that has one of its own.
     pub remarks: BTreeMap<NodeId, String>,
+    /// The line comments of each review, in the threads that are resolved.
+    pub resolved: BTreeMap<NodeId, Vec<String>>,
     pub open_threads: Vec<Discussion>,
 }
 
 /// An open thread with its texts.
 #[derive(Clone, Debug)]
 pub struct Discussion {
+    pub id: NodeId,
     pub path: String,
+    /// An outdated thread has the lines that it was written on.
     pub line: Option<u32>,
+    pub start_line: Option<u32>,
+    pub is_outdated: bool,
+    /// The last lines of the diff that the thread is about.
+    pub code: Option<String>,
     pub comments: Vec<LineComment>,
 }
 
@@ -23,6 +31,27 @@ pub struct Discussion {
 pub struct LineComment {
     pub by: Actor,
     pub at: Timestamp,
+    pub review: Option<NodeId>,
     pub anchor: String,
+    pub text: String,
+    /// The comment is part of a review that you have not submitted.
+    pub is_unsent: bool,
+}
+
+/// Why a check failed, as far as that could be learned.
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    pub step: Option<String>,
+    /// An App's summary, or a status's description.
+    pub summary: Option<String>,
+    pub annotations: Vec<Annotation>,
+    /// An excerpt of the job's log.
+    pub log: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Annotation {
+    pub path: String,
+    pub line: Option<u32>,
     pub text: String,
 }

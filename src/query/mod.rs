@@ -4,8 +4,10 @@ mod overview;
 pub mod read;
 mod schedule;
 pub mod stats;
+mod story;
 mod target;
 
 pub use overview::{Caveat, Group, Overview, Status, Unseen};
 pub use schedule::{Interval, LastRun, Schedule, Scheduler};
+pub use story::{ShownCheck, Story};
 pub use target::Target;

@@ -16,6 +16,7 @@ pub fn text(stage: &Stage) -> String {
             format!("Reading pull requests: {done} of {total}")
         }
         Stage::ReadingChecks { done, total } => format!("Reading checks: {done} of {total}"),
+        Stage::ReadingLogs => "Reading the logs of the jobs that failed".into(),
         Stage::Retrying => "GitHub did not answer properly; trying again".into(),
         Stage::Throttled(pause) => format!("Waiting {} s, as GitHub asks", pause.as_secs()),
         Stage::Backfilled { outcomes, back_to } => {

@@ -100,6 +100,15 @@ impl Screen {
         }
     }
 
+    /// Like [`Screen::fit`], but keeps the end.
+    pub(super) fn fit_end(self, text: &str, margin: usize) -> String {
+        clip_start(
+            &plain(text),
+            self.width.map_or(usize::MAX, |width| width.saturating_sub(margin)),
+        )
+        .into()
+    }
+
     pub fn heading(self, text: &str, tone: Tone) -> String {
         self.paint(&self.fit(text, 0), tone) + "\n"
     }

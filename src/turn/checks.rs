@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use super::{CheckLine, Ci, Situation};
-use crate::pull::{BaseRules, Check, CheckResult, HeadChecks, Timestamp, UPDATE_LAG};
+use crate::pull::{BaseRules, Check, CheckResult, HeadChecks, Runs, Timestamp, UPDATE_LAG};
+use crate::turn::Settings;
 
 /// A status of this name stays pending until the merge, so it is a gate and no test.
 const MERGE_GATE: &str = "tide";
@@ -184,35 +185,55 @@ impl Head<'_> {
         self.age.is_some_and(|age| age < limit)
     }
 
+    fn line(&self, check: &Check) -> CheckLine {
+        let is_required = self.is_required(check);
+        CheckLine {
+            is_required,
+            is_optional: self.requires_some && !is_required && !check.is_workflow,
+            ..line_of(check, self.situation.now)
+        }
+    }
+
     /// Returns a line for each check that does not pass, or is expected and has not reported.
     fn lines(&self, reported: &BTreeSet<String>) -> Vec<CheckLine> {
-        let absent = |name: &String| CheckLine {
-            name: name.clone(),
-            state: Ci::Pending,
-            is_required: self.rules.required_checks.contains(name),
-            is_optional: self.requires_some && !self.rules.required_checks.contains(name),
-            is_workflow: false,
-            id: None,
-            is_cancelled: false,
-            at: None,
-            url: None,
-        };
-        let present = |check: &Check| CheckLine {
-            state: state_of(check, self.situation.now),
-            is_cancelled: check.result == CheckResult::Cancelled,
-            is_required: self.is_required(check),
-            is_optional: self.requires_some && !self.is_required(check) && !check.is_workflow,
-            is_workflow: check.is_workflow,
-            id: check.id.clone(),
-            at: check.ended_at,
-            url: check.url.clone(),
-            ..absent(&check.name)
-        };
-        let mut lines: Vec<_> =
-            self.counted().map(present).filter(|line| line.state != Ci::Passing).collect();
+        let absent =
+            |name: &String| self.line(&Check::new(name.clone(), CheckResult::Running, None));
+        let mut lines: Vec<_> = self
+            .counted()
+            .map(|check| self.line(check))
+            .filter(|line| line.state != Ci::Passing)
+            .collect();
         lines.extend(self.expected().difference(reported).map(absent));
         lines.sort_by_cached_key(|line| (line.state, line.is_optional, line.name.clone()));
         lines
+    }
+}
+
+/// Returns the checks that failed on a commit other than the head, such as the merge queue's.
+pub fn failures(runs: &Runs, settings: &Settings, now: Timestamp) -> Vec<CheckLine> {
+    let mut checks = crate::turn::runs::reduce(runs, now).latest.unwrap_or_default();
+    checks.retain(|check| !settings.ignores_check(&check.name));
+    // After a failure, the queue cancels the other jobs.
+    let has_failure = checks.iter().any(|check| check.result == CheckResult::Failed);
+    let result = if has_failure { CheckResult::Failed } else { CheckResult::Cancelled };
+    checks
+        .iter()
+        .filter(|check| check.result == result)
+        .map(|check| line_of(check, Timestamp::MAX))
+        .collect()
+}
+
+fn line_of(check: &Check, now: Timestamp) -> CheckLine {
+    CheckLine {
+        id: check.id.clone(),
+        name: check.name.clone(),
+        state: state_of(check, now),
+        is_optional: false,
+        is_required: check.is_required,
+        is_workflow: check.is_workflow,
+        is_cancelled: check.result == CheckResult::Cancelled,
+        at: check.ended_at,
+        url: check.url.clone(),
     }
 }
 

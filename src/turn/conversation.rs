@@ -180,3 +180,11 @@ fn asks_something(event: &Event) -> bool {
         None => event.review().is_none_or(|review| review.line_comments == 0),
     }
 }
+
+/// Returns each request for changes that stands and each approval that counts, oldest first.
+pub fn standing_reviews<'a>(timeline: &'a Timeline, roles: &Roles) -> Vec<&'a Event> {
+    let talk = Conversation::new(timeline, roles);
+    let mut standing: Vec<_> = talk.standing_requests().chain(talk.counting_approvals()).collect();
+    standing.sort_by_key(|entry| entry.position);
+    standing.into_iter().map(|entry| entry.event).collect()
+}

@@ -19,7 +19,8 @@ use crate::pull::{Facts, Feature, PullRequest, Roles, Timeline, Timestamp};
 
 pub use activity::last_activity;
 pub use author::author_verdict;
-pub use checks::{ChecksState, checks_state};
+pub use checks::{ChecksState, checks_state, failures};
+pub use conversation::standing_reviews;
 pub use milestones::{Milestones, milestones};
 pub use settings::Settings;
 pub use verdict::{

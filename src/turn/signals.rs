@@ -7,13 +7,13 @@ const NEGATIONS: [&str; 6] = ["no", "not", "never", "ignore", "exempt", "skip"];
 
 /// Returns whether the event is a pull request's leaving the merge queue in order to be merged.
 pub fn leaves_to_be_merged(event: &Event) -> bool {
-    let EventKind::Dequeued { reason: Some(reason) } = &event.kind else { return false };
+    let EventKind::Dequeued { reason: Some(reason), .. } = &event.kind else { return false };
     reason.eq_ignore_ascii_case("merged")
 }
 
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.
 pub fn ejection(event: &Event, roles: &Roles) -> Option<String> {
-    let EventKind::Dequeued { reason } = &event.kind else { return None };
+    let EventKind::Dequeued { reason, .. } = &event.kind else { return None };
     let words = match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
         "" => "no reason given".into(),
         "manual" => "manual removal".into(),

@@ -10,7 +10,7 @@ use prwatch::cancel::Cancel;
 use prwatch::config::{Config, Setup};
 use prwatch::engine::{Backfilled, Ending, Engine, News, Wait};
 use prwatch::error::{Error, Result};
-use prwatch::github::{Exchange, Failure, Transport};
+use prwatch::github::{Exchange, Failure, Transport, excerpt};
 use prwatch::progress::{Progress, Silent, Stage};
 use prwatch::pull::{Host, Timestamp};
 use prwatch::render;
@@ -44,6 +44,10 @@ impl Transport for Direct<'_> {
         let response = self.world.borrow_mut().respond(&body);
         let stdout = response.ok_or(Failure::TimedOut(Duration::ZERO))?.into();
         Ok(Exchange { stdout, ..Exchange::default() })
+    }
+
+    fn excerpts(&self, _: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
+        paths.iter().map(|path| excerpt(self.world.borrow().log(path)?.as_bytes())).collect()
     }
 
     fn pause(&self, duration: Duration) -> Result<(), Failure> {

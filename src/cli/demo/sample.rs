@@ -201,6 +201,7 @@ impl Told {
         self.jobs.push(Job {
             check,
             started_at: Some(at),
+            description: None,
             run: Some(Run { workflow: "CI".into(), number: 1 }),
         });
     }

@@ -152,6 +152,7 @@ enum WireEventKind {
     ReadyForReviewEvent,
     RemovedFromMergeQueueEvent {
         reason: Option<String>,
+        before_commit: Option<Oid>,
     },
     RenamedTitleEvent {
         current_title: String,
@@ -191,7 +192,9 @@ impl From<WireEvent> for Event {
             }
             WireEventKind::LabeledEvent { label } => EventKind::Labeled(label.name),
             WireEventKind::ReadyForReviewEvent => EventKind::ReadyForReview,
-            WireEventKind::RemovedFromMergeQueueEvent { reason } => EventKind::Dequeued { reason },
+            WireEventKind::RemovedFromMergeQueueEvent { reason, before_commit } => {
+                EventKind::Dequeued { reason, commit: before_commit.and_then(|commit| commit.oid) }
+            }
             WireEventKind::RenamedTitleEvent { current_title } => {
                 EventKind::Retitled { says_merged: title_says_merged(&current_title) }
             }

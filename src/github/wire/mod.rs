@@ -2,7 +2,8 @@
 
 mod details;
 mod events;
-mod quotes;
+mod failures;
+mod remarks;
 mod requirements;
 mod runs;
 mod summary;
@@ -15,7 +16,8 @@ use serde::Deserialize;
 use crate::pull::{Actor, NodeId};
 
 pub(super) use details::{Pages, WireDetails};
-pub(super) use quotes::WireQuote;
+pub(super) use failures::WireFailure;
+pub(super) use remarks::WireText;
 pub(super) use requirements::WireMergeAnswer;
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireProbe, WireSummary};

@@ -56,6 +56,7 @@ enum Context {
         state: StatusState,
         created_at: Timestamp,
         target_url: Option<String>,
+        description: Option<String>,
     },
 }
 
@@ -77,8 +78,14 @@ pub(super) struct SuiteState {
 }
 
 #[derive(Debug, Deserialize)]
-struct App {
+pub(super) struct App {
     slug: String,
+}
+
+impl App {
+    pub fn is_actions(&self) -> bool {
+        self.slug == "github-actions"
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -98,7 +105,7 @@ struct Workflow {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-enum Conclusion {
+pub(super) enum Conclusion {
     #[serde(alias = "NEUTRAL")]
     Success,
     Skipped,
@@ -218,7 +225,7 @@ impl Suite {
         let (name, is_for_pull_request, url) = match self.workflow_run {
             Some(run) => (run.workflow.name, run.event == "pull_request", web_link(run.url)),
             // The token may read the suite, and not its workflow.
-            None if self.app?.slug == "github-actions" => ("GitHub Actions".into(), true, None),
+            None if self.app?.is_actions() => ("GitHub Actions".into(), true, None),
             None => return None,
         };
         let state = self.state.meaning();
@@ -263,9 +270,17 @@ impl From<Context> for Job {
                     is_required,
                     ..Check::new(name, result, at)
                 };
-                Self { check, started_at, run: Some(check_suite.run()) }
+                Self { check, started_at, description: None, run: Some(check_suite.run()) }
             }
-            Context::StatusContext { id, is_required, context, state, created_at, target_url } => {
+            Context::StatusContext {
+                id,
+                is_required,
+                context,
+                state,
+                created_at,
+                target_url,
+                description,
+            } => {
                 let result = match state {
                     StatusState::Success => CheckResult::Passed,
                     StatusState::Failure => CheckResult::Failed,
@@ -277,7 +292,7 @@ impl From<Context> for Job {
                     is_required,
                     ..Check::new(context, result, Some(created_at))
                 };
-                Self { check, started_at: None, run: None }
+                Self { check, started_at: None, run: None, description }
             }
         }
     }

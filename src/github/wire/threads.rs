@@ -1,6 +1,6 @@
 //! The `Threads` fragment.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
@@ -8,6 +8,9 @@ use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
 use crate::pull::{
     CommentClass, Details, Discussion, LineComment, NodeId, Purpose, Thread, Timestamp,
 };
+
+const FEWEST_CODE_LINES: usize = 4;
+const MOST_CODE_LINES: usize = 12;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +23,11 @@ pub(super) struct WireThread {
     path: String,
     line: Option<u32>,
     original_line: Option<u32>,
+    start_line: Option<u32>,
+    original_start_line: Option<u32>,
+    #[serde(default)]
+    is_outdated: bool,
+    code: Option<Nodes<Hunk>>,
     head: Option<Nodes<WireLineComment>>,
 }
 
@@ -34,6 +42,7 @@ struct Tail {
 #[serde(rename_all = "camelCase")]
 struct WireLineComment {
     id: NodeId,
+    state: String,
     is_minimized: bool,
     pull_request_review: Option<ReviewId>,
     body: Option<String>,
@@ -48,6 +57,22 @@ struct ReviewId {
     id: NodeId,
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Hunk {
+    diff_hunk: String,
+}
+
+impl Hunk {
+    /// The hunk ends at the line that the thread is about.
+    fn last_lines(&self, commented: usize) -> Option<String> {
+        let lines: Vec<_> = self.diff_hunk.lines().filter(|line| !line.starts_with("@@")).collect();
+        let shown = &lines
+            [lines.len().saturating_sub(commented.clamp(FEWEST_CODE_LINES, MOST_CODE_LINES))..];
+        Some(shown.join("\n")).filter(|code| !code.is_empty())
+    }
+}
+
 impl WireThread {
     /// Returns the comments that were fetched, oldest first, and the thread without them.
     fn split(self) -> (Vec<WireLineComment>, Discussion) {
@@ -56,8 +81,22 @@ impl WireThread {
         // The head and the tail of a short thread overlap.
         let mut met = BTreeSet::new();
         comments.retain(|comment| met.insert(comment.id.clone()));
-        let line = self.line.or(self.original_line);
-        (comments, Discussion { path: self.path, line, comments: Vec::new() })
+        let (start_line, line) = match self.line {
+            Some(_) => (self.start_line, self.line),
+            None => (self.original_start_line, self.original_line),
+        };
+        let lines =
+            line.zip(start_line).map_or(1, |(end, start)| end.saturating_sub(start) as usize + 1);
+        let discussion = Discussion {
+            id: self.id,
+            path: self.path,
+            line,
+            start_line,
+            is_outdated: self.is_outdated,
+            code: items(self.code).next().and_then(|hunk| hunk.last_lines(lines)),
+            comments: Vec::new(),
+        };
+        (comments, discussion)
     }
 }
 
@@ -70,9 +109,15 @@ impl WireLineComment {
         Some(CommentClass::of(self.body.as_deref()?, you))
     }
 
+    fn is_unsent(&self) -> bool {
+        self.state == "PENDING"
+    }
+
     /// Returns `None` unless the texts were asked for.
     fn into_text(self) -> Option<LineComment> {
         Some(LineComment {
+            review: self.review(),
+            is_unsent: self.is_unsent(),
             by: actor_or_ghost(self.author),
             at: self.created_at?,
             anchor: anchor(&self.url?),
@@ -83,7 +128,6 @@ impl WireLineComment {
 
 /// Adds the threads, oldest first, to the details.
 pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
-    let mut texts_by_review = BTreeMap::<NodeId, Vec<String>>::new();
     for wire in threads {
         let id = Some(wire.id.clone());
         let is_open = !wire.is_resolved;
@@ -93,27 +137,26 @@ pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
         details.thread_openers.extend(opener.clone());
         comments.retain(|comment| !comment.is_minimized);
 
-        if is_open && let Some(requirements) = &mut details.requirements {
+        let is_sent = !comments.first().is_some_and(WireLineComment::is_unsent);
+        if is_open
+            && is_sent
+            && let Some(requirements) = &mut details.requirements
+        {
             let spoken = comments.iter().filter(|comment| {
                 comment.class(you).is_none_or(|class| class.purpose != Purpose::Commands)
             });
             let reviews = spoken.filter_map(WireLineComment::review).collect();
             requirements.open_threads.push(Thread { id, opener, reviews });
         }
-        for comment in comments {
-            let review = comment.review();
-            let Some(comment) = comment.into_text() else { continue };
-            if let Some(review) = review {
-                texts_by_review.entry(review).or_default().push(comment.text.clone());
+        discussion.comments.extend(comments.into_iter().filter_map(WireLineComment::into_text));
+        if !is_open {
+            for LineComment { review, text, .. } in discussion.comments {
+                if let Some(review) = review {
+                    details.texts.resolved.entry(review).or_default().push(text);
+                }
             }
-            discussion.comments.push(comment);
-        }
-        if is_open && !discussion.comments.is_empty() {
+        } else if !discussion.comments.is_empty() {
             details.texts.open_threads.push(discussion);
         }
-    }
-    // A review without a text of its own says what its line comments say.
-    for (review, texts) in texts_by_review {
-        details.texts.remarks.entry(review).or_insert_with(|| texts.join("\n\n"));
     }
 }

@@ -6,10 +6,10 @@ use chrono::Local;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional,
-    parse_pull_request, whole_number,
+use super::arguments::{
+    bad_argument, parse_list, parse_optional, parse_pull_request, whole_number,
 };
+use super::{Answer, Context, Tool, fit, lines};
 use crate::args::{Filter, when};
 use crate::diff::Delta;
 use crate::error::Result;

@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Answer, Context, Tool, UNTRUSTED, cursor_note, fit, lines, parse, warning_notes};
-use crate::engine::{Shown, Story};
+use super::arguments::parse;
+use super::{Answer, Context, Tool, UNTRUSTED, cursor_note, fit, lines, warning_notes};
+use crate::engine::Shown;
 use crate::error::Result;
-use crate::pull::{Paging, Timestamp};
+use crate::pull::Timestamp;
+use crate::query::Story;
 use crate::render::Screen;
 use crate::render::json::StoryJson;
 use crate::render::show::{self, Extent};
@@ -14,6 +16,10 @@ use crate::system::git;
 
 /// The most that a result holds.
 const WIDEST: Extent = Extent { entries: 20, items: 100, comments: 10, chars: 2000 };
+/// Texts are shortened to each of these lengths in turn, and only then are the lists cut.
+const SHORTER: [usize; 6] = [2000, 1400, 1000, 500, 250, 100];
+/// Hosts divert a longer result to a file. The rest of the 40,000 is for the notes.
+const MAX_JSON_LENGTH: usize = 37_000;
 
 pub(super) struct Show;
 
@@ -28,53 +34,76 @@ pub(super) struct Arguments {
 impl Tool for Show {
     const NAME: &str = "pr_show";
     const TITLE: &str = "One of my pull requests";
-    const DESCRIPTION: &str = "Asks GitHub about one pull request that the user authored: whose \
-        move it is and why, each check that does not pass with its link, each open review thread \
-        with file, line and text, and the latest 20 entries of its timeline. Call it to learn what \
+    const DESCRIPTION: &str = "Asks GitHub about one pull request: whose move it is and why, the \
+        reviews that stand, why each check fails (its step, annotations and log), each open thread \
+        with its code and text, and the latest 20 entries of the timeline. Call it to learn what \
         must be fixed. Pass its `cursor` to pr_wait as `after`. It uses up no news.";
-
     type Arguments = Arguments;
     type Output<'a> = StoryJson<'a>;
 
     fn call(arguments: Arguments, context: &Context) -> Result<Answer> {
         let name = git::locate(parse("pr", &arguments.pr)?)?;
         let Shown { story, warnings } =
-            context.online(&context.setup()?, |engine| engine.show(&name, Paging::UntilKnown))?;
+            context.online(&context.setup()?, |engine| engine.show(&name, Some(WIDEST.entries)))?;
         let mut notes = warning_notes(&warnings);
         notes.push(cursor_note(story.cursor));
-        notes.extend(left_out(&story));
-
         let now = Timestamp::now();
         let head = lines(&notes) + &lines(&[format!("{UNTRUSTED} Their lines begin with │.")]);
         let text =
             |extent| format!("{head}\n{}", show::text(&story, extent, now, Screen::default()));
-        // Texts are shortened first, and only then are threads and checks left out.
-        let shorter = [2000, 1000, 500].map(|chars| Extent { chars, ..WIDEST });
-        let text =
-            shorter.into_iter().map(text).find(|text| fit::fits(text)).unwrap_or_else(|| {
-                let narrow = |items| Extent { items, comments: 3, chars: 150, ..WIDEST };
-                text(narrow(fit::most(WIDEST.items, |items| text(narrow(items)))))
-            });
+        let text = text(widest(|extent| fit::fits(&text(extent))));
+
+        let extent = widest(|extent| json_length(&story, extent) <= MAX_JSON_LENGTH);
+        notes.extend(left_out(&story, extent));
         notes.extend(show::caveats(&story));
-        Ok(Self::answer(&text, StoryJson::new(&story, WIDEST), notes))
+        Ok(Self::answer(&text, StoryJson::new(&story, extent), notes))
     }
 }
 
+fn widest(fits: impl Fn(Extent) -> bool) -> Extent {
+    let mut extent = WIDEST;
+    for chars in SHORTER {
+        extent.chars = chars;
+        if fits(extent) {
+            return extent;
+        }
+    }
+    extent.comments = 3;
+    extent.items = Vec::from_iter(1..=WIDEST.items)
+        .partition_point(|items| fits(Extent { items: *items, ..extent }));
+    extent
+}
+
+fn json_length(story: &Story, extent: Extent) -> usize {
+    serde_json::to_string(&StoryJson::new(story, extent))
+        .map_or(0, |json| json.encode_utf16().count())
+}
+
 /// Says what the structured content does not hold.
-fn left_out(story: &Story) -> Vec<String> {
+fn left_out(story: &Story, extent: Extent) -> Vec<String> {
     let threads = story.open_threads();
-    let checks = story.open.as_ref().map_or(0, |open| open.verdict.details.checks.len());
-    let comments: usize =
-        threads.iter().map(|thread| thread.comments.len().saturating_sub(WIDEST.comments)).sum();
+    let latest = story.latest(extent.entries);
+    let by_bots = latest.iter().filter(|event| story.is_bots_comment(event)).count();
+    let comments =
+        threads.iter().map(|thread| thread.comments.len().saturating_sub(extent.comments));
     let counts = [
-        (story.timeline.len().saturating_sub(WIDEST.entries), "entries of the timeline are older"),
-        (threads.len().saturating_sub(WIDEST.items), "threads are open"),
-        (checks.saturating_sub(WIDEST.items), "checks do not pass"),
-        (comments, "comments are in the middle of long threads"),
+        (story.timeline.len() - latest.len(), "entries of the timeline are older"),
+        (by_bots.saturating_sub(extent.items), "comments are by bots"),
+        (threads.len().saturating_sub(extent.items), "threads are open"),
+        (story.checks.len().saturating_sub(extent.items), "checks do not pass"),
+        (story.reviews.len().saturating_sub(extent.items), "reviews stand"),
+        (comments.sum(), "comments are in the middle of long threads"),
     ];
-    counts
+    let mut notes: Vec<_> = counts
         .into_iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, what)| format!("{count} more {what}."))
-        .collect()
+        .collect();
+    if json_length(story, extent) < json_length(story, Extent { chars: usize::MAX, ..extent }) {
+        notes.push(
+            "Long texts are cut at an ellipsis. `prwatch show` in a shell prints them whole."
+                .into(),
+        );
+    }
+    notes
 }

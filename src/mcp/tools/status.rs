@@ -3,9 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    Answer, Context, Tool, bad_argument, fit, lines, parse_list, parse_optional, warning_notes,
-};
+use super::arguments::{bad_argument, parse_list, parse_optional};
+use super::{Answer, Context, Tool, fit, lines, warning_notes};
 use crate::args::Filter;
 use crate::error::Result;
 use crate::pull::Timestamp;

@@ -5,13 +5,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Answer, Context, Tool, bad_argument, cursor_note, fit, lines, parse_optional,
-    parse_pull_request, warning_notes, whole_number,
-};
+use super::arguments::{bad_argument, parse_optional, parse_pull_request, whole_number};
+use super::{Answer, Context, Tool, cursor_note, fit, lines, warning_notes};
 use crate::diff::DeltaId;
 use crate::engine;
-use crate::engine::Waited;
+use crate::engine::{Ending, Waited};
 use crate::error::Result;
 use crate::pull::Timestamp;
 use crate::query::Unseen;
@@ -83,7 +81,7 @@ impl Tool for Wait {
         let now = Timestamp::now();
         let whole = waited.clone();
         let text = |unseen: Unseen| {
-            let cursor = lines(&[cursor_note(unseen.end)]);
+            let cursor = lines(&[how_to_go_on(whole.ending, unseen.end)]);
             lines(&notes)
                 + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::default())
                 + &cursor
@@ -92,7 +90,7 @@ impl Tool for Wait {
         notes.extend(
             news::remaining(&waited.unseen)
                 .into_iter()
-                .chain([wait::ending(&waited), cursor_note(waited.unseen.end)]),
+                .chain([wait::ending(&waited), how_to_go_on(waited.ending, waited.unseen.end)]),
         );
         Ok(Self::answer(
             &text,
@@ -100,4 +98,19 @@ impl Tool for Wait {
             notes,
         ))
     }
+}
+
+fn how_to_go_on(ending: Ending, cursor: DeltaId) -> String {
+    let next = match ending {
+        Ending::YourMove => {
+            " Call pr_show to see what is needed. If nothing needs doing, \
+            wait for `news` with the cursor as `after`, since the same wait would end at once."
+        }
+        Ending::ChecksFail => " Call pr_show to see why they fail.",
+        Ending::TimedOut | Ending::CommitNeverCame => {
+            " To go on, call again with the cursor as `after`."
+        }
+        _ => "",
+    };
+    cursor_note(cursor) + next
 }

@@ -1,15 +1,16 @@
 //! The JSON of `show`.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Text;
 use crate::diff::{DeltaId, Kind};
-use crate::engine::Story;
 use crate::pull::{Discussion, Event, EventType, Key, LineComment, Timestamp};
+use crate::query::{ShownCheck, Story};
 use crate::render::show::Extent;
-use crate::render::words;
-use crate::turn::{CheckLine, Ci, Reason, Turn, WaitingFor};
+use crate::turn::{Ci, Reason, Turn, WaitingFor};
 
 /// What a finished pull request lacks is null or empty, as is what has not been fetched.
 #[derive(Serialize, JsonSchema)]
@@ -31,23 +32,51 @@ pub struct StoryJson<'a> {
     since: Option<Text<Timestamp>>,
     ci: Option<Text<Ci>>,
     cursor: DeltaId,
+    reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,
     threads: Vec<ThreadJson<'a>>,
     timeline: Vec<EntryJson<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct CheckJson<'a> {
     name: &'a str,
     state: Text<Ci>,
     optional: bool,
     url: Option<&'a str>,
+    in_queue: bool,
+    step: Option<String>,
+    summary: Option<String>,
+    annotations: Vec<AnnotationJson<'a>>,
+    log: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct ThreadJson<'a> {
+struct AnnotationJson<'a> {
     path: &'a str,
     line: Option<u32>,
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ReviewJson {
+    actor: String,
+    state: Text<EventType>,
+    at: Text<Timestamp>,
+    url: String,
+    text: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct ThreadJson<'a> {
+    id: &'a str,
+    path: &'a str,
+    line: Option<u32>,
+    start_line: Option<u32>,
+    outdated: bool,
+    code: Option<String>,
     url: String,
     comments: Vec<CommentJson>,
 }
@@ -57,6 +86,7 @@ struct CommentJson {
     actor: String,
     at: Text<Timestamp>,
     text: String,
+    unsent: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -74,10 +104,10 @@ impl<'a> StoryJson<'a> {
         let pull = &story.archived.pull;
         let profile = story.archived.profile.as_ref();
         let verdict = story.open.as_ref().map(|open| &open.verdict);
-        let checks = verdict.map_or(&[][..], |verdict| &verdict.details.checks);
+
         let threads = story.open_threads();
         let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
-        let entry = |event| EntryJson::new(event, story, extent);
+
         Self {
             key: Text(&pull.key),
             title: &pull.title,
@@ -100,20 +130,53 @@ impl<'a> StoryJson<'a> {
             since: verdict.map(|verdict| Text(verdict.since)),
             ci: verdict.and_then(|verdict| verdict.ci).map(Text),
             cursor: story.cursor,
-            checks: checks.iter().take(extent.items).map(Into::into).collect(),
+            reviews: story
+                .reviews
+                .iter()
+                .take(extent.items)
+                .filter_map(|review| ReviewJson::new(review, story, extent))
+                .collect(),
+            checks: story
+                .checks
+                .iter()
+                .take(extent.items)
+                .map(|check| CheckJson::new(check, extent))
+                .collect(),
             threads: threads.iter().take(extent.items).map(thread).collect(),
-            timeline: extent.entries_of(story).iter().filter_map(entry).collect(),
+            timeline: timeline(story, extent),
         }
     }
 }
 
-impl<'a> From<&'a CheckLine> for CheckJson<'a> {
-    fn from(line: &'a CheckLine) -> Self {
+impl ReviewJson {
+    fn new(review: &Event, story: &Story, extent: Extent) -> Option<Self> {
+        Some(Self {
+            actor: review.by.name(),
+            state: Text(review.public_type()?),
+            at: Text(review.at),
+            url: story.archived.pull.key.url_of(review.anchor()),
+            text: story.own_text(review).map(|text| extent.start_of(text)),
+        })
+    }
+}
+
+impl<'a> CheckJson<'a> {
+    fn new(ShownCheck { line, is_in_queue, why }: &'a ShownCheck, extent: Extent) -> Self {
+        let annotations = why.annotations.iter().map(|it| AnnotationJson {
+            path: &it.path,
+            line: it.line,
+            text: extent.start_of(&it.text),
+        });
         Self {
             name: &line.name,
             state: Text(line.state),
             optional: line.is_optional,
             url: line.url.as_deref(),
+            in_queue: *is_in_queue,
+            step: why.step.as_ref().map(|step| extent.start_of(step)),
+            summary: why.summary.as_ref().map(|summary| extent.start_of(summary)),
+            annotations: annotations.collect(),
+            log: why.log.as_ref().map(|log| extent.end_of_log(log)),
         }
     }
 }
@@ -123,28 +186,55 @@ impl<'a> ThreadJson<'a> {
         let comment = |comment: &LineComment| CommentJson {
             actor: comment.by.name(),
             at: Text(comment.at),
-            text: words::cut(&comment.text, extent.chars),
+            text: extent.start_of(&comment.text),
+            unsent: comment.is_unsent,
         };
         Self {
+            id: &thread.id.0,
             path: &thread.path,
             line: thread.line,
+            start_line: thread.start_line,
+            outdated: thread.is_outdated,
+            code: thread.code.as_ref().map(|code| extent.end_of_code(code)),
             url: key.url_of(thread.comments.first().map(|first| first.anchor.as_str())),
             comments: extent.comments_of(&thread.comments).map(comment).collect(),
         }
     }
 }
 
-impl<'a> EntryJson<'a> {
-    /// Returns `None` for an event that only the rules see.
-    fn new(event: &'a Event, story: &Story, extent: Extent) -> Option<Self> {
-        let text = story.texts.as_ref().and_then(|texts| texts.remarks.get(&event.id));
-        Some(Self {
+fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
+    let mut in_open_threads = BTreeMap::<_, Vec<&str>>::new();
+    for comment in story.open_threads().iter().flat_map(|thread| &thread.comments) {
+        in_open_threads.entry(comment.review.as_ref()).or_default().push(&comment.text);
+    }
+    let events = story.latest(extent.entries);
+    // Bots' comments do not count as entries, so they are a list with a limit of its own.
+    let mut surplus = events
+        .iter()
+        .filter(|event| story.is_bots_comment(event))
+        .count()
+        .saturating_sub(extent.items);
+    let mut entries = Vec::new();
+    for event in events {
+        if story.is_bots_comment(event) && surplus > 0 {
+            surplus -= 1;
+            continue;
+        }
+        let Some(r#type) = event.public_type() else { continue };
+        // A review without a text of its own says what its line comments say.
+        let mut texts = Vec::from_iter(story.own_text(event));
+        if texts.is_empty() {
+            texts.extend(story.resolved_texts(event).iter().map(String::as_str));
+            texts.extend(in_open_threads.remove(&Some(&event.id)).unwrap_or_default());
+        }
+        entries.push(EntryJson {
             at: Text(event.at),
-            r#type: Text(event.public_type()?),
+            r#type: Text(r#type),
             actor: event.by.name(),
             detail: event.detail(),
             url: story.archived.pull.key.url_of(event.anchor()),
-            text: text.map(|text| words::cut(text, extent.chars)),
-        })
+            text: (!texts.is_empty()).then(|| extent.start_of(&texts.join("\n\n"))),
+        });
     }
+    entries
 }

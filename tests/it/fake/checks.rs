@@ -17,6 +17,8 @@ pub struct Run {
     pub at: i64,
     /// The index of the job's suite.
     pub suite: usize,
+    /// The log is expired if there is none.
+    pub log: Option<String>,
 }
 
 /// One run of a workflow.
@@ -30,6 +32,8 @@ pub struct Suite {
     pub at: i64,
 }
 
+/// A job's number tells its pull request and its place.
+const JOBS_PER_PULL: usize = 1000;
 /// The state of a workflow that awaits a maintainer's approval.
 const HELD: &str = "ACTION_REQUIRED";
 
@@ -60,7 +64,19 @@ impl Pull {
     pub fn job(&mut self, name: &str, state: &'static str) -> &mut Self {
         let suite = self.suites.len() - 1;
         self.runs.retain(|run| (run.suite, &*run.name, run.state) != (suite, name, "IN_PROGRESS"));
-        self.runs.push(Run { name: name.into(), state, at: self.clock.advance(0), suite });
+        self.runs.push(Run {
+            name: name.into(),
+            state,
+            at: self.clock.advance(0),
+            suite,
+            log: None,
+        });
+        self
+    }
+
+    /// Gives the latest job a log.
+    pub fn log(&mut self, log: &str) -> &mut Self {
+        self.runs.last_mut().unwrap().log = Some(log.into());
         self
     }
 
@@ -142,5 +158,30 @@ pub fn check_run(world: &World, index: usize, place: usize) -> Value {
         "completedAt": conclusion(run.state).map(|_| time(run.at)),
         "permalink": format!("https://ci.example.com/{place}"),
         "checkSuite": suite(pull, run.suite),
+        "databaseId": index * JOBS_PER_PULL + place,
+        "title": null,
+        "summary": pull.suites[run.suite].event.is_none().then_some("The App says no"),
+        "steps": { "nodes": [
+            { "name": "Set up job", "conclusion": "SUCCESS" },
+            { "name": format!("make {}", run.name), "conclusion": conclusion(run.state) },
+        ] },
+        "annotations": { "nodes": [
+            annotation(".github", "FAILURE", "Process completed with exit code 1."),
+            annotation("src/old.rs", "WARNING", "Deprecated"),
+            annotation("src/lib.rs", "FAILURE", "Assertion failed"),
+        ] },
     })
+}
+
+fn annotation(path: &str, level: &str, message: &str) -> Value {
+    let location = json!({ "start": { "line": 42 } });
+    json!({ "path": path, "annotationLevel": level, "message": message, "location": location })
+}
+
+impl World {
+    /// Returns the log at a path of the REST API.
+    pub fn log(&self, path: &str) -> Option<&str> {
+        let job: usize = path.strip_suffix("/logs")?.rsplit('/').next()?.parse().ok()?;
+        self[job / JOBS_PER_PULL].runs[job % JOBS_PER_PULL].log.as_deref()
+    }
 }

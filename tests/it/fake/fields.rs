@@ -42,8 +42,11 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
         ("User", "pullRequests") => lists::of_viewer(world, arguments),
         ("PullRequest", _) => of_pull(world, index(), name, arguments),
         ("Repository", "object") => {
-            let is_head = arguments["oid"] == world[index()].head();
-            if is_head { head_commit(world, index()) } else { Value::Null }
+            let mut holders = [index()].into_iter().chain(world[index()].queue);
+            holders
+                .find(|index| arguments["oid"] == world[*index].head())
+                .map(|index| head_commit(world, index))
+                .into()
         }
         ("Commit" | "StatusCheckRollup", _) => checks::of_commit(world, index(), name, arguments),
         ("PullRequestReviewThread", "comments") => {
@@ -63,6 +66,7 @@ fn node(world: &World, id: &str) -> Value {
         _ if Refusal::of(&pull).is_some() => pull,
         "PR" => pull,
         "threads" => thread(world, number(1), number(2)),
+        "runs" => checks::check_run(world, number(1), number(2)),
         "reviews" => review(world, number(1), number(2)),
         "comments" => match world[number(1)].comments.get(number(2)) {
             Some(comment) => remark(world, number(1), "comments", number(2), comment),
@@ -220,8 +224,11 @@ fn review(world: &World, index: usize, place: usize) -> Value {
 fn thread(world: &World, index: usize, place: usize) -> Value {
     let thread = &world[index].threads[place];
     let review = &world[index].reviews[thread.review];
+    let is_outdated = review.at < world[index].pushed_at();
     let mut comment = remark(world, index, "lines", thread.review, review);
     comment["__typename"] = "PullRequestReviewComment".into();
+    comment["state"] = if review.what == "PENDING" { "PENDING" } else { "SUBMITTED" }.into();
+    comment["diffHunk"] = "@@ -8,2 +8,3 @@\n fn retry() {\n+    loop {".into();
     comment["body"] = thread.text.as_str().into();
     comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{}", thread.review) });
     json!({
@@ -229,8 +236,11 @@ fn thread(world: &World, index: usize, place: usize) -> Value {
         "id": format!("threads_{index}_{place}"),
         "isResolved": thread.is_resolved,
         "path": "src/lib.rs",
-        "line": 10,
+        "isOutdated": is_outdated,
+        "line": (!is_outdated).then_some(10),
+        "startLine": null,
         "originalLine": 10,
+        "originalStartLine": 9,
         "all": [comment],
     })
 }
@@ -263,6 +273,7 @@ fn event(world: &World, index: usize, place: usize) -> Value {
         "closer": pull.is_closed_by_commit.then(|| head_commit(world, index)),
         "label": { "name": deed.text },
         "reason": deed.text,
+        "beforeCommit": pull.queue.map(|twin| json!({ "oid": world[twin].head() })),
         "afterCommit": { "oid": deed.text },
         "requestedReviewer": actor(world, &deed.text),
         "previousReviewState": "APPROVED",

@@ -19,6 +19,14 @@ pub enum Fault {
 }
 
 impl World {
+    pub fn respond_with_log(&self, path: &str) -> String {
+        let (status, body) = self.log(path).map_or((410, "Gone"), |log| (200, log));
+        format!(
+            "HTTP/1.1 {status} Status\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+            body.len()
+        )
+    }
+
     /// Returns the HTTP response to a request's body.
     pub fn respond(&mut self, request: &str) -> Option<String> {
         self.requests += 1;

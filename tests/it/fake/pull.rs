@@ -53,6 +53,8 @@ pub struct Pull {
     pub runs: Vec<Run>,
     pub suites: Vec<Suite>,
     pub is_from_fork: bool,
+    /// The pull request whose head stands for the merge queue's commit.
+    pub queue: Option<usize>,
     pub(super) clock: Clock,
 }
 

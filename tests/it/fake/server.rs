@@ -24,8 +24,14 @@ impl Server {
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 // A client that was killed midway is no fault of the fake's.
-                let Ok((host, body)) = read_request(&stream) else { continue };
-                let response = find(&served, host.trim_start_matches("api.")).respond(&body);
+                let Ok((host, path, body)) = read_request(&stream) else { continue };
+                let mut world = find(&served, host.trim_start_matches("api."));
+                let response = if path.ends_with("/logs") {
+                    Some(world.respond_with_log(&path))
+                } else {
+                    world.respond(&body)
+                };
+                drop(world);
                 match response {
                     Some(response) => drop(stream.write_all(response.as_bytes())),
                     None => drop(silence.send(stream)),
@@ -59,8 +65,11 @@ fn find<'a>(worlds: &'a [Mutex<World>], host: &str) -> MutexGuard<'a, World> {
     worlds.iter().map(|world| world.lock().unwrap()).find(|world| world.host == host).unwrap()
 }
 
-fn read_request(stream: &UnixStream) -> io::Result<(String, String)> {
+/// Returns the host, the path and the body.
+fn read_request(stream: &UnixStream) -> io::Result<(String, String, String)> {
     let mut input = BufReader::new(stream);
+    let path =
+        read_line(&mut input)?.unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();
     let mut host = String::new();
     let mut length = None;
     while let Some(line) = read_line(&mut input)? {
@@ -73,6 +82,7 @@ fn read_request(stream: &UnixStream) -> io::Result<(String, String)> {
     let mut body = Vec::new();
     match length {
         Some(length) => read_more(&mut input, length, &mut body)?,
+        None if path.ends_with("/logs") => {}
         // The real `gh` streams its standard input in chunks.
         None => {
             while let Some(size) = read_line(&mut input)? {
@@ -84,7 +94,7 @@ fn read_request(stream: &UnixStream) -> io::Result<(String, String)> {
             }
         }
     }
-    Ok((host, String::from_utf8(body).unwrap()))
+    Ok((host, path, String::from_utf8(body).unwrap()))
 }
 
 /// Returns `None` for an empty line.

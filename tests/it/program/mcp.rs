@@ -217,3 +217,50 @@ fn every_text_is_marked_as_data_and_its_caveats_are_in_the_notes() {
     assert!(text.contains("no longer shows") && shown["notes"].to_string().contains("no longer"));
     assert_eq!(host.close(), 0);
 }
+
+#[test]
+fn pr_show_cuts_texts_before_lists_and_keeps_the_end_of_each_log() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    github.open("octo/app", "A change").say("dave", "Buried");
+    for job in ["a", "b", "c", "d", "e"] {
+        let log = format!("{}\n", "x".repeat(400)).repeat(40);
+        github[0].run(job, "FAILURE").log(&format!("{log}{job} broke"));
+    }
+    github[0].review("carol", "CHANGES_REQUESTED").reviews[0].text = "Split this".into();
+    drop(github);
+    sandbox.ok("check");
+    for _ in 0..150 {
+        sandbox.github()[0].comment("preview[bot]");
+    }
+    sandbox.ok("check");
+    let mut host = Host::start(&sandbox);
+    let (text, _) = host.call("pr_show", json!({ "pr": "1" }));
+    assert!(["e broke", "Buried", "Split this"].iter().all(|part| text.contains(part)), "{text}");
+
+    for _ in 0..40 {
+        sandbox.github()[0].open_thread("carol", &"Look closer. ".repeat(200));
+    }
+    let (text, data) = host.call("pr_show", json!({ "pr": "1" }));
+    assert!(text.encode_utf16().count() < 8000 && data.to_string().len() < 40_000);
+    assert_eq!(data["threads"].as_array().unwrap().len(), 40);
+    assert!(data["checks"][4]["log"].as_str().unwrap().ends_with("e broke"));
+    assert!(data["notes"].to_string().contains("Long texts are cut"));
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn an_argument_of_a_near_type_is_taken_and_a_wait_says_how_to_go_on() {
+    let sandbox = Sandbox::with_pending_merge();
+    sandbox.github()[1].comment("carol");
+    let mut host = Host::start(&sandbox);
+    assert_eq!(
+        host.call("pr_watch", json!({ "all": "True", "staleDays": "14" })).1["openCount"],
+        1
+    );
+    let arguments = json!({ "limit": "1", "since": "", "kind": ["merged", "new"] });
+    assert_eq!(lines(&host.call("pr_history", arguments).1["deltas"]), ["merged octo/app#1"]);
+    let (_, data) = host.call("pr_wait", json!({ "pr": 2, "for": "ready", "commit": "" }));
+    assert!(data["result"] == "failed" && data["notes"].to_string().contains("wait for `news`"));
+    assert_eq!(host.close(), 0);
+}

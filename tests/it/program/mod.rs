@@ -11,6 +11,7 @@ mod history;
 mod mcp;
 mod notifying;
 mod quotes;
+mod reading;
 mod sandbox;
 mod schedule;
 mod terminal;

@@ -13,7 +13,6 @@ use prwatch::args::{Goal, PullName};
 use prwatch::diff::Kind;
 use prwatch::engine::Wait;
 use prwatch::error::Exit;
-use prwatch::pull::Paging;
 use rusqlite::Connection;
 
 use self::audit::{PRUNE_AFTER, Row, Story};
@@ -94,7 +93,7 @@ impl Life {
             }
             Step::Show(age) => {
                 if let Some(name) = self.name_with_news(age) {
-                    self.rig.run(|engine| engine.show(&name, Paging::UntilKnown)).unwrap();
+                    self.rig.run(|engine| engine.show(&name, Some(20))).unwrap();
                     self.audit();
                 }
             }

@@ -1,0 +1,47 @@
+//! The checks that do not pass, and why they fail.
+
+use super::{Extent, barred, item, quote, section};
+use crate::pull::{Annotation, Explanation};
+use crate::query::{ShownCheck, Story};
+use crate::render::{Screen, Tone, words};
+use crate::turn::Ci;
+
+const INDENT: &str = "    ";
+
+pub(super) fn text(story: &Story, extent: Extent, screen: Screen) -> String {
+    let shown = story.checks.iter().take(extent.items).map(|it| check(it, extent, screen));
+    let more = words::more(story.checks.len(), extent.items).map(|more| item(&more, screen));
+    section("Checks that do not pass:", shown.chain(more), screen)
+}
+
+fn check(
+    ShownCheck { line, is_in_queue, why }: &ShownCheck,
+    extent: Extent,
+    screen: Screen,
+) -> String {
+    let (icon, state) = match line.state {
+        Ci::Failing if line.is_cancelled => ("❌", "cancelled"),
+        Ci::Failing => ("❌", "failed"),
+        Ci::Pending | Ci::Passing => ("🟡", "pending"),
+    };
+    let place = if *is_in_queue { " in the merge queue" } else { "" };
+    let optional = if line.is_optional { " (optional)" } else { "" };
+    let mut text = item(&format!("{icon} {} {state}{place}{optional}", line.name), screen);
+    text.extend(line.url.as_ref().map(|url| screen.address(INDENT, url)));
+    text + &explanation(why, extent, screen)
+}
+
+fn explanation(why: &Explanation, extent: Extent, screen: Screen) -> String {
+    let label = |text: &str| screen.paragraph((INDENT, Tone::Neutral), text);
+    let mut text = String::new();
+    text.extend(why.step.as_ref().map(|step| label(&format!("Step: {}", extent.start_of(step)))));
+    text.extend(why.summary.as_ref().map(|summary| quote(summary, extent, screen)));
+    for Annotation { path, line, text: message } in &why.annotations {
+        text += &label(&line.map_or(path.clone(), |line| format!("{path}:{line}")));
+        text += &barred(extent.start_of(message.trim_end()).lines(), screen);
+    }
+    if let Some(log) = &why.log {
+        text += &(label("Log:") + &barred(extent.end_of_log(log).lines(), screen));
+    }
+    text
+}

@@ -1,0 +1,51 @@
+//! How much of a story is shown.
+
+use crate::render::words;
+
+/// An excerpt of a log may be so many times as long as another text.
+const LOG_FACTOR: usize = 5;
+
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// So many of the latest entries of the timeline, not counting bots' comments.
+    pub entries: usize,
+    /// So many of the open threads, of the checks, and of the standing reviews.
+    pub items: usize,
+    /// So many of a thread's comments: its first, and its latest.
+    pub comments: usize,
+    /// So many characters of each text.
+    pub chars: usize,
+}
+
+impl Extent {
+    pub const ALL: Self =
+        Self { entries: usize::MAX, items: usize::MAX, comments: usize::MAX, chars: usize::MAX };
+    pub const TERMINAL: Self = Self { entries: 20, comments: 10, chars: 700, ..Self::ALL };
+
+    /// Returns the comments of a thread that are shown.
+    pub fn comments_of<T>(self, comments: &[T]) -> impl Iterator<Item = &T> {
+        let left_out = comments.len().saturating_sub(self.comments);
+        comments.iter().take(1).chain(comments.iter().skip(1 + left_out))
+    }
+
+    pub fn start_of(self, text: &str) -> String {
+        words::cut(text, self.chars)
+    }
+
+    /// Code ends at the line that is meant, so its end is kept.
+    pub fn end_of_code(self, code: &str) -> String {
+        end_of(code, self.chars)
+    }
+
+    /// An excerpt ends near the error, so its end is kept.
+    pub fn end_of_log(self, log: &str) -> String {
+        end_of(log, self.chars.saturating_mul(LOG_FACTOR))
+    }
+}
+
+fn end_of(text: &str, chars: usize) -> String {
+    match text.char_indices().nth_back(chars) {
+        Some((cut, _)) => format!("…{}", text[cut..].chars().skip(2).collect::<String>()),
+        None => text.into(),
+    }
+}

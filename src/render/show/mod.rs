@@ -1,0 +1,129 @@
+//! The text of `show`. What must be done comes first, and the whole story last.
+
+mod checks;
+mod extent;
+mod threads;
+mod timeline;
+
+pub use extent::Extent;
+
+use crate::pull::{Timestamp, markdown};
+use crate::query::Group;
+use crate::query::Story;
+use crate::render::verdict;
+use crate::render::{Screen, Tone, escape, join_paragraphs, status, words};
+use crate::store::Open;
+
+const INDENT: &str = "  ";
+
+const UNRESOLVED: &str =
+    "GitHub no longer shows this pull request. The rest is what was last seen.";
+const NO_TIMELINE: &str =
+    "Its timeline has not been fetched. `prwatch show` without --offline fetches it.";
+
+pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
+    join_paragraphs([
+        head(story, screen),
+        story.open.as_ref().map(|open| turn(open, now, screen)).unwrap_or_default(),
+        reviews(story, extent, now, screen),
+        checks::text(story, extent, screen),
+        threads::text(story, extent, now, screen),
+        timeline::text(story, extent, screen),
+    ])
+}
+
+/// Returns what the text says that the story lacks, since its JSON does not.
+pub fn caveats(story: &Story) -> Vec<String> {
+    let is_unresolved = story.open.as_ref().is_some_and(|open| open.is_unresolved);
+    let is_forbidden =
+        story.open.as_ref().is_some_and(|open| open.verdict.details.are_checks_forbidden);
+    let caveats = [
+        is_forbidden.then(|| "The token may not read its checks.".into()),
+        is_unresolved.then(|| UNRESOLVED.into()),
+        threads_without_texts(story),
+        story.timeline.is_empty().then(|| NO_TIMELINE.into()),
+    ];
+    caveats.into_iter().flatten().collect()
+}
+
+fn threads_without_texts(story: &Story) -> Option<String> {
+    let count = story.open.as_ref()?.verdict.details.open_threads;
+    (count > 0 && story.texts.is_none())
+        .then(|| format!("{}, whose text is not stored.", words::count(count, "open thread")))
+}
+
+fn head(story: &Story, screen: Screen) -> String {
+    let pull = &story.archived.pull;
+    let is_draft = story.open.as_ref().is_some_and(|open| open.pull.is_draft);
+    let state = story
+        .archived
+        .outcome()
+        .map_or(if is_draft { "draft" } else { "open" }, |kind| words::wording(kind).event);
+    let mut facts = vec![pull.key.to_string(), state.into()];
+    if let Some(profile) = &story.archived.profile {
+        facts.push(format!("{} → {}", profile.branch, profile.base));
+        facts.push(format!("+{} −{}", profile.additions, profile.deletions));
+    }
+    let title = screen
+        .prose(&pull.title)
+        .lines()
+        .map(|line| screen.paint(line, Tone::Neutral) + "\n")
+        .collect::<String>();
+    title + &screen.prose(&facts.join(" · ")) + &screen.address("", &pull.key.url())
+}
+
+fn turn(open: &Open, now: Timestamp, screen: Screen) -> String {
+    if open.is_unresolved {
+        return screen.prose(UNRESOLVED);
+    }
+    let (heading, tone) = status::heading(Group::of(open));
+
+    let points = verdict::points(&open.verdict).into_iter().map(|point| item(&point, screen));
+    screen.heading(&format!("{heading} ({}):", verdict::wait(open, now)), tone)
+        + &points.collect::<String>()
+}
+
+fn item(text: &str, screen: Screen) -> String {
+    screen.paragraph((INDENT, Tone::Neutral), text)
+}
+
+fn section(heading: &str, lines: impl Iterator<Item = String>, screen: Screen) -> String {
+    let lines: String = lines.collect();
+    if lines.is_empty() { lines } else { screen.heading(heading, Tone::Neutral) + &lines }
+}
+
+fn reviews(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
+    let mut lines = Vec::new();
+    for review in story.reviews.iter().take(extent.items) {
+        let opinion = if review.is_approval() { "👍 Approved" } else { "🔧 Changes requested" };
+        lines.push(item(
+            &format!("{opinion} by {}, {}", review.by.name(), words::ago(review.at, now)),
+            screen,
+        ));
+        lines.extend(story.own_text(review).map(|text| quote(text, extent, screen)));
+    }
+    lines.extend(words::more(story.reviews.len(), extent.items).map(|more| item(&more, screen)));
+    if let Some(open) =
+        story.open.as_ref().filter(|open| !open.verdict.details.reviewers.is_empty())
+    {
+        lines.push(item(
+            &format!("👀 Asked to review: {}", words::list(&open.verdict.details.reviewers)),
+            screen,
+        ));
+    }
+    section("Reviews:", lines.into_iter(), screen)
+}
+
+/// Returns the start of what somebody wrote, as GitHub would show it.
+fn quote(text: &str, extent: Extent, screen: Screen) -> String {
+    // A text of many short lines is as long to read as one of few long lines.
+    let max_lines = (extent.chars / 50).max(2);
+    let text = extent.start_of(markdown::without_html_comments(text).trim());
+    let more = text.lines().nth(max_lines).map(|_| "…");
+    barred(text.lines().take(max_lines).chain(more), screen)
+}
+
+/// Every line of somebody's text starts with a bar, so none can pass for prwatch's own.
+fn barred<'a>(lines: impl Iterator<Item = &'a str>, screen: Screen) -> String {
+    lines.map(|line| screen.quoted("    │ ", &escape::plain(&line.replace('\t', "    ")))).collect()
+}
