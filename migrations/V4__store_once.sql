@@ -16,6 +16,8 @@ ALTER TABLE archive RENAME TO pull_requests;
 
 ALTER TABLE pull_requests ADD COLUMN is_draft INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE pull_requests ADD COLUMN is_watched INTEGER NOT NULL DEFAULT 0;
+-- This is `author` or `reviewer`.
+ALTER TABLE pull_requests ADD COLUMN your_role TEXT NOT NULL DEFAULT 'author';
 -- The branch, unless it is in a fork.
 ALTER TABLE pull_requests ADD COLUMN own_branch TEXT;
 -- The time as a draft between `ready_at` and the merge or close.
@@ -199,7 +201,17 @@ SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, p.title,
 FROM pull_requests AS p
 JOIN named_repositories AS r ON r.id = p.repository_id
 JOIN accounts AS a ON a.id = p.account_id
-WHERE p.is_watched AND p.state = 'open' AND NOT p.is_unresolved;
+WHERE p.is_watched AND p.state = 'open' AND NOT p.is_unresolved AND p.your_role = 'author';
+
+CREATE VIEW open_reviews AS
+SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, p.title,
+       r.url || '/pull/' || p.number AS url,
+       json_extract(p.verdict_details, '$.review.author') AS author,
+       p.turn, p.reasons, p.since, r.host, a.login
+FROM pull_requests AS p
+JOIN named_repositories AS r ON r.id = p.repository_id
+JOIN accounts AS a ON a.id = p.account_id
+WHERE p.is_watched AND NOT p.is_unresolved AND json_extract(p.verdict_details, '$.review.is_listed');
 
 CREATE VIEW prs AS
 SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, p.title,
@@ -209,7 +221,8 @@ SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, p.title,
        p.additions, p.deletions, p.totals IS NOT NULL AS has_details, r.host, a.login
 FROM pull_requests AS p
 JOIN named_repositories AS r ON r.id = p.repository_id
-JOIN accounts AS a ON a.id = p.account_id;
+JOIN accounts AS a ON a.id = p.account_id
+WHERE p.your_role = 'author';
 
 CREATE VIEW timeline AS
 SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, e.at, e.type, e.actor,
@@ -219,7 +232,7 @@ FROM events AS e
 JOIN pull_requests AS p ON p.id = e.pull_id
 JOIN named_repositories AS r ON r.id = p.repository_id
 JOIN accounts AS a ON a.id = p.account_id
-WHERE e.type IS NOT NULL;
+WHERE e.type IS NOT NULL AND p.your_role = 'author';
 
 CREATE VIEW check_failures AS
 SELECT r.repo || '#' || p.number AS pr, r.repo, p.number, f.commit_oid, f.name, f.url,

@@ -5,7 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::filter::{BadPattern, KeyPattern};
-use crate::pull::Key;
+use crate::pull::{Key, YourRole};
 use crate::store::Archived;
 
 /// A pull request as people name it.
@@ -91,9 +91,11 @@ impl PullName {
 
     /// Returns how well the pull request fits the name, if it does. The lowest rank fits best.
     pub fn rank(&self, candidate: &Archived) -> Option<impl Ord + use<>> {
-        let Archived { pull, profile, .. } = candidate;
+        let Archived { pull, profile, your_role, is_watched, .. } = candidate;
         let fit = match &self.form {
             Form::Key(pattern) if pattern.matches(&pull.key) => 0,
+            // What became of a review that left the list is not known.
+            _ if *your_role == YourRole::Reviewer && !is_watched => return None,
             Form::Short { repository, number }
                 if is_short_for(repository.as_deref(), *number, &pull.key) =>
             {
@@ -105,7 +107,7 @@ impl PullName {
             _ if profile.as_ref()?.branch == self.text => 1,
             _ => return None,
         };
-        Some((!pull.is_open(), fit))
+        Some((*your_role, !pull.is_open(), fit))
     }
 
     /// Returns the commit that was last pushed to the pull request, if the name is `.`.
@@ -225,7 +227,7 @@ mod tests {
             name in "[A-Za-z0-9_][A-Za-z0-9._-]{0,8}",
             number in 1..99_999u32,
         ) {
-            let archived = |number| Archived {
+            let archived = |number| Archived { your_role: YourRole::Author, is_watched: true,
                 pull: pull(&format!("octo/{name}"), number),
                 has_landed: false,
                 profile: None,

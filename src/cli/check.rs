@@ -84,7 +84,12 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     if !flags.json || are_quotes_sent {
         super::add_quotes(&mut news.unseen, &news.warnings, &setup, &gh);
     }
-    let printed = if flags.quiet && news.unseen.deltas.is_empty() && new_warnings.is_empty() {
+    let has_news = if flags.json {
+        !news.unseen.deltas.is_empty()
+    } else {
+        crate::render::has_lines(&news.unseen)
+    };
+    let printed = if flags.quiet && !has_news && new_warnings.is_empty() {
         Ok(())
     } else if flags.json {
         print_json(&NewsJson::from(&news))

@@ -90,7 +90,7 @@ struct Files {
 enum Command {
     /// Fetch, record what changed, and show what you have not seen
     Check(check::Flags),
-    /// Show the open pull requests by whose move it is
+    /// Show the open pull requests by whose move it is, and the reviews that you owe
     Status(status::Flags),
     /// Show one pull request: what it needs, what was said, and its whole story
     Show(show::Flags),

@@ -65,8 +65,9 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let status = store
         .as_ref()
         .filter(|_| flags.open)
-        .map(|store| read::status(store, &setup.config.ignore, &filter, &[], now));
-    let status = status.transpose()?.unwrap_or_default();
+        .map(|store| read::status(store, &setup.config, &filter, &[], now));
+    let mut status = status.transpose()?.unwrap_or_default();
+    status.overview.reviews.clear();
     let open = status.overview.by_turn();
 
     let in_flight = flags.open.then_some((&status.overview, now));

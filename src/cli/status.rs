@@ -30,10 +30,10 @@ pub struct Flags {
     #[arg(long, value_name = "TURN", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = one_of::<Turn>(Turn::VARIANTS.iter().copied()))]
     turn: Vec<Turn>,
-    /// Also list the snoozed
+    /// Also list the snoozed, and the reviews that are not your move
     #[arg(long)]
     all: bool,
-    /// Print only the counts, for a prompt: your move, ready, waiting, unseen news
+    /// Print only the counts, for a prompt: your move, to review, ready, waiting, unseen news
     #[arg(long, conflicts_with = "json")]
     short: bool,
     /// Print JSON
@@ -46,7 +46,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let filter = Filter { repositories: flags.repo, ..Filter::default() };
     let store = Store::open_to_read(&setup.database)?;
     let status = match &store {
-        Some(store) => read::status(store, &setup.config.ignore, &filter, &flags.turn, now)?,
+        Some(store) => read::status(store, &setup.config, &filter, &flags.turn, now)?,
         None => Status::default(),
     };
     if flags.short {

@@ -25,7 +25,7 @@ const LIST: &str = r#"a list of text, such as ["one", "two"]"#;
 const COMMAND: &str = r#"a program and its arguments as a list, such as ["curl", "-d", "@-"]"#;
 
 /// Each key, and what its value must be.
-pub const KEYS: [(&str, &str); 12] = [
+pub const KEYS: [(&str, &str); 13] = [
     ("stale_days", DAYS),
     ("prune_days", DAYS),
     ("database", "a path in quotes"),
@@ -36,6 +36,7 @@ pub const KEYS: [(&str, &str); 12] = [
     ("bots", LIST),
     ("people", LIST),
     ("accept_hidden", SWITCH),
+    ("reviews", SWITCH),
     ("quotes", SWITCH),
     ("notify_command", COMMAND),
 ];
@@ -53,6 +54,7 @@ struct Keys {
     bots: Vec<String>,
     people: Vec<String>,
     accept_hidden: bool,
+    reviews: Option<bool>,
     quotes: Option<bool>,
     notify_command: Option<Vec<String>>,
 }
@@ -119,6 +121,7 @@ pub(super) fn parse(bytes: &[u8], path: &Path) -> Result<Config, Mistake> {
             },
             ignored_checks: entries("ignore_checks", &keys.ignore_checks)?,
             accept_hidden: keys.accept_hidden,
+            watches_reviews: keys.reviews.unwrap_or(defaults.watches_reviews),
         },
         database: keys
             .database

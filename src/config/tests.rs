@@ -10,7 +10,7 @@ const CLEAN: &str = "stale_days = 3\nprune_days = 30\ndatabase = 'prs.db'\n\
                      hosts = [\"GHE.example.com\"]\nignore = [\"octo\"]\n\
                      ignore_kinds = [\"stale\"]\nignore_checks = [\"Lint\"]\n\
                      bots = [\"RustBot\", \"@ci[bot]\"]\npeople = [\"AB-bot\"]\n\
-                     accept_hidden = true\nquotes = false\n\
+                     accept_hidden = true\nreviews = false\nquotes = false\n\
                      notify_command = [\"curl\", \"-d\"]\n";
 
 fn load(bytes: impl AsRef<[u8]>) -> Result<Config, Mistake> {
@@ -22,7 +22,7 @@ fn every_key_is_read() {
     assert!(CLEAN.lines().map(|line| line.split(' ').next().unwrap()).eq(KEYS.map(|(key, _)| key)));
     let Config { settings, database, hosts, ignore, quotes, notify_command, .. } =
         load(CLEAN).unwrap();
-    assert_eq!(quotes, Quotes::Nowhere);
+    assert_eq!((quotes, settings.watches_reviews), (Quotes::Nowhere, false));
     assert_eq!(
         (settings.stale_after, settings.prune_after),
         (TimeDelta::days(3), TimeDelta::days(30))

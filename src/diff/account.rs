@@ -45,6 +45,7 @@ pub struct Account {
 pub struct Leftovers {
     pub details: LeftoverMap,
     pub runs: LeftoverMap,
+    pub reviews: LeftoverMap,
 }
 
 pub type LeftoverMap = BTreeMap<NodeId, Leftover>;

@@ -1,7 +1,7 @@
 //! What a check knows besides the pull request: the time, the account and the settings.
 
 use super::Account;
-use crate::pull::{NodeId, QueryVersion, Roles, Timeline, Timestamp};
+use crate::pull::{NodeId, QueryVersion, Roles, Timeline, Timestamp, YourRole};
 use crate::turn::Settings;
 
 pub struct Context<'a> {
@@ -12,6 +12,8 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// The queries that this check sends.
     pub version: QueryVersion,
+    /// A check takes your own pull requests first, and then those that you review.
+    pub your_role: YourRole,
 }
 
 impl Context<'_> {
@@ -36,6 +38,6 @@ impl Context<'_> {
     }
 
     pub fn roles(&self, timeline: &Timeline) -> Roles<'_> {
-        Roles::new(&self.account.id, timeline.author(), &self.settings.bots)
+        Roles::new(&self.account.id, self.your_role, timeline.author(), &self.settings.bots)
     }
 }

@@ -68,7 +68,11 @@ pub fn after_check(cx: &Context, is_listed: bool, is_searched: bool) -> Account 
 }
 
 fn is_in_sight(topic: Topic, cx: &Context) -> bool {
-    topic != Topic::Queue || !cx.version.lacks.contains(&Feature::QueueEvents)
+    match topic {
+        Topic::Queue => !cx.version.lacks.contains(&Feature::QueueEvents),
+        Topic::Reviews => cx.settings.watches_reviews,
+        _ => true,
+    }
 }
 
 /// Returns the account after a whole backfill of what finished since `since`.

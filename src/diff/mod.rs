@@ -13,6 +13,7 @@ mod kind;
 pub mod past;
 pub mod plan;
 mod record;
+mod reviews;
 mod rules;
 mod step;
 mod stored;
@@ -30,12 +31,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use self::ingest::Observation;
 use self::step::Step;
-use crate::pull::{Fetched, Lookup, NodeId};
+use crate::pull::{Fetched, Lookup, NodeId, YourRole};
 use step::Branches;
 
 /// What is to be written for one account.
 #[derive(Debug, Default)]
 pub struct Diff {
+    pub your_role: YourRole,
     /// The changes, in the order in which they go into the log.
     pub changes: Vec<Change>,
     /// The watched pull requests that are new or differ.
@@ -45,6 +47,13 @@ pub struct Diff {
 }
 
 pub fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
+    match cx.your_role {
+        YourRole::Author => own(stored, fetched, cx),
+        YourRole::Reviewer => reviews::diff(stored, fetched, cx),
+    }
+}
+
+fn own(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let seen = fetched.summaries().map(|summary| &summary.pull.id);
     let ids: BTreeSet<_> = stored.watched.keys().chain(seen).collect();
     let branches = branches(stored, fetched);

@@ -2,7 +2,7 @@
 
 use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Stored, Topic, Watched, coverage};
 use crate::pull::{EventKind, Facts, NodeId, PullRequest, State, Timeline, Timestamp, UnreadPush};
-use crate::turn::{Settings, Verdict};
+use crate::turn::{Settings, Turn, Verdict};
 
 /// Returns whether a check takes in this view of the pull request.
 pub(super) fn is_watched(pull: &PullRequest, stored: &Stored, cx: &Context) -> bool {
@@ -60,6 +60,14 @@ pub(super) fn compared_state(pull: &PullRequest, stored: &Stored, cx: &Context) 
 
 pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) -> bool {
     pull.finished_at.is_some_and(|at| now - at > settings.prune_after)
+}
+
+/// Returns whether a review stays on the list, and is looked up, while search misses it.
+pub(super) fn outlasts_search(Watched { verdict, is_unresolved, .. }: &Watched) -> bool {
+    !is_unresolved
+        && verdict
+            .listed_review()
+            .is_some_and(|review| review.has_reviewed || verdict.turn == Turn::You)
 }
 
 /// Begins to watch a pull request that a check has just met, or that was pruned.

@@ -146,7 +146,7 @@ impl Engine<'_> {
         let mut updates = Vec::<Update>::new();
         for host in targets(&config.hosts) {
             source.turn_to(host, known);
-            match source.list(&horizon) {
+            match source.list(&horizon, config.settings.watches_reviews) {
                 // Two names can lead to one host.
                 Ok(listed) if updates.iter().any(|update| update.account.is(&listed.viewer)) => {}
                 Ok(listed) => {

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Warning, Warnings};
 use crate::diff::plan::Reread;
-use crate::diff::{self, Account, Context, Diff, Stored, coverage, plan};
+use crate::diff::{self, Account, Context, Diff, LeftoverMap, Stored, coverage, plan};
 use crate::error::Result;
 use crate::github::{Failure, HostFailure, Listed, Partial, Source, Unread};
 use crate::pull::{
-    Fetched, Host, Key, Listing, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedProbe,
-    WantedRuns,
+    Fetched, Host, Key, Listing, NodeId, QueryVersion, Repository, ReviewHit, Timestamp, Wanted,
+    WantedProbe, WantedRuns, YourRole,
 };
 use crate::store::{Selection, Store, Writer, Written};
 use crate::turn::Settings;
@@ -22,12 +22,17 @@ pub(super) struct Update {
     pub account: Account,
     pub now: Timestamp,
     pub diff: Diff,
+    reviews: Diff,
     repositories: Vec<Repository>,
 }
 
 impl Update {
     pub fn write(&self, writer: &Writer) -> Written {
-        writer.apply(writer.save_account(&self.account)?, &self.diff, self.now)?;
+        let account = writer.save_account(&self.account)?;
+        // A pull request that turns out to be your own leaves the reviews before it joins those.
+        for diff in [&self.reviews, &self.diff] {
+            writer.apply(account, diff, self.now)?;
+        }
         writer.refresh_repositories(&self.repositories)
     }
 }
@@ -41,17 +46,20 @@ pub(super) fn all(
     settings: &Settings,
     warnings: &mut Warnings,
 ) -> Result<Update> {
-    let Listed { viewer, listing, holes } = listed;
+    let Listed { viewer, mut listing, holes } = listed;
+    let review_hits = listing.reviews.take();
     let is_listed = !warnings.note(Some(&account.host), holes.list);
     let is_searched = !warnings.note(Some(&account.host), holes.search);
 
-    let mut stored =
-        Stored { watched: store.watched(account, Selection::All)?, ..Stored::default() };
+    let mut stored = Stored {
+        watched: store.watched(account, Selection::All(YourRole::Author))?,
+        ..Stored::default()
+    };
     let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
     let unwatched: BTreeSet<_> = met.filter(|id| !stored.watched.contains_key(id)).collect();
     stored.log = store.logged(account, unwatched)?;
 
-    let mut fetch = Fetch::new(source, account, settings, stored);
+    let mut fetch = Fetch::new(source, account, YourRole::Author, settings, stored);
     fetch.now = viewer.now;
     fetch.fetched.listing = Listing { has_holes: !(is_listed && is_searched), ..listing };
     let plan = plan::details(&fetch.stored, &fetch.fetched.listing, &fetch.context());
@@ -73,20 +81,64 @@ pub(super) fn all(
     fetch.ask_again();
 
     let mut after = coverage::after_check(&fetch.context(), is_listed, is_searched);
-    let leftovers = |before, unread: &BTreeMap<NodeId, Unread>| {
-        let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
-        coverage::leftovers(before, unread, account, viewer.now)
-    };
-    after.leftovers.details = leftovers(&account.leftovers.details, &fetch.unread_details);
-    after.leftovers.runs = leftovers(&account.leftovers.runs, &fetch.unread_runs);
+
+    after.leftovers.details = fetch.leftovers(&account.leftovers.details, &fetch.unread_details);
+    after.leftovers.runs = fetch.leftovers(&account.leftovers.runs, &fetch.unread_runs);
     fetch.warn(warnings);
-    fetch.finish(store, after)
+    let mut update = fetch.finish(store, after)?;
+    add_reviews(&mut update, fetch, review_hits, store, warnings)?;
+    Ok(update)
+}
+
+/// The reviews come last, so that no failure of theirs holds up the news of your own pull requests.
+fn add_reviews(
+    update: &mut Update,
+    own: Fetch,
+    mut hits: Option<BTreeMap<NodeId, ReviewHit>>,
+    store: &Store,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let Fetch { source, account, settings, now, stored, fetched, .. } = own;
+    let is_own = |id: &NodeId| stored.watched.contains_key(id) || fetched.summary(id).is_some();
+    let mut watched = store.watched(account, Selection::All(YourRole::Reviewer))?;
+    let dropped = watched.extract_if(.., |id, _| !settings.watches_reviews || is_own(id));
+    let dropped: Vec<_> = dropped.map(|(id, _)| id).collect();
+    if let Some(hits) = &mut hits {
+        hits.retain(|id, _| !is_own(id));
+    }
+
+    let mut fetch = Fetch::new(
+        source,
+        account,
+        YourRole::Reviewer,
+        settings,
+        Stored { watched, ..Stored::default() },
+    );
+    fetch.now = now;
+    fetch.fetched.listing.reviews = hits;
+    let wanted = plan::reviews(&fetch.stored, &fetch.fetched.listing, &fetch.context());
+    let ids = wanted.iter().map(|wanted| &wanted.id);
+    fetch.stored.log = store.logged(account, ids.clone())?;
+    fetch.stored.timelines = store
+        .timelines(account, ids.chain(fetch.stored.watched.keys()).collect::<BTreeSet<_>>())?;
+    fetch.details(&wanted);
+    fetch.warn(warnings);
+
+    update.account.leftovers.reviews =
+        fetch.leftovers(&account.leftovers.reviews, &fetch.unread_details);
+    let Update { account, diff, repositories, .. } = fetch.finish(store, update.account.clone())?;
+    update.account = account;
+    update.repositories.extend(repositories);
+    update.reviews = diff;
+    update.reviews.pruned.extend(dropped);
+    Ok(())
 }
 
 /// The requests that follow the lists, and all that they have brought so far.
 pub(super) struct Fetch<'a> {
     pub source: &'a mut dyn Source,
     account: &'a Account,
+    your_role: YourRole,
     settings: &'a Settings,
     pub now: Timestamp,
     pub stored: Stored,
@@ -101,12 +153,14 @@ impl<'a> Fetch<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         account: &'a Account,
+        your_role: YourRole,
         settings: &'a Settings,
         stored: Stored,
     ) -> Self {
         Self {
             source,
             account,
+            your_role,
             settings,
             now: Timestamp::MIN,
             stored,
@@ -121,7 +175,13 @@ impl<'a> Fetch<'a> {
     /// Any request may find that the host lacks something, so the context is made anew each time.
     pub fn context(&self) -> Context<'a> {
         let version = QueryVersion::lacking(&self.source.missing().lacks);
-        Context { now: self.now, account: self.account, settings: self.settings, version }
+        Context {
+            now: self.now,
+            account: self.account,
+            settings: self.settings,
+            version,
+            your_role: self.your_role,
+        }
     }
 
     pub fn details(&mut self, wanted: &[Wanted]) {
@@ -160,6 +220,11 @@ impl<'a> Fetch<'a> {
         }
     }
 
+    fn leftovers(&self, before: &LeftoverMap, unread: &BTreeMap<NodeId, Unread>) -> LeftoverMap {
+        let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
+        coverage::leftovers(before, unread, self.account, self.now)
+    }
+
     pub fn warn(&self, warnings: &mut Warnings) {
         let host = &self.account.host;
         warnings.note(Some(host), self.failures.clone());
@@ -184,6 +249,7 @@ impl<'a> Fetch<'a> {
             account: Account { missing: self.source.missing(), ..after },
             now: self.now,
             diff: diff::diff(&self.stored, &self.fetched, &self.context()),
+            reviews: Diff::default(),
             repositories: repositories.collect(),
         })
     }

@@ -30,7 +30,7 @@ use crate::diff::{Account, Context, Viewer};
 use crate::error::Result;
 use crate::github::{Client, Transport};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Host, QueryVersion};
+use crate::pull::{Host, QueryVersion, YourRole};
 use crate::store::Lock;
 
 #[derive(Clone, Copy)]
@@ -57,7 +57,13 @@ impl<'a> Engine<'a> {
 
     fn context<'b>(&'b self, account: &'b Account, viewer: &Viewer) -> Context<'b> {
         let version = QueryVersion::lacking(&account.missing.lacks);
-        Context { now: viewer.now, account, settings: &self.setup.config.settings, version }
+        Context {
+            now: viewer.now,
+            account,
+            settings: &self.setup.config.settings,
+            version,
+            your_role: YourRole::Author,
+        }
     }
 
     fn warnings(&self) -> Warnings {

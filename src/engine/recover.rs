@@ -7,7 +7,7 @@ use log::debug;
 use super::Engine;
 use crate::diff::{Account, Diff, Logged, Origin, Watched, watching};
 use crate::error::Result;
-use crate::pull::Timestamp;
+use crate::pull::{Timestamp, YourRole};
 use crate::store::{ArchiveQuery, Archived, Lock, Rebuilt, Selection, Store};
 
 impl Engine<'_> {
@@ -32,7 +32,7 @@ impl Engine<'_> {
     fn replayed(&self, rebuilt: &Rebuilt, account: &Account) -> Result<Vec<Watched>> {
         let Rebuilt { store, backup_end, .. } = rebuilt;
         let Some(checked_at) = account.checked_at else { return Ok(Vec::new()) };
-        let mut in_backup = store.watched(account, Selection::All)?;
+        let mut in_backup = store.watched(account, Selection::All(YourRole::Author))?;
         let mut updated = Vec::new();
         for Archived { pull, .. } in
             store.archived(account, ArchiveQuery::LoggedAfter(*backup_end))?

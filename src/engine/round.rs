@@ -7,7 +7,7 @@ use log::debug;
 use super::fetch::Fetch;
 use super::{Engine, Warning};
 use crate::diff::plan::{self, Reread};
-use crate::diff::{Account, Diff, Stored, ingest};
+use crate::diff::{Account, Context, Diff, Stored, ingest};
 use crate::error::Result;
 use crate::github::{Failure, Partial, Source};
 use crate::pull::{
@@ -59,9 +59,11 @@ impl Engine<'_> {
         let open_parents = found.values().filter(|parent| parent.summary.pull.is_open()).count();
         let mut probed = Fetched::default();
         probed.add_probe(probe);
+        let cx =
+            Context { your_role: target.archived.your_role, ..self.context(&account, &viewer) };
         let is_quiet = account.is(&viewer)
             && open_parents == usize::from(parent.is_some())
-            && plan::is_quiet(&stored, &probed, &self.context(&account, &viewer));
+            && plan::is_quiet(&stored, &probed, &cx);
         Ok(is_quiet.then(|| Round { at: Some(viewer.now), ..Round::default() }))
     }
 
@@ -75,7 +77,13 @@ impl Engine<'_> {
         let mut client = self.client();
         client.turn_to(Some(&account.host), slice::from_ref(account));
         let mut warnings = self.warnings();
-        let mut fetch = Fetch::new(&mut client, account, &self.setup.config.settings, stored);
+        let mut fetch = Fetch::new(
+            &mut client,
+            account,
+            target.archived.your_role,
+            &self.setup.config.settings,
+            stored,
+        );
         debug!("{}: fetching the details: it was asked for", target.archived.pull.key);
         let load = if scope.texts { SizeHint::LONG } else { SizeHint::default() };
         fetch.details(&[Wanted { id: id.clone(), scope, load, failures: 0 }]);
@@ -130,7 +138,7 @@ fn surroundings(store: &Store, target: &Target) -> Result<(Account, Stored)> {
     let account = known.unwrap_or_else(|| target.account.clone());
     let id = target.id();
     let stored = Stored {
-        watched: store.watched(&account, Selection::Around(id))?,
+        watched: store.watched(&account, Selection::Around(id, target.archived.your_role))?,
         log: store.logged(&account, [id])?,
         timelines: store.timelines(&account, [id])?,
         ..Stored::default()

@@ -9,7 +9,7 @@ use crate::diff::DeltaId;
 use crate::error::{Error, Result};
 use crate::github::{Failure, HostFailure, Rationed};
 use crate::progress::Stage;
-use crate::pull::{Scope, State, Timestamp};
+use crate::pull::{Scope, State, Timestamp, YourRole};
 use crate::query::{Target, Unseen, read};
 use crate::store::Store;
 use crate::turn::Turn;
@@ -130,6 +130,13 @@ impl Waiting<'_> {
                 Err(error) => return Err(error),
             },
         };
+        if target.archived.your_role == YourRole::Reviewer && self.wait.goal != Goal::News {
+            let cause = format!("{} is not your own pull request", target.archived.pull.key);
+            return Err(Error::BadInput {
+                cause,
+                hint: "On a pull request that you review, only `news` can be waited for.",
+            });
+        }
         let quiet = if self.is_up_to_date { self.engine.quiet_round(target)? } else { None };
         self.was_quiet = quiet.is_some();
         let round = match quiet {
@@ -217,9 +224,11 @@ impl Waiting<'_> {
         let ignore = &self.engine.setup.config.ignore;
         let now = Timestamp::now();
         let open = match &self.target {
-            Some(target) => Vec::from_iter(
-                read::open_one(store, target, ignore, now)?.filter(|open| !open.is_unresolved),
-            ),
+            Some(target) => {
+                Vec::from_iter(read::open_one(store, target, ignore, now)?.filter(|open| {
+                    !open.is_unresolved && target.archived.your_role == YourRole::Author
+                }))
+            }
             None if self.wait.name.is_some() => return Ok(self.nothing()),
             None => read::overview(store, &store.accounts()?, ignore, now)?.open,
         };

@@ -36,7 +36,7 @@ pub(super) struct Session {
     known: Vec<Account>,
     pub viewer: Option<Viewer>,
     pub missing: MissingFeatures,
-    /// The account whose missing are assumed until the first reply tells who is logged in.
+    /// The account whose missing features are assumed until the first reply tells who is logged in.
     guess: Option<(Host, NodeId)>,
     /// A failure after which no further request is worthwhile.
     pub halted_by: Option<Failure>,
@@ -209,6 +209,10 @@ impl<'a> Client<'a> {
 }
 
 impl Session {
+    pub fn last_check(&self) -> Option<Timestamp> {
+        self.known.iter().filter_map(|account| account.checked_at).max()
+    }
+
     /// Every reply names its viewer, so that `gh auth switch` cannot mix two accounts' data.
     fn identify(&mut self, reply: &Reply) -> Result<Viewer, Failure> {
         #[derive(Deserialize)]
@@ -227,7 +231,7 @@ impl Session {
         is_same.then(|| first.clone()).ok_or(Failure::AccountSwitched)
     }
 
-    /// Takes the viewer's own missing if another account's were assumed. Returns whether the request
+    /// Takes the viewer's own missing features if another account's were assumed. Returns whether the request
     /// went without something that the viewer may have.
     fn correct_guess(&mut self, viewer: &Viewer) -> bool {
         let Some(guess) =

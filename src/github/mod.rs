@@ -73,7 +73,11 @@ pub trait Source {
     fn missing(&self) -> MissingFeatures;
 
     /// Lists the open pull requests, and the finished ones back to the viewer's horizon.
-    fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure>;
+    fn list(
+        &mut self,
+        horizon: &dyn Fn(&Viewer) -> Horizon,
+        with_reviews: bool,
+    ) -> Result<Listed, Failure>;
 
     /// Fetches what the known timelines lack.
     fn details(&mut self, wanted: &[Wanted], known: &Timelines) -> Partial<Lookup>;
@@ -151,8 +155,12 @@ impl Source for Client<'_> {
         MissingFeatures { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
     }
 
-    fn list(&mut self, horizon: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {
-        let listed = list::all(self, horizon)?;
+    fn list(
+        &mut self,
+        horizon: &dyn Fn(&Viewer) -> Horizon,
+        with_reviews: bool,
+    ) -> Result<Listed, Failure> {
+        let listed = list::all(self, horizon, with_reviews)?;
         if self.session.missing.have_expired(listed.viewer.now) {
             details::find_missing_anew(self);
         }

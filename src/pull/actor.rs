@@ -60,6 +60,10 @@ impl Actor {
     }
 
     /// Copilot opens a pull request under one login, and commits under another.
+    pub fn is_or_alias_of(&self, other: &Self) -> bool {
+        self.is(other) || (self.is_copilot() && other.is_copilot())
+    }
+
     fn is_copilot(&self) -> bool {
         ["copilot-swe-agent", "copilot"].iter().any(|login| self.login.eq_ignore_ascii_case(login))
     }
@@ -99,6 +103,18 @@ pub enum Role {
     Bot,
 }
 
+/// Your part in a pull request.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum YourRole {
+    /// You opened the pull request, or a coding agent did for you.
+    #[default]
+    Author,
+    Reviewer,
+}
+
 /// Says who is who on one pull request.
 #[derive(Clone, Debug)]
 pub struct Roles<'a> {
@@ -108,9 +124,17 @@ pub struct Roles<'a> {
 }
 
 impl<'a> Roles<'a> {
-    pub fn new(you: &'a NodeId, author: Option<&Actor>, bots: &'a Bots) -> Self {
-        let is_agent =
-            |author: &&Actor| author.id.as_ref() != Some(you) && **author != Actor::ghost();
+    pub fn new(
+        you: &'a NodeId,
+        your_role: YourRole,
+        author: Option<&Actor>,
+        bots: &'a Bots,
+    ) -> Self {
+        let is_agent = |author: &&Actor| {
+            your_role == YourRole::Author
+                && author.id.as_ref() != Some(you)
+                && **author != Actor::ghost()
+        };
         Self { you, agent: author.filter(is_agent).cloned(), bots }
     }
 
@@ -125,9 +149,7 @@ impl<'a> Roles<'a> {
     }
 
     fn is_agent(&self, actor: &Actor) -> bool {
-        self.agent
-            .as_ref()
-            .is_some_and(|agent| agent.is(actor) || (agent.is_copilot() && actor.is_copilot()))
+        self.agent.as_ref().is_some_and(|agent| agent.is_or_alias_of(actor))
     }
 
     /// Returns whether the actor is a person, be it you or another.

@@ -80,6 +80,14 @@ pub struct Review {
     pub is_dismissed: bool,
     pub has_write_access: bool,
     pub line_comments: u32,
+    /// The head that was reviewed. GitHub can move an approval to a later one.
+    pub commit: Option<String>,
+    /// The review is no more than a reply in a thread.
+    #[serde(default)]
+    pub is_reply: bool,
+    /// A line comment of the review follows one of yours in its thread.
+    #[serde(default)]
+    pub replies_to_you: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +110,10 @@ pub struct Reviewer {
 impl Reviewer {
     /// The name of a team that the token may not read.
     pub const UNNAMED_TEAM: &str = "a team";
+
+    pub fn is_team(&self) -> bool {
+        self.name.contains('/') || self.name == Self::UNNAMED_TEAM
+    }
 
     pub fn as_actor(&self) -> Actor {
         Actor { id: self.id.clone(), ..Actor::named(&self.name) }

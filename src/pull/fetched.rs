@@ -71,6 +71,8 @@ pub struct Listing {
     pub summaries: BTreeMap<NodeId, Summary>,
     /// What search found, which includes the pull requests that a coding agent opened.
     pub hits: Vec<Hit>,
+    /// What the searches for reviews found. This is `None` unless they ran to their end.
+    pub reviews: Option<BTreeMap<NodeId, ReviewHit>>,
     /// A failure or a refusal that is not accepted has left something out.
     pub has_holes: bool,
 }
@@ -119,6 +121,25 @@ pub struct Hit {
     pub finished_at: Option<Timestamp>,
     pub comments: u32,
     pub is_own: bool,
+}
+
+/// Enough of another's pull request to tell whether it has changed.
+#[derive(Clone, Debug)]
+pub struct ReviewHit {
+    pub state: State,
+    pub updated_at: Timestamp,
+    pub comments: Option<u32>,
+    pub reviews: u32,
+    pub head: String,
+    pub asks_only_your_teams: bool,
+}
+
+impl ReviewHit {
+    pub fn matches(&self, known: &Revision) -> bool {
+        (self.state, self.updated_at, self.reviews, &self.head)
+            == (known.state, known.updated_at, known.reviews, &known.head)
+            && self.comments.is_none_or(|comments| comments == known.comments)
+    }
 }
 
 /// A wanted pull request that is absent from this map could not be fetched.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{NodeId, Reviewer};
+use crate::pull::Timestamp;
 
 /// What changes in an open pull request without moving `updatedAt`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +75,8 @@ pub struct MergeRequirements {
     pub rules: BaseRules,
     pub permission: Permission,
     pub has_auto_merge: bool,
+    /// When you began a review that you have not submitted.
+    pub unsent_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

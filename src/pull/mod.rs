@@ -15,7 +15,7 @@ mod texts;
 mod time;
 mod timeline;
 
-pub use actor::{Actor, Bots, Role, Roles};
+pub use actor::{Actor, Bots, Role, Roles, YourRole};
 pub use checks::{
     Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, RunState, Runs, SuiteStates,
     WorkflowRun,
@@ -25,7 +25,8 @@ pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
 pub use fetched::{
-    Absence, Details, Fetched, Hit, Listing, Lookup, Lookups, Probe, Profile, Revision, Summary,
+    Absence, Details, Fetched, Hit, Listing, Lookup, Lookups, Probe, Profile, ReviewHit, Revision,
+    Summary,
 };
 pub use merging::{
     BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Permission,
@@ -36,5 +37,5 @@ pub use request::{
     BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedProbe, WantedRuns,
 };
 pub use texts::{Annotation, Discussion, Explanation, LineComment, Texts};
-pub use time::{Period, Timestamp, UPDATE_LAG};
+pub use time::{DORMANT_AFTER, Period, Timestamp, UPDATE_LAG};
 pub use timeline::{List, Timeline, Timelines, Totals, Window};

@@ -11,6 +11,9 @@ use chrono::{
 /// How long `updatedAt` may trail the event that moved it.
 pub const UPDATE_LAG: TimeDelta = TimeDelta::seconds(60);
 
+/// A review is dormant after this long without a word or a reason.
+pub const DORMANT_AFTER: TimeDelta = TimeDelta::days(30);
+
 /// A whole second of the years 1 to 9999, so its text sorts as it does: `2026-09-10T08:00:00Z`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp(DateTime<Utc>);

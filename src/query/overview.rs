@@ -1,6 +1,6 @@
 //! What the commands have to show, less what is ignored.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
@@ -19,6 +19,8 @@ pub struct Unseen {
     pub end: DeltaId,
     /// How each pull request ended that has a comment among the deltas and is finished.
     pub outcomes: BTreeMap<Key, Kind>,
+    /// The reviews that are your move, if any of the deltas is about a review.
+    pub owed: BTreeSet<Key>,
     /// How the comment or review of a delta begins, as far as that was asked for and could be read.
     pub quotes: BTreeMap<DeltaId, String>,
 }
@@ -39,19 +41,29 @@ pub struct Overview {
     /// The open pull requests by key, without the unresolved.
     pub open: Vec<Open>,
     pub unresolved: usize,
+    /// The reviews on the list, by whose move it is and then the longest wait first.
+    pub reviews: Vec<Open>,
 }
 
 impl Overview {
     pub fn of(all: Vec<Open>) -> Self {
+        let (mut reviews, own): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|open| open.verdict.details.review.is_some());
+        reviews.retain(|open| open.verdict.listed_review().is_some() && !open.is_unresolved);
+        reviews.sort_by_key(|open| (open.verdict.turn, open.verdict.since, open.pull.key.clone()));
         let (unresolved, mut open): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|open| open.is_unresolved);
+            own.into_iter().partition(|open| open.is_unresolved);
         open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
-        Self { open, unresolved: unresolved.len() }
+        Self { open, unresolved: unresolved.len(), reviews }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Open> {
+        self.open.iter().chain(&self.reviews)
     }
 
     /// Returns each group that has any pull requests which are `wanted`, in display order.
     pub fn groups(&self, wanted: impl Fn(&Open) -> bool) -> BTreeMap<Group, Vec<&Open>> {
-        let mut open: Vec<_> = self.open.iter().filter(|open| wanted(open)).collect();
+        let mut open: Vec<_> = self.all().filter(|open| wanted(open)).collect();
         open.sort_by_key(|open| (!keeps_a_person_waiting(open), open.verdict.since));
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for open in open {
@@ -62,7 +74,7 @@ impl Overview {
 
     /// Counts the pull requests of the group that are not snoozed.
     pub fn count(&self, group: Group) -> usize {
-        self.open.iter().filter(|open| Group::of(open) == group && !open.is_snoozed).count()
+        self.all().filter(|open| Group::of(open) == group && !open.is_snoozed).count()
     }
 
     /// Returns the pull requests by whose move it is, and then the longest wait first.
@@ -84,19 +96,33 @@ fn keeps_a_person_waiting(open: &Open) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     YourMove,
+    ToReview,
     ReadyToMerge,
     WaitingOnOthers,
     Drafts,
     Archived,
+    AskedLongAgo,
+    WaitingOnAuthors,
+    AnyoneCouldTake,
 }
 
 impl Group {
+    /// Returns whether the group is listed only on request.
+    pub fn is_quiet(self) -> bool {
+        matches!(self, Self::AskedLongAgo | Self::WaitingOnAuthors | Self::AnyoneCouldTake)
+    }
+
     pub fn of(Open { verdict, .. }: &Open) -> Self {
         let is_only_a_draft = verdict.reasons.contains(&Reason::Draft)
             && verdict.reasons.iter().all(|reason| {
                 matches!(reason, Reason::Draft | Reason::Conflict | Reason::CiFailed)
             });
+        let review = verdict.details.review.as_ref();
         match verdict.turn {
+            Turn::You if review.is_some_and(|review| review.is_dormant) => Self::AskedLongAgo,
+            Turn::You if review.is_some() => Self::ToReview,
+            Turn::Them if review.is_some() => Self::WaitingOnAuthors,
+            Turn::Anyone => Self::AnyoneCouldTake,
             Turn::You if is_only_a_draft => Self::Drafts,
             Turn::You => Self::YourMove,
             Turn::Merge => Self::ReadyToMerge,
@@ -113,6 +139,8 @@ pub struct Status {
     pub overview: Overview,
     /// Whether a filter may have left pull requests out.
     pub is_narrowed: bool,
+    /// The turns were named, so each group with such a turn is wanted.
+    pub names_turns: bool,
     /// How much news awaits the person at the terminal.
     pub unseen: usize,
 }

@@ -6,7 +6,7 @@ use chrono::TimeZone;
 
 use super::{Caveat, Overview, Status, Target, Unseen, stats};
 use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName, Reader};
-use crate::config::Setup;
+use crate::config::{Config, Setup};
 use crate::diff::{Account, Delta, DeltaId, Kind, coverage};
 use crate::error::{Error, Result};
 use crate::pull::Timestamp;
@@ -101,11 +101,12 @@ pub fn missing_hosts<'a>(
 /// Returns the open pull requests that pass the filter and have one of the turns, if any are given.
 pub fn status(
     store: &Store,
-    ignore: &Ignore,
+    config: &Config,
     filter: &Filter,
     turns: &[Turn],
     now: Timestamp,
 ) -> Result<Status> {
+    let ignore = &config.ignore;
     let mut accounts = store.accounts()?;
     accounts.retain(|account| account.checked_at.is_some());
     let mut unseen = 0;
@@ -119,7 +120,11 @@ pub fn status(
         turns.is_empty() || (turns.contains(&open.verdict.turn) && !open.is_unresolved)
     });
     let is_narrowed = filter.is_about_repositories() || !turns.is_empty();
-    Ok(Status { overview: Overview::of(open), accounts, is_narrowed, unseen })
+    let mut overview = Overview::of(open);
+    if !config.settings.watches_reviews {
+        overview.reviews.clear();
+    }
+    Ok(Status { overview, accounts, is_narrowed, names_turns: !turns.is_empty(), unseen })
 }
 
 pub fn overview(
@@ -212,7 +217,17 @@ pub fn unseen(
 
     let commented = unseen.deltas.iter().filter(|delta| delta.kind == Kind::Commented);
     let keys: BTreeSet<_> = commented.map(|delta| &delta.key).collect();
+    let has_reviews = unseen.deltas.iter().any(|delta| delta.kind.is_about_a_review());
     for account in store.accounts()? {
+        if has_reviews {
+            let reviews =
+                Overview::of(store.open_pull_requests(&account, None)?).reviews.into_iter();
+            unseen.owed.extend(
+                reviews
+                    .filter(|review| review.verdict.turn == Turn::You)
+                    .map(|review| review.pull.key),
+            );
+        }
         for key in keys.iter().filter(|key| key.repository.host == account.host) {
             let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
             let outcome = found

@@ -8,9 +8,10 @@ use crate::diff::DeltaId;
 use crate::error::Result;
 use crate::pull::{
     Discussion, Event, EventKind, EventType, Explanation, NodeId, Role, Roles, Texts, Timestamp,
+    YourRole,
 };
 use crate::store::{Archived, Open, Store};
-use crate::turn::{self, CheckLine};
+use crate::turn::{self, CheckLine, SinceReview};
 
 pub struct Story {
     pub archived: Archived,
@@ -20,6 +21,7 @@ pub struct Story {
     pub checks: Vec<ShownCheck>,
     /// The approvals and requests for changes that stand, oldest first.
     pub reviews: Vec<Event>,
+    pub since_your_review: Option<SinceReview>,
     /// The events that people see, oldest first.
     pub timeline: Vec<Event>,
     bots_comments: BTreeSet<NodeId>,
@@ -41,17 +43,25 @@ impl Story {
     pub fn read(store: &Store, target: &Target, config: &Config) -> Result<Self> {
         let timeline = store.timeline(&target.account, target.id())?;
         let open = read::open_one(store, target, &config.ignore, Timestamp::now())?;
-        let roles = Roles::new(&target.account.id, timeline.author(), &config.settings.bots);
+        let roles = Roles::new(
+            &target.account.id,
+            target.archived.your_role,
+            timeline.author(),
+            &config.settings.bots,
+        );
         let is_bots_comment = |event: &&Event| {
             event.public_type() == Some(EventType::Commented) && roles.role(&event.by) == Role::Bot
         };
+        let archived = target.reload(store)?;
+        let head = archived.profile.as_ref().map_or("", |profile| &profile.commit);
         let lines = open.iter().flat_map(|open| open.verdict.details.checks.clone());
         Ok(Self {
-            archived: target.reload(store)?,
             checks: lines
                 .map(|line| ShownCheck { line, is_in_queue: false, why: Explanation::default() })
                 .collect(),
             open,
+            since_your_review: turn::since_your_review(&timeline, &roles, head)
+                .filter(|_| archived.your_role == YourRole::Reviewer),
             reviews: turn::standing_reviews(&timeline, &roles).into_iter().cloned().collect(),
             bots_comments: timeline
                 .events
@@ -66,6 +76,7 @@ impl Story {
                 .collect(),
             texts: None,
             cursor: store.end_of_log()?,
+            archived,
         })
     }
 

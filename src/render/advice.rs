@@ -46,8 +46,9 @@ pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
                 |failure| [Line::Cause(cause(failure)), Line::Hint(github_hint(failure, screen))];
             return hosts.iter().flat_map(advise).collect();
         }
-        Error::NoMatch(_) => "prwatch watches the pull requests that you authored. \
-            `prwatch status --all` lists the open ones, and `prwatch backfill` adds older ones."
+        Error::NoMatch(_) => "prwatch watches the pull requests that you authored, and the open \
+            ones that ask for your review or that you reviewed. `prwatch status --all` lists the \
+            open ones, and `prwatch backfill` adds older ones of your own."
             .into(),
         Error::Ambiguous { matches, .. } => {
             let named = matches.iter().take(MAX_NAMED);
@@ -193,7 +194,9 @@ fn cause(HostFailure { host, failure }: &HostFailure) -> String {
             "the host or the token lacks something that prwatch needs".into()
         }
         Failure::SearchFailed(message) => {
-            format!("search failed, so new pull requests of a coding agent wait: {message}")
+            format!(
+                "search failed, so new reviews and a coding agent's pull requests wait: {message}"
+            )
         }
         Failure::SingleSignOn => "single sign-on hides some pull requests".into(),
         Failure::Withheld(message) => {

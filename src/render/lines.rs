@@ -19,6 +19,7 @@ pub(super) fn by_kind(
     wanted: impl Fn(&Delta) -> bool,
 ) -> BTreeMap<Kind, Vec<Line<'_>>> {
     let mut deltas: Vec<_> = not_overtaken(&unseen.deltas).filter(|delta| wanted(delta)).collect();
+    deltas.retain(|delta| !delta.kind.is_about_a_review() || unseen.owed.contains(&delta.key));
     deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));
     let mut sections = BTreeMap::<Kind, Vec<Line>>::new();
     let mut line_of_comments = BTreeMap::<&Key, usize>::new();
@@ -34,6 +35,10 @@ pub(super) fn by_kind(
         }
     }
     sections
+}
+
+pub fn has_lines(unseen: &Unseen) -> bool {
+    !by_kind(unseen, |_| true).is_empty()
 }
 
 /// Returns the deltas whose comment or review a report quotes.

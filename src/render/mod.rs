@@ -24,7 +24,7 @@ pub mod wait;
 pub mod words;
 
 pub use escape::{markup, plain, shell_word};
-pub use lines::to_quote;
+pub use lines::{has_lines, to_quote};
 pub use screen::{Screen, Tone};
 
 /// Joins paragraphs, each of which ends in a line break, with a blank line between them.

@@ -27,7 +27,7 @@ pub enum OpenList {
 
 pub fn text(news: &News, list: OpenList, screen: Screen) -> String {
     let mut paragraphs = vec![advice::warnings(&news.warnings, screen)];
-    if news.unseen.deltas.is_empty() {
+    if !lines::has_lines(&news.unseen) && news.unseen.remaining == 0 {
         let open = words::count(news.overview.open.len(), "open pull request");
         paragraphs.push(screen.prose(&format!("No changes since the last check. {open} tracked.")));
     }
@@ -45,13 +45,17 @@ pub fn remaining(unseen: &Unseen) -> Option<String> {
 
 pub fn footer(news: &News) -> Vec<String> {
     let mut lines = Vec::from_iter(words::unresolved(news.overview.unresolved));
-    if news.is_first && !news.overview.open.is_empty() {
+    if news.is_first && news.overview.all().next().is_some() {
         let yours = match news.overview.count(Group::YourMove) {
             0 => String::new(),
             1 => "1 is your move. ".into(),
             count => format!("{count} are your move. "),
         };
-        lines.push(format!("{yours}Run `prwatch status` to see where each one stands."));
+        let owed = match news.overview.count(Group::ToReview) {
+            0 => String::new(),
+            count => format!("You owe {}. ", words::count(count, "review")),
+        };
+        lines.push(format!("{yours}{owed}Run `prwatch status` to see where each one stands."));
     }
     lines
 }

@@ -11,14 +11,14 @@ use crate::store::Open;
 /// Which pull requests the text lists.
 #[derive(Clone, Copy)]
 pub struct Listed {
-    /// The snoozed are listed too.
+    /// The snoozed and the quiet groups are listed too.
     pub is_all: bool,
     /// Any more than so many are only counted.
     pub limit: usize,
 }
 
 pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> String {
-    let groups = status.overview.groups(|open| listed.is_all || !open.is_snoozed);
+    let groups = status.overview.groups(|open| is_shown(open, status, listed));
     let table = screen
         .width()
         .map(|width| Table::new(&status.overview, groups.values().flatten().copied(), width, now));
@@ -37,7 +37,7 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
         paragraphs.push(text);
         room = room.saturating_sub(members.len());
     }
-    if status.overview.open.is_empty() {
+    if status.overview.all().next().is_none() {
         paragraphs.push(screen.prose(if status.is_narrowed {
             "No open pull request matches."
         } else {
@@ -49,12 +49,34 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
     join_paragraphs(paragraphs)
 }
 
+fn is_shown(open: &Open, status: &Status, listed: Listed) -> bool {
+    listed.is_all || (!open.is_snoozed && (status.names_turns || !Group::of(open).is_quiet()))
+}
+
+/// Counts what the text does not list.
 fn not_shown(status: &Status, listed: Listed) -> Option<String> {
-    let snoozed = status.overview.open.iter().filter(|open| open.is_snoozed).count();
-    if listed.is_all || snoozed == 0 {
+    let hidden: Vec<_> =
+        status.overview.all().filter(|open| !is_shown(open, status, listed)).collect();
+    let snoozed = hidden.iter().filter(|open| open.is_snoozed).count();
+    let mut parts = Vec::from_iter((snoozed > 0).then(|| format!("{snoozed} snoozed")));
+    let mut has_noun = false;
+    for (group, of_one, of_many) in [
+        (Group::AskedLongAgo, "asked for over a month ago", "asked for over a month ago"),
+        (Group::WaitingOnAuthors, "that waits for its author", "that wait for their authors"),
+        (Group::AnyoneCouldTake, "that anyone could take", "that anyone could take"),
+    ] {
+        let count =
+            hidden.iter().filter(|open| !open.is_snoozed && Group::of(open) == group).count();
+        if count > 0 {
+            let number = if has_noun { count.to_string() } else { words::count(count, "review") };
+            parts.push(format!("{number} {}", if count == 1 { of_one } else { of_many }));
+            has_noun = true;
+        }
+    }
+    if parts.is_empty() {
         return None;
     }
-    Some(format!("Not shown: {snoozed} snoozed. `prwatch status --all` lists them."))
+    Some(format!("Not shown: {}. `prwatch status --all` lists them.", parts.join(", ")))
 }
 
 pub fn footer(status: &Status, now: Timestamp) -> Vec<String> {
@@ -84,6 +106,7 @@ pub fn short(status: &Status) -> String {
     let count = |group| status.overview.count(group);
     let counts = [
         ("👉", count(Group::YourMove)),
+        ("👀", count(Group::ToReview)),
         ("✅", count(Group::ReadyToMerge)),
         ("⏳", count(Group::WaitingOnOthers)),
         ("🔔", status.unseen),
@@ -113,6 +136,10 @@ pub fn woken(key: &Key) -> String {
 pub(super) fn heading(group: Group) -> (&'static str, Tone) {
     match group {
         Group::YourMove => ("👉 Your move", Tone::Caution),
+        Group::ToReview => ("👀 To review", Tone::Caution),
+        Group::AskedLongAgo => ("💤 Asked over a month ago", Tone::Neutral),
+        Group::WaitingOnAuthors => ("💬 Waiting on their authors", Tone::Neutral),
+        Group::AnyoneCouldTake => ("👥 Anyone could take", Tone::Neutral),
         Group::ReadyToMerge => ("✅ Ready to merge", Tone::Good),
         Group::WaitingOnOthers => ("⏳ Waiting on others", Tone::Neutral),
         Group::Drafts => ("📝 Drafts", Tone::Neutral),

@@ -42,7 +42,7 @@ impl Table {
     ) -> Self {
         let mut table =
             Self { owners: BTreeMap::new(), now, width, keys: 0, ages: 0, needs: 0, titles: 0 };
-        for Open { pull, .. } in &all.open {
+        for Open { pull, .. } in all.all() {
             let owners = table.owners.entry(short_name(&pull.key).to_lowercase()).or_default();
             owners.insert(pull.key.repository.to_string());
         }
@@ -79,7 +79,7 @@ impl Table {
         } else {
             format!("{}#{}", short_name(key), key.number)
         };
-        let need = verdict::points(&open.verdict).into_iter().chain(verdict::asides(open));
+        let need = verdict::points(open).into_iter().chain(verdict::asides(open));
         Cells {
             key: plain(&key).into(),
             age: stats::time(Some(self.now - open.verdict.since)),

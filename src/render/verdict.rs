@@ -3,11 +3,13 @@
 use super::words;
 use crate::pull::Timestamp;
 use crate::store::Open;
-use crate::turn::{CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor};
+use crate::turn::{
+    CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
+};
 
 /// Says what is needed or awaited, from whom, and for how long.
 pub(super) fn note(open: &Open, now: Timestamp) -> String {
-    format!("{}; {}", points(&open.verdict).join(", "), wait(open, now))
+    format!("{}; {}", points(open).join(", "), wait(open, now))
 }
 
 /// Says whose move it is, and then what [`note`] says.
@@ -17,6 +19,7 @@ pub(super) fn note_with_turn(open: &Open, now: Timestamp) -> String {
         Turn::Merge => "ready to merge",
         Turn::Them => "waiting on others",
         Turn::Nobody => "nobody's move",
+        Turn::Anyone => "anyone's move",
     };
     format!("{turn}: {}", note(open, now))
 }
@@ -39,11 +42,13 @@ pub(super) fn asides(open: &Open) -> Vec<String> {
 }
 
 /// Returns a phrase for each thing that the verdict rests on.
-pub(super) fn points(verdict: &Verdict) -> Vec<String> {
+pub(super) fn points(open: &Open) -> Vec<String> {
+    let verdict = &open.verdict;
     let details = &verdict.details;
     let mut points: Vec<_> = match (verdict.turn, verdict.waiting_for) {
         (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, details)).collect(),
         (Turn::Nobody, _) => vec!["its repository is archived".into()],
+        _ if let Some(review) = &details.review => vec![quiet_review(open, review)],
         (_, Some(awaited)) => {
             [waiting_for(awaited, verdict)].into_iter().chain(failures(details)).collect()
         }
@@ -62,13 +67,39 @@ pub(super) fn points(verdict: &Verdict) -> Vec<String> {
     if details.are_checks_forbidden && verdict.turn != Turn::Nobody {
         points.push("the token may not read its checks".into());
     }
+    if let Some(review) = &details.review {
+        if !points.iter().any(|point| point.contains(&review.author)) {
+            points.push(format!("by {}", review.author));
+        }
+        points.extend(
+            open.additions
+                .zip(open.deletions)
+                .map(|(added, deleted)| format!("+{added} −{deleted}")),
+        );
+    }
     points
+}
+
+/// Words a review that is not your move.
+fn quiet_review(open: &Open, review: &ReviewDetails) -> String {
+    if open.pull.is_draft {
+        format!("{}'s draft", review.author)
+    } else if review.has_reviewed {
+        format!("waiting for {}", review.author)
+    } else if review.is_asked_by_name {
+        "a bot asked you".into()
+    } else if review.is_listed {
+        "your team is asked".into()
+    } else {
+        "you are not asked".into()
+    }
 }
 
 fn reason(reason: Reason, details: &VerdictDetails) -> String {
     let with = |text: &str, joint: &str, detail: &Option<String>| {
         detail.as_ref().map_or(text.into(), |detail| format!("{text}{joint}{detail}"))
     };
+    let review = details.review.clone().unwrap_or_default();
     match reason {
         Reason::Conflict => "has conflicts".into(),
         Reason::CiFailed => failures(details).unwrap_or("checks failed".into()),
@@ -94,6 +125,16 @@ fn reason(reason: Reason, details: &VerdictDetails) -> String {
         },
         Reason::NoReviewer => whom_to_ask(details),
         Reason::Draft => "draft".into(),
+        Reason::Requested => {
+            let again = if review.has_reviewed { " again" } else { "" };
+            format!("{} asked you{again}", review.requester.as_ref().unwrap_or(&review.author))
+        }
+        Reason::Answered => match &review.answerer {
+            Some(name) if *name != review.author => format!("{name} mentioned you"),
+            _ => format!("{} answered", review.author),
+        },
+        Reason::Dismissed => "your approval was dismissed".into(),
+        Reason::Unsent => "your review is not submitted".into(),
     }
 }
 

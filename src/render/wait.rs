@@ -16,9 +16,8 @@ pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
 pub fn ending(waited: &Waited) -> String {
     let name = waited.key.as_ref().map_or("your pull requests".into(), ToString::to_string);
     let open = waited.open.first().filter(|_| waited.key.is_some());
-    let why = open
-        .map(|open| format!(" ({})", verdict::points(&open.verdict).join(", ")))
-        .unwrap_or_default();
+    let why =
+        open.map(|open| format!(" ({})", verdict::points(open).join(", "))).unwrap_or_default();
     let failures = open.and_then(|open| verdict::failures(&open.verdict.details));
     let sentence = match waited.ending {
         Ending::News => format!("There is news on {name}"),

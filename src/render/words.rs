@@ -29,6 +29,11 @@ pub(super) fn wording(kind: Kind) -> Wording {
         Kind::MarkedStale => ("🚩", "Marked stale by a bot", "marked stale", Caution),
         Kind::Dismissed => ("🙅", "Approval dismissed", "dismissed", Caution),
         Kind::NeedsYourReview => ("👀", "Needs your review", "your review requested", Caution),
+        Kind::ReviewRequested => ("👀", "Asked to review", "asked to review", Caution),
+        Kind::ReviewAnswered => ("📨", "Answered your review", "your review answered", Caution),
+        Kind::ReviewDismissed => {
+            ("🙅", "Your approval was dismissed", "your approval dismissed", Caution)
+        }
         Kind::Approved => ("👍", "Approved", "approved", Good),
         Kind::Ready => ("🟢", "Ready to merge", "ready to merge", Good),
         Kind::Commented => ("💬", "New comments", "comment", Neutral),

@@ -10,10 +10,10 @@ use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Archived, Result, Store, Writer, Written, watched};
 use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record};
-use crate::pull::{NodeId, Profile, PullRequest, Timestamp};
+use crate::pull::{NodeId, Profile, PullRequest, Timestamp, YourRole};
 use crate::turn::Milestones;
 
-/// Which pull requests of an account's archive to read.
+/// Which pull requests of an account's archive to read. Only a name can also find a review.
 #[derive(Clone, Copy)]
 pub enum ArchiveQuery<'a> {
     /// The pull requests that have a delta past this id.
@@ -63,6 +63,14 @@ impl Store {
                     conditions.add(sql, Some(since));
                 }
             }
+            let is_a_name = matches!(
+                search,
+                ArchiveQuery::Id(_)
+                    | ArchiveQuery::Number(_)
+                    | ArchiveQuery::Branch(_)
+                    | ArchiveQuery::OpenAt(_)
+            );
+            conditions.add("your_role = ?", Some(YourRole::Author).filter(|_| !is_a_name));
             // The plus keeps SQLite from preferring an index that begins with the account.
             let by_account = if matches!(search, ArchiveQuery::Id(_)) {
                 "account_id = ?"
@@ -76,6 +84,8 @@ impl Store {
                 .query_map(conditions.values(), |row| {
                     Ok(Archived {
                         pull: watched::pull(row, &mut repositories)?,
+                        your_role: row.get("your_role")?,
+                        is_watched: row.get("is_watched")?,
                         has_landed: row.get("has_landed")?,
                         profile: profile(row)?,
                     })
@@ -126,9 +136,14 @@ fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
 }
 
 impl Writer<'_> {
-    pub(super) fn archive(&self, account: AccountRow, records: &[Record]) -> Written {
+    pub(super) fn archive(
+        &self,
+        account: AccountRow,
+        records: &[Record],
+        your_role: YourRole,
+    ) -> Written {
         for Record { pull, is_examined, update, checks } in records {
-            let row = self.save_pull(account, pull, Overwrite::IfNewerAndUnwatched)?;
+            let row = self.save_pull(account, pull, your_role, Overwrite::IfNewerAndUnwatched)?;
             if *is_examined {
                 let sql = "UPDATE pull_requests SET is_examined = 1 WHERE id = ?";
                 self.db.prepare_cached(sql)?.execute([row])?;
@@ -148,17 +163,20 @@ impl Writer<'_> {
         &self,
         account: AccountRow,
         pull: &PullRequest,
+        your_role: YourRole,
         overwrite: Overwrite,
     ) -> rusqlite::Result<i64> {
         let upsert = "
             INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
-                                       is_draft, own_branch, opened_at, updated_at, finished_at)
+                                       is_draft, own_branch, opened_at, updated_at, finished_at,
+                                       your_role)
             VALUES (:account_id, :node_id, :repository_id, :number, :title, :state,
-                    :is_draft, :own_branch, :opened_at, :updated_at, :finished_at)
+                    :is_draft, :own_branch, :opened_at, :updated_at, :finished_at, :your_role)
             ON CONFLICT DO UPDATE
             SET repository_id = :repository_id, number = :number, title = :title, state = :state,
                 is_draft = :is_draft, own_branch = :own_branch,
-                updated_at = :updated_at, finished_at = :finished_at
+                updated_at = :updated_at, finished_at = :finished_at,
+                your_role = iif(your_role = 'author', your_role, :your_role)
             WHERE :always OR (updated_at <= :updated_at AND NOT is_watched)";
         self.db.prepare_cached(upsert)?.execute(named_params! {
             ":account_id": account.0,
@@ -172,6 +190,7 @@ impl Writer<'_> {
             ":opened_at": pull.opened_at,
             ":updated_at": pull.updated_at,
             ":finished_at": pull.finished_at,
+            ":your_role": your_role,
             ":always": overwrite == Overwrite::Always,
         })?;
         let select = "SELECT id FROM pull_requests WHERE account_id = ? AND node_id = ?";

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::diff::{Kind, Origin};
-use crate::pull::{EventType, Host, NodeId, Role, State, Timestamp};
+use crate::pull::{EventType, Host, NodeId, Role, State, Timestamp, YourRole};
 use crate::turn::{Ci, Turn, WaitingFor};
 
 macro_rules! column_as_text {
@@ -25,7 +25,9 @@ macro_rules! column_as_text {
     )+};
 }
 
-column_as_text!(Ci, EventType, Host, Kind, Origin, Role, State, Timestamp, Turn, WaitingFor);
+column_as_text!(
+    Ci, EventType, Host, Kind, Origin, Role, State, Timestamp, Turn, WaitingFor, YourRole
+);
 
 impl ToSql for NodeId {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

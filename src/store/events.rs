@@ -92,7 +92,7 @@ impl Writer<'_> {
         let sql = "
             SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft
             FROM pull_requests AS p JOIN accounts AS a ON a.id = p.account_id
-            WHERE p.totals IS NOT NULL
+            WHERE p.totals IS NOT NULL AND p.your_role = 'author'
               AND p.id IN (SELECT pull_id FROM events
                            WHERE actor IN (SELECT value FROM json_each(?)))";
         let pulls: Vec<(i64, NodeId, bool)> = (self.db.prepare(sql)?)

@@ -50,7 +50,7 @@ impl Store {
                 "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
                         response_seconds, draft_seconds, additions, deletions,
                         totals IS NOT NULL AS has_details
-                 FROM pull_requests WHERE {conditions}"
+                 FROM pull_requests WHERE your_role = 'author' AND {conditions}"
             ))?;
             positions!(select => repository_id, state, has_landed, opened_at, ready_at);
             positions!(select => finished_at, response_seconds, draft_seconds);
@@ -86,7 +86,7 @@ impl Store {
                 "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
                  FROM pull_requests AS p
                  CROSS JOIN events INDEXED BY events_of_reviewing ON pull_id = p.id
-                 WHERE {conditions}
+                 WHERE your_role = 'author' AND {conditions}
                    AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
                  ORDER BY p.id"
             ))?;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use chrono::TimeDelta;
 
 use crate::diff::Kind;
-use crate::pull::{Key, Profile, PullRequest, Repository, State, Timestamp};
+use crate::pull::{Key, Profile, PullRequest, Repository, State, Timestamp, YourRole};
 use crate::turn::Verdict;
 
 /// An open pull request as of its account's last check.
@@ -16,6 +16,8 @@ pub struct Open {
     pub checked_at: Option<Timestamp>,
     pub verdict: Verdict,
     pub is_unresolved: bool,
+    pub additions: Option<u32>,
+    pub deletions: Option<u32>,
     pub is_overdue: bool,
     pub is_snoozed: bool,
 }
@@ -24,6 +26,8 @@ pub struct Open {
 #[derive(Clone, Debug)]
 pub struct Archived {
     pub pull: PullRequest,
+    pub your_role: YourRole,
+    pub is_watched: bool,
     pub has_landed: bool,
     /// This is `None` until the details have been fetched.
     pub profile: Option<Profile>,

@@ -13,7 +13,7 @@ use super::open::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
 use crate::diff::{Kind, Leftovers, Memory, Origin, WatchTimes};
 use crate::pull::{
-    EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals,
+    EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals, YourRole,
 };
 use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
@@ -181,6 +181,7 @@ pub(super) fn test_for(column: &str) -> Test {
         "waiting_for" => reads::<WaitingFor>,
         "type" => reads::<EventType>,
         "role" => reads::<Role>,
+        "your_role" => reads::<YourRole>,
         "number" | "additions" | "deletions" | "response_seconds" | "draft_seconds" => reads::<u32>,
         "place" | "log_end" | "id" => {
             |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))

@@ -10,34 +10,34 @@ use super::columns::{Json, json};
 use super::repositories::Repositories;
 use super::{Open, Result, Store, Writer, Written};
 use crate::diff::{Account, Diff, Watched};
-use crate::pull::{NodeId, PullRequest, Timestamp};
+use crate::pull::{NodeId, PullRequest, Timestamp, YourRole};
 use crate::turn::Verdict;
 
 /// Which of an account's watched pull requests to read.
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
-    All,
-    /// This pull request, and the open ones that it could be stacked on.
-    Around(&'a NodeId),
+    All(YourRole),
+    /// This pull request, and the open ones that it could be stacked on if it is your own.
+    Around(&'a NodeId, YourRole),
 }
 
 impl Store {
     pub fn watched(&self, account: &Account, rows: Selection) -> Result<BTreeMap<NodeId, Watched>> {
         let sql = "
             SELECT * FROM pull_requests INDEXED BY pull_requests_watched
-            WHERE is_watched AND account_id = ?1 AND (
-                ?2 IS NULL OR node_id = ?2 OR (state = 'open' AND repository_id = (
+            WHERE is_watched AND account_id = ?1 AND your_role = ?3 AND (
+                ?2 IS NULL OR node_id = ?2 OR (?3 = 'author' AND state = 'open' AND repository_id = (
                     SELECT repository_id FROM pull_requests WHERE account_id = ?1 AND node_id = ?2
                 ))
             )";
-        let centre = match rows {
-            Selection::All => None,
-            Selection::Around(id) => Some(id),
+        let (centre, your_role) = match rows {
+            Selection::All(role) => (None, role),
+            Selection::Around(id, role) => (Some(id), role),
         };
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
-                .query_map((accounts::row_id(db, account)?, centre), |row| {
+                .query_map((accounts::row_id(db, account)?, centre, your_role), |row| {
                     let watched = Watched {
                         pull: pull(row, &mut repositories)?,
                         last_activity_at: row.get("last_activity_at")?,
@@ -52,7 +52,7 @@ impl Store {
         })
     }
 
-    /// Returns the open pull requests, or `only` one. None is marked as overdue or snoozed.
+    /// Returns the open pull requests of both roles, or `only` one. None is marked as overdue or snoozed.
     pub fn open_pull_requests(
         &self,
         account: &Account,
@@ -60,8 +60,8 @@ impl Store {
     ) -> Result<Vec<Open>> {
         let sql = "
             SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
-                   finished_at, own_branch, last_activity_at, is_unresolved, turn, reasons, waiting_for, since,
-                   ci, verdict_details
+                   finished_at, own_branch, last_activity_at, is_unresolved, turn, reasons, waiting_for, since, ci, verdict_details, additions, deletions
+
             FROM pull_requests INDEXED BY pull_requests_watched
             WHERE is_watched AND account_id = ? AND state = 'open'
               AND node_id = coalesce(?, node_id)";
@@ -75,6 +75,8 @@ impl Store {
                         checked_at: account.checked_at,
                         verdict: verdict(row)?,
                         is_unresolved: row.get("is_unresolved")?,
+                        additions: row.get("additions")?,
+                        deletions: row.get("deletions")?,
                         is_overdue: false,
                         is_snoozed: false,
                     })
@@ -116,13 +118,13 @@ impl Writer<'_> {
             self.prune(account, id)?;
         }
         for watched in &diff.updated {
-            self.watch(account, watched)?;
+            self.watch(account, watched, diff.your_role)?;
         }
-        self.archive(account, &diff.records)?;
+        self.archive(account, &diff.records, diff.your_role)?;
         self.append(account, &diff.changes, noticed_at)
     }
 
-    fn watch(&self, account: AccountRow, watched: &Watched) -> Written {
+    fn watch(&self, account: AccountRow, watched: &Watched, your_role: YourRole) -> Written {
         let Watched { pull, last_activity_at, is_unresolved, verdict, facts, memory } = watched;
         let sql = "
             UPDATE pull_requests
@@ -132,7 +134,7 @@ impl Writer<'_> {
                 facts = :facts, memory = :memory
             WHERE id = :id";
         self.db.prepare_cached(sql)?.execute(named_params! {
-            ":id": self.save_pull(account, pull, Overwrite::Always)?,
+            ":id": self.save_pull(account, pull, your_role, Overwrite::Always)?,
             ":last_activity_at": last_activity_at,
             ":is_unresolved": is_unresolved,
             ":ci": verdict.ci,
@@ -152,9 +154,16 @@ impl Writer<'_> {
             UPDATE pull_requests
             SET is_watched = 0, last_activity_at = NULL, is_unresolved = NULL, ci = NULL,
                 turn = NULL, reasons = NULL, waiting_for = NULL, since = NULL,
-                verdict_details = NULL, facts = NULL, memory = NULL
+                verdict_details = NULL, facts = NULL, memory = NULL,
+                totals = iif(your_role = 'author', totals, NULL)
             WHERE account_id = ? AND node_id = ?";
-        for sql in [unwatch, "DELETE FROM snoozes WHERE account_id = ? AND node_id = ?"] {
+        // The archive keeps the timelines of your own pull requests alone.
+        let forget_timeline = "
+            DELETE FROM events WHERE pull_id = (
+                SELECT id FROM pull_requests
+                WHERE account_id = ? AND node_id = ? AND your_role = 'reviewer')";
+        let wake = "DELETE FROM snoozes WHERE account_id = ? AND node_id = ?";
+        for sql in [unwatch, forget_timeline, wake] {
             self.db.prepare_cached(sql)?.execute((account.0, id))?;
         }
         Ok(())

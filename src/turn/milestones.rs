@@ -64,6 +64,7 @@ fn later_time_as_draft(timeline: &Timeline, end: Timestamp) -> TimeDelta {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pull::YourRole;
     use crate::pull::{Actor, Bots, NodeId, Opinion, Remark, Review};
     use chrono::TimeDelta;
 
@@ -87,7 +88,11 @@ mod tests {
         });
         let timeline = Timeline { events: events.collect(), totals: None };
         let you = NodeId("you".into());
-        let found = milestones(&timeline, is_draft, &Roles::new(&you, None, &Bots::default()));
+        let found = milestones(
+            &timeline,
+            is_draft,
+            &Roles::new(&you, YourRole::Author, None, &Bots::default()),
+        );
         [found.ready_at, found.first_response_at, found.first_approval_at]
             .map(|at| at.map(|at| (at - Timestamp::MIN).num_hours()))
     }

@@ -7,6 +7,7 @@ mod author;
 mod checks;
 mod conversation;
 mod milestones;
+mod reviewer;
 pub mod runs;
 mod settings;
 pub mod signals;
@@ -22,9 +23,11 @@ pub use author::author_verdict;
 pub use checks::{ChecksState, checks_state, failures};
 pub use conversation::standing_reviews;
 pub use milestones::{Milestones, milestones};
+pub use reviewer::{ReviewCase, SinceReview, since_your_review};
 pub use settings::Settings;
 pub use verdict::{
-    CheckLine, Ci, Reason, Turn, Verdict, VerdictDetails, WaitingFor, is_failure_early,
+    CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
+    is_failure_early,
 };
 
 /// All that is known about one open pull request at one moment.

@@ -13,6 +13,7 @@ pub struct Settings {
     pub ignored_checks: Vec<CheckPattern>,
     /// Whether a check counts as complete although single sign-on or an allow list hides something.
     pub accept_hidden: bool,
+    pub watches_reviews: bool,
 }
 
 impl Default for Settings {
@@ -23,6 +24,7 @@ impl Default for Settings {
             bots: Bots::default(),
             ignored_checks: Vec::new(),
             accept_hidden: false,
+            watches_reviews: true,
         }
     }
 }

@@ -28,6 +28,10 @@ impl Verdict {
         }
     }
 
+    pub fn listed_review(&self) -> Option<&ReviewDetails> {
+        self.details.review.as_ref().filter(|review| review.is_listed)
+    }
+
     /// Returns the verdict on a pull request that nobody can move.
     pub fn nobody(since: Timestamp) -> Self {
         Self {
@@ -73,6 +77,23 @@ pub struct VerdictDetails {
     pub is_unconfirmed: bool,
     /// No other person has responded since the pull request was ready.
     pub awaits_first_response: bool,
+    /// Only the verdict of a reviewer has this.
+    pub review: Option<ReviewDetails>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReviewDetails {
+    pub author: String,
+    /// A review that is not on the list is still remembered while search finds it.
+    pub is_listed: bool,
+    pub is_dormant: bool,
+    pub has_reviewed: bool,
+    pub is_asked_by_name: bool,
+    /// Who made the request that stands.
+    pub requester: Option<String>,
+    /// Who last answered your last word.
+    pub answerer: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +147,8 @@ pub enum Turn {
     Merge,
     Them,
     Nobody,
+    /// Any member of a team of yours could review it, or only a bot asked you.
+    Anyone,
 }
 
 /// Why it is your move.
@@ -145,6 +168,11 @@ pub enum Reason {
     Retarget,
     NoReviewer,
     Draft,
+    // The rest are the reasons of a reviewer.
+    Requested,
+    Answered,
+    Dismissed,
+    Unsent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]

@@ -11,8 +11,8 @@ use crate::pull::{
     Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, EventKind, Horizon, Host,
     Job, Key, List, Listing, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
     Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest, QueryVersion,
-    Repository, Review, Reviewer, Revision, Run, Runs, State, Summary, Timelines, Timestamp,
-    Wanted, WantedProbe, WantedRuns,
+    Remark, Repository, Review, ReviewHit, Reviewer, Revision, Run, Runs, State, Summary,
+    Timelines, Timestamp, Wanted, WantedProbe, WantedRuns,
 };
 
 pub struct Sample {
@@ -22,6 +22,7 @@ pub struct Sample {
 
 /// One pull request as GitHub would show it.
 struct Told {
+    author: &'static str,
     summary: Summary,
     details: Details,
     requirements: MergeRequirements,
@@ -32,8 +33,8 @@ impl Sample {
     pub fn new(today: Timestamp, ago: TimeDelta) -> Self {
         let viewer = Viewer {
             host: Host::github(),
-            id: NodeId("you".into()),
-            login: "you".into(),
+            id: NodeId(stories::YOU.into()),
+            login: stories::YOU.into(),
             now: today - ago,
         };
         Self { viewer, today }
@@ -53,7 +54,10 @@ impl Sample {
     }
 
     fn current(&self) -> impl Iterator<Item = Told> {
-        stories::current().into_iter().map(|story| self.tell(&story))
+        let stories = stories::current().into_iter().chain(stories::reviews());
+        stories
+            .map(|story| self.tell(&story))
+            .filter(|told| told.summary.pull.opened_at <= self.viewer.now)
     }
 
     fn tell(&self, story: &Story) -> Told {
@@ -64,7 +68,7 @@ impl Sample {
         {
             told.add(*happening, time(*hours_ago));
         }
-        let Told { summary, details, requirements, jobs } = &mut told;
+        let Told { summary, details, requirements, jobs, .. } = &mut told;
         summary.revision.updated_at = summary.pull.updated_at;
         summary.revision.state = summary.pull.state;
         let runs = [(String::new(), jobs.len() as u32)].into();
@@ -133,7 +137,7 @@ impl Told {
             unlisted: vec![Event::new(
                 NodeId("opened".into()),
                 at,
-                person("you"),
+                person(story.author),
                 EventKind::Opened,
             )],
             is_complete: true,
@@ -141,15 +145,20 @@ impl Told {
             version: QueryVersion::lacking(&MissingFeatures::default().lacks),
             ..Details::default()
         };
-        let push =
-            Event::new(NodeId(head), at, person("you"), EventKind::Pushed { merges_base: false });
+        let push = Event::new(
+            NodeId(head),
+            at,
+            person(story.author),
+            EventKind::Pushed { merges_base: false },
+        );
         details.windows[List::Commits as usize].events.push(push);
         let requirements = MergeRequirements {
             base: "main".into(),
             permission: Permission::Write,
             ..MergeRequirements::default()
         };
-        let mut told = Self { summary, details, requirements, jobs: Vec::new() };
+        let mut told =
+            Self { author: story.author, summary, details, requirements, jobs: Vec::new() };
         told.add(Happening::CheckPassed("build"), at);
         told
     }
@@ -157,9 +166,9 @@ impl Told {
     fn add(&mut self, happening: Happening, at: Timestamp) {
         match happening {
             Happening::Asked(name) => {
-                let reviewer = Reviewer { id: None, name: name.into() };
+                let reviewer = Reviewer { id: person(name).id, name: name.into() };
                 self.requirements.reviewers.push(reviewer.clone());
-                self.add_event(List::Events, "you", EventKind::ReviewRequested(reviewer), at);
+                self.add_event(List::Events, self.author, EventKind::ReviewRequested(reviewer), at);
             }
             Happening::Reviewed(opinion, by) => {
                 self.requirements.reviewers.retain(|reviewer| reviewer.name != by);
@@ -171,6 +180,9 @@ impl Told {
             Happening::CheckPassed(name) => self.add_job(name, CheckResult::Passed, at),
             Happening::Conflicted => {
                 self.summary.merge_status.mergeability = Some(Mergeability::Conflicting);
+            }
+            Happening::Commented(by) => {
+                self.add_event(List::Comments, by, EventKind::Commented(Remark::default()), at)
             }
             Happening::Queued => self.add_event(List::Events, "erin", EventKind::Queued, at),
             Happening::Merged(by) => {
@@ -218,14 +230,26 @@ impl Source for Sample {
         MissingFeatures::default()
     }
 
-    fn list(&mut self, _: &dyn Fn(&Viewer) -> Horizon) -> Result<Listed, Failure> {
-        let summaries =
-            self.current().map(|told| (told.summary.pull.id.clone(), told.summary)).collect();
-        Ok(Listed {
-            viewer: self.viewer.clone(),
-            listing: Listing { summaries, ..Listing::default() },
-            holes: Holes::default(),
-        })
+    fn list(&mut self, _: &dyn Fn(&Viewer) -> Horizon, _: bool) -> Result<Listed, Failure> {
+        let mut listing = Listing::default();
+        for Told { author, summary, .. } in self.current() {
+            let id = summary.pull.id.clone();
+            if author == stories::YOU {
+                listing.summaries.insert(id, summary);
+            } else {
+                let Revision { state, updated_at, head, reviews, .. } = summary.revision;
+                let hit = ReviewHit {
+                    state,
+                    updated_at,
+                    comments: None,
+                    reviews,
+                    head,
+                    asks_only_your_teams: false,
+                };
+                listing.reviews.get_or_insert_default().insert(id, hit);
+            }
+        }
+        Ok(Listed { viewer: self.viewer.clone(), listing, holes: Holes::default() })
     }
 
     fn details(&mut self, wanted: &[Wanted], _: &Timelines) -> Partial<Lookup> {

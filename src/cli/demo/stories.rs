@@ -1,9 +1,13 @@
 //! The demo's made-up pull requests.
 
-use Happening::{Asked, CheckFailed, CheckPassed, Closed, Conflicted, Merged, Queued, Reviewed};
+use Happening::{
+    Asked, CheckFailed, CheckPassed, Closed, Commented, Conflicted, Merged, Queued, Reviewed,
+};
 
 use crate::pull::Opinion;
 use crate::pull::Opinion::{Approval, ChangeRequest, Comment};
+
+pub const YOU: &str = "you";
 
 #[derive(Clone, Copy)]
 pub enum Happening {
@@ -12,6 +16,7 @@ pub enum Happening {
     CheckFailed(&'static str),
     CheckPassed(&'static str),
     Conflicted,
+    Commented(&'static str),
     Queued,
     Merged(&'static str),
     Closed(&'static str),
@@ -20,6 +25,7 @@ pub enum Happening {
 pub struct Story {
     pub repository: &'static str,
     pub number: u32,
+    pub author: &'static str,
     pub title: &'static str,
     pub opened_hours_ago: i64,
     /// What happened, each with how many hours ago.
@@ -31,6 +37,7 @@ pub fn current() -> Vec<Story> {
     let story = |repository, number, title, opened_hours_ago, happenings: &[_]| Story {
         repository,
         number,
+        author: YOU,
         title,
         opened_hours_ago,
         happenings: happenings.into(),
@@ -81,6 +88,36 @@ pub fn current() -> Vec<Story> {
     ]
 }
 
+/// Returns the pull requests of others that you review.
+pub fn reviews() -> Vec<Story> {
+    vec![
+        Story {
+            repository: "acme/api",
+            number: 420,
+            author: "dave",
+            title: "Rotate the signing keys",
+            opened_hours_ago: 4,
+            happenings: vec![(3, Asked(YOU))],
+        },
+        Story {
+            repository: "acme/web",
+            number: 86,
+            author: "erin",
+            title: "Load fonts lazily",
+            opened_hours_ago: 220,
+            happenings: vec![(200, Reviewed(ChangeRequest, YOU)), (20, Commented("erin"))],
+        },
+        Story {
+            repository: "acme/web",
+            number: 87,
+            author: "carol",
+            title: "Tidy the footer",
+            opened_hours_ago: 210,
+            happenings: vec![(190, Reviewed(Approval, YOU))],
+        },
+    ]
+}
+
 /// Returns a year of finished pull requests, all from before the first check.
 pub fn past() -> Vec<Story> {
     const REPOSITORIES: [(&str, i64); 4] =
@@ -114,6 +151,7 @@ pub fn past() -> Vec<Story> {
             } else {
                 50 - index as u32 * 5 / 9
             },
+            author: YOU,
             title: TITLES[index % TITLES.len()],
             opened_hours_ago: opened,
             happenings: vec![

@@ -15,7 +15,7 @@ use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
 use crate::diff::{Context, Finding, Kind, Origin, Stored};
-use crate::pull::{NodeId, PullRequest, State, Timeline, Timestamp};
+use crate::pull::{NodeId, PullRequest, State, Timeline, Timestamp, YourRole};
 
 pub use memory::{Memory, WatchTimes};
 pub use policy::Topic;
@@ -199,6 +199,8 @@ impl<'a> Gate<'a> {
         let was_covered = !self.judged.is_empty()
             || self.cx.looked_at(&self.pull.id).is_some()
             || self.pull.opened_at >= since;
+        // Search lags, so no check can be sure that it would have seen a review.
+        let was_covered = was_covered && self.cx.your_role == YourRole::Author;
         is_event && Some(since) == self.cx.account.first_checked_at && was_covered
     }
 }

@@ -23,6 +23,7 @@ pub enum Topic {
     Stale,
     Archived,
     Unresolved,
+    Reviews,
 }
 
 /// What makes two candidates of a kind the same news.
@@ -65,6 +66,9 @@ pub(super) fn policy(kind: Kind) -> Policy {
         Kind::BotReview | Kind::Dismissed | Kind::MarkedStale | Kind::NeedsYourReview => {
             (Topic::Events, Sameness::Cause)
         }
+        Kind::ReviewRequested | Kind::ReviewAnswered | Kind::ReviewDismissed => {
+            (Topic::Reviews, Sameness::Cause)
+        }
         Kind::Dequeued => (Topic::Queue, Sameness::Cause),
         Kind::CiFailed => (Topic::Checks, Sameness::Failure),
         Kind::CiRecovered => (Topic::Checks, Sameness::End),
@@ -85,6 +89,10 @@ pub(super) fn policy(kind: Kind) -> Policy {
 }
 
 impl Kind {
+    pub fn is_about_a_review(self) -> bool {
+        policy(self).topic == Topic::Reviews
+    }
+
     /// Returns the logged state that a delta of this kind sets, if any.
     pub fn state(self) -> Option<State> {
         match policy(self).sameness {

@@ -3,8 +3,8 @@
 use super::Observation;
 use crate::diff::{Context, Watched};
 use crate::pull::{
-    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, NodeId, Runs,
-    State, Summary, Timestamp, UnreadPush,
+    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, NodeId,
+    ReviewHit, Runs, State, Summary, Timestamp, UnreadPush, YourRole,
 };
 use crate::turn::{ChecksState, Ci, runs};
 
@@ -20,7 +20,9 @@ pub fn note_head(watched: &mut Watched, summary: &Summary, logged: Option<State>
         return;
     }
     let fetched_at = facts.last_fetch.as_ref().map(|fetch| fetch.at);
-    if let Some(not_before) = cx.account.checked_at.max(fetched_at) {
+    // Search may have kept a review from the checks since its last fetch.
+    let checked_at = cx.account.checked_at.filter(|_| cx.your_role == YourRole::Author);
+    if let Some(not_before) = checked_at.max(fetched_at) {
         facts.unread_push.get_or_insert(UnreadPush { previous_head, not_before });
     }
     facts.head_change = Some(HeadChange {
@@ -126,4 +128,8 @@ pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
     // A broken workflow goes by its file's path, and by another name once it is mended.
     let failed_jobs = checks.failing().filter(|line| !line.is_workflow);
     facts.last_failed.extend(failed_jobs.map(|line| (line.name.clone(), head.into())));
+}
+
+pub fn note_hit(facts: &mut Facts, hit: &ReviewHit) {
+    facts.asks_your_team |= hit.asks_only_your_teams;
 }

@@ -11,7 +11,7 @@ use crate::pull::{
 };
 use crate::turn::ChecksState;
 
-pub(super) use facts::{note_head, note_results, update_facts};
+pub(super) use facts::{note_head, note_hit, note_results, update_facts};
 pub use timeline::reassign;
 pub(super) use timeline::{archive_update, merge};
 

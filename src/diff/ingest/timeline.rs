@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use crate::diff::{ArchiveUpdate, Context};
 use crate::pull::{
     Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark, Reviewer, Role, Roles,
-    State, Timeline, Totals, UnreadPush,
+    State, Timeline, Totals, UnreadPush, YourRole,
 };
 use crate::turn::{Milestones, milestones};
 
@@ -66,7 +66,11 @@ pub fn archive_update(
     Some(ArchiveUpdate {
         profile: details.profile.clone(),
         totals: merged.totals.clone()?,
-        milestones: milestones(merged, details.is_draft, roles),
+        milestones: match cx.your_role {
+            YourRole::Author => milestones(merged, details.is_draft, roles),
+            // The figures are about your own pull requests alone.
+            YourRole::Reviewer => Milestones::default(),
+        },
         events: changed.map(|event| (event.clone(), roles.role(&event.by))).collect(),
     })
 }
@@ -78,7 +82,7 @@ pub fn reassign(
     is_draft: bool,
     bots: &Bots,
 ) -> (Vec<Role>, Milestones) {
-    let roles = Roles::new(you, timeline.author(), bots);
+    let roles = Roles::new(you, YourRole::Author, timeline.author(), bots);
     (
         timeline.events.iter().map(|event| roles.role(&event.by)).collect(),
         milestones(timeline, is_draft, &roles),

@@ -2,6 +2,7 @@
 
 mod need;
 mod probes;
+mod reviews;
 mod runs;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,6 +18,7 @@ use crate::pull::{
 
 pub(super) use self::need::{Need, have_checks_changed, need};
 pub use self::probes::{is_quiet, probe_of, probes};
+pub use self::reviews::reviews;
 pub use self::runs::{Reread, runs, runs_go_first};
 
 /// The order of fetching, when not everything can be.

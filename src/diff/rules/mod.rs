@@ -7,6 +7,7 @@ pub(super) mod conditions;
 pub(super) mod events;
 pub(super) mod landing;
 pub(super) mod lifecycle;
+pub(super) mod reviews;
 
 /// A change that may be news.
 pub(super) struct Candidate {

@@ -15,7 +15,7 @@ use crate::github::{Cursors, Failure, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
     BATCH, Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary,
-    Timelines, Timestamp, Wanted,
+    Timelines, Timestamp, Wanted, YourRole,
 };
 use crate::store::{Selection, Store};
 
@@ -172,7 +172,7 @@ impl Backfill<'_, '_> {
         let ids = finished.iter().map(|(summary, _)| &summary.pull.id);
         let mut stored = Stored { log: store.logged(&account, ids.clone())?, ..Stored::default() };
         if finished.iter().any(|(_, details)| details.is_some()) {
-            stored.watched = store.watched(&account, Selection::All)?;
+            stored.watched = store.watched(&account, Selection::All(YourRole::Author))?;
             stored.timelines = store.timelines(&account, ids)?;
         }
         let mut diff = Diff::default();

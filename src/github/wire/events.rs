@@ -1,12 +1,13 @@
 //! The items of the `Timeline` fragment's four lists.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::requirements::{WireReviewer, reviewer};
 use super::{Count, Label, Oid, WireActor, actor_or_ghost, anchor};
 use crate::pull::{
-    Actor, CommentClass, Details, Event, EventKind, NodeId, Opinion, Remark, Review, Timestamp,
-    title_says_merged,
+    Actor, CommentClass, Details, Event, EventKind, NodeId, Opinion, Purpose, Remark, Review,
+    Timestamp, title_says_merged,
 };
 
 /// A comment has `createdAt`. A review has a state and `submittedAt`.
@@ -26,7 +27,21 @@ pub(super) struct WireRemark {
     state: Option<ReviewState>,
     #[serde(default)]
     author_can_push_to_repository: bool,
-    comments: Option<Count>,
+    commit: Option<Oid>,
+    comments: Option<LineComments>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LineComments {
+    total_count: u32,
+    nodes: Vec<Option<FirstLineComment>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FirstLineComment {
+    reply_to: Option<IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -56,6 +71,10 @@ impl WireRemark {
     pub fn into_event(self, details: &mut Details, you: &str, keeps_text: bool) -> Option<Event> {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
         let class = self.body.as_deref().map(|text| CommentClass::of(text, you));
+        let mut line_comments = self.comments.iter().flat_map(|list| &list.nodes).flatten();
+        let is_reply = self.state == Some(ReviewState::Commented)
+            && class.is_none_or(|class| class.purpose == Purpose::Empty)
+            && line_comments.any(|first| first.reply_to.is_some());
         let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, class };
         if let Some(text) =
             self.body.filter(|text| keeps_text && !remark.is_hidden && !text.trim().is_empty())
@@ -69,7 +88,10 @@ impl WireRemark {
                 opinion: state.opinion(),
                 is_dismissed: state == ReviewState::Dismissed,
                 has_write_access: self.author_can_push_to_repository,
-                line_comments: self.comments.map_or(0, |count| count.total_count),
+                line_comments: self.comments.map_or(0, |list| list.total_count),
+                commit: self.commit.and_then(|commit| commit.oid),
+                is_reply,
+                replies_to_you: false,
             }),
         };
         Some(Event::new(self.id, self.created_at?, actor_or_ghost(self.author), act))

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use super::{Nodes, items};
 use crate::pull::{
     BaseRules, MergeAnswer, MergeRequirements, MergeState, Mergeability, NodeId, Permission,
-    Reviewer,
+    Reviewer, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -16,6 +16,7 @@ pub(super) struct WireRequirements {
     pub merge_state_status: WireMergeState,
     auto_merge_request: Option<IgnoredAny>,
     access: Option<Access>,
+    unsent: Option<Nodes<Unsent>>,
     review_requests: Option<Nodes<Request>>,
     base_ref: Option<Base>,
 }
@@ -47,6 +48,13 @@ pub(super) enum WireMergeState {
 #[serde(rename_all = "camelCase")]
 struct Access {
     viewer_permission: Option<WirePermission>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Unsent {
+    created_at: Timestamp,
+    viewer_did_author: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -120,6 +128,9 @@ impl From<WireRequirements> for MergeRequirements {
                 Some(WirePermission::Triage) => Permission::Triage,
                 Some(WirePermission::Read) | None => Permission::Read,
             },
+            unsent_since: items(wire.unsent)
+                .find(|review| review.viewer_did_author)
+                .map(|review| review.created_at),
             has_auto_merge: wire.auto_merge_request.is_some(),
             ..Self::default()
         }

@@ -1,4 +1,4 @@
-//! The `Summary`, `MergeStatus` and `Hit` fragments.
+//! The `Summary`, `MergeStatus`, `Hit` and `ReviewHit` fragments.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use super::runs::SuiteState;
 use super::{CommitNode, Count, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
     CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
-    ReviewDecision, Revision, State, SuiteStates, Summary, Timestamp,
+    ReviewDecision, ReviewHit, Revision, State, SuiteStates, Summary, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -240,4 +240,29 @@ fn total(count: Option<Count>) -> u32 {
 /// Returns a time exactly when the pull request is not open, whatever the nullable fields say.
 fn finished_at(state: State, stated: Option<Timestamp>, updated: Timestamp) -> Option<Timestamp> {
     (state != State::Open).then(|| stated.unwrap_or(updated))
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireReviewHit {
+    id: NodeId,
+    state: State,
+    pub updated_at: Timestamp,
+    head_ref_oid: String,
+    total_comments_count: Option<u32>,
+    reviews: Option<Count>,
+}
+
+impl WireReviewHit {
+    pub fn into_hit(self, asks_only_your_teams: bool) -> (NodeId, ReviewHit) {
+        let hit = ReviewHit {
+            state: self.state,
+            updated_at: self.updated_at,
+            comments: self.total_comments_count,
+            reviews: total(self.reviews),
+            head: self.head_ref_oid,
+            asks_only_your_teams,
+        };
+        (self.id, hit)
+    }
 }

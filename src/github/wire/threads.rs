@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
 use crate::pull::{
-    CommentClass, Details, Discussion, LineComment, NodeId, Purpose, Thread, Timestamp,
+    CommentClass, Details, Discussion, Event, EventKind, LineComment, List, NodeId, Purpose,
+    Thread, Timestamp,
 };
 
 const FEWEST_CODE_LINES: usize = 4;
@@ -43,6 +44,7 @@ struct Tail {
 struct WireLineComment {
     id: NodeId,
     state: String,
+    viewer_did_author: bool,
     is_minimized: bool,
     pull_request_review: Option<ReviewId>,
     body: Option<String>,
@@ -128,6 +130,7 @@ impl WireLineComment {
 
 /// Adds the threads, oldest first, to the details.
 pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
+    let mut addressed = Addressed::default();
     for wire in threads {
         let id = Some(wire.id.clone());
         let is_open = !wire.is_resolved;
@@ -137,6 +140,7 @@ pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
         details.thread_openers.extend(opener.clone());
         comments.retain(|comment| !comment.is_minimized);
 
+        addressed.note(&comments, you);
         let is_sent = !comments.first().is_some_and(WireLineComment::is_unsent);
         if is_open
             && is_sent
@@ -157,6 +161,39 @@ pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
             }
         } else if !discussion.comments.is_empty() {
             details.texts.open_threads.push(discussion);
+        }
+    }
+    addressed.mark(&mut details.windows[List::Reviews as usize].events);
+}
+
+/// The reviews whose line comments speak to you.
+#[derive(Default)]
+struct Addressed {
+    by_mention: BTreeSet<NodeId>,
+    by_reply: BTreeSet<NodeId>,
+}
+
+impl Addressed {
+    fn note(&mut self, thread: &[WireLineComment], you: &str) {
+        let mut has_you = false;
+        for comment in thread {
+            if comment.class(you).is_some_and(|class| class.mentions_you) {
+                self.by_mention.extend(comment.review());
+            }
+            if has_you {
+                self.by_reply.extend(comment.review());
+            }
+            has_you |= comment.viewer_did_author && !comment.is_unsent();
+        }
+    }
+
+    fn mark(&self, reviews: &mut [Event]) {
+        for Event { id, kind, .. } in reviews {
+            let EventKind::Reviewed(review) = kind else { continue };
+            review.replies_to_you = self.by_reply.contains(id);
+            if let Some(class) = &mut review.remark.class {
+                class.mentions_you |= self.by_mention.contains(id);
+            }
         }
     }
 }

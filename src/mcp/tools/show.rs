@@ -33,7 +33,7 @@ pub(super) struct Arguments {
 
 impl Tool for Show {
     const NAME: &str = "pr_show";
-    const TITLE: &str = "One of my pull requests";
+    const TITLE: &str = "One pull request";
     const DESCRIPTION: &str = "Asks GitHub about one pull request: whose move it is and why, the \
         reviews that stand, why each check fails (its step, annotations and log), each open thread \
         with its code and text, and the latest 20 entries of the timeline. Call it to learn what \
@@ -56,6 +56,10 @@ impl Tool for Show {
         let extent = widest(|extent| json_length(&story, extent) <= MAX_JSON_LENGTH);
         notes.extend(left_out(&story, extent));
         notes.extend(show::caveats(&story));
+        notes.extend(
+            show::how_to_catch_up(&story)
+                .map(|(sentence, ways)| format!("{sentence} {}", ways.join(" && "))),
+        );
         Ok(Self::answer(&text, StoryJson::new(&story, extent), notes))
     }
 }

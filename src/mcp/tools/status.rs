@@ -19,7 +19,7 @@ pub(super) struct Status;
 pub(super) struct Arguments {
     /// Only owner/repo, owner or a glob; after host/ off github.com.
     repo: Option<String>,
-    /// Only these turns, separated by commas: you, merge, them, nobody.
+    /// Only these turns, separated by commas: you, merge, them, nobody, anyone.
     turn: Option<String>,
 }
 
@@ -27,9 +27,9 @@ impl Tool for Status {
     const NAME: &str = "pr_status";
     const TITLE: &str = "Whose move it is on my pull requests";
     const DESCRIPTION: &str = "Asks GitHub, and lists the open pull requests that the user \
-        authored by whose move it is: what each needs or awaits, from whom, and since when. Call \
-        it to decide what to do next. It uses up no news.";
-
+        authored, and under `reviews` those of others that the user is to review, by whose move it \
+        is: what each needs or awaits, from whom, and since when. Call it to decide what to do \
+        next. It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StatusJson<'a>;
 
@@ -38,15 +38,16 @@ impl Tool for Status {
             repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
             ..Filter::default()
         };
-        let turns = parse_list("turn", arguments.turn)
-            .map_err(|_| bad_argument("each `turn` must be you, merge, them or nobody".into()))?;
+        let turns = parse_list("turn", arguments.turn).map_err(|_| {
+            bad_argument("each `turn` must be you, merge, them, nobody or anyone".into())
+        })?;
         let setup = context.setup()?;
         let mut notes = warning_notes(&context.online(&setup, |engine| engine.refresh())?);
 
         let now = Timestamp::now();
         let log = Log::open(&setup, &filter)?;
         let found =
-            log.store.map(|store| read::status(&store, &setup.config.ignore, &filter, &turns, now));
+            log.store.map(|store| read::status(&store, &setup.config, &filter, &turns, now));
         let found = found.transpose()?.unwrap_or_default();
         notes.extend(log.caveats.iter().map(advice::caveat));
         let text = |limit| {
@@ -58,7 +59,7 @@ impl Tool for Status {
                     Screen::default(),
                 )
         };
-        let text = text(fit::most(found.overview.open.len(), text));
+        let text = text(fit::most(found.overview.all().count(), text));
         notes.extend(status::footer(&found, now));
         Ok(Self::answer(&text, (&found).into(), notes))
     }

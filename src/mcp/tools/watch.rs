@@ -33,11 +33,10 @@ pub(super) struct Output<'a> {
 impl Tool for Watch {
     const NAME: &str = "pr_watch";
     const TITLE: &str = "What changed in my pull requests";
-    const DESCRIPTION: &str = "Asks GitHub what changed in the pull requests that the user \
-        authored, since this tool last reported: merges, closes, reviews, comments, failed checks, \
-        conflicts and staleness. Each change is reported once, so pass all of it on; pr_history \
-        has the earlier ones. If `remaining` is above 0, call again.";
-
+    const DESCRIPTION: &str = "Asks GitHub what changed since this tool last reported: merges, \
+        closes, reviews, comments, failed checks, conflicts and staleness in the user's own pull \
+        requests, and requests for and answers to the user's reviews. Each change is reported once, \
+        so pass all of it on; pr_history has the earlier ones. If `remaining` is above 0, call again.";
     type Arguments = Arguments;
     type Output<'a> = Output<'a>;
 

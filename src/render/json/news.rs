@@ -121,6 +121,42 @@ pub struct StatusJson<'a> {
     checked_at: Option<Text<Timestamp>>,
     unseen: usize,
     open: Vec<OpenJson<'a>>,
+    reviews: Vec<OwedJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OwedJson<'a> {
+    key: Text<&'a Key>,
+    title: &'a str,
+    url: String,
+    author: &'a str,
+    turn: Text<Turn>,
+    reasons: Vec<Text<Reason>>,
+    since: Text<Timestamp>,
+    additions: Option<u32>,
+    deletions: Option<u32>,
+    dormant: bool,
+    snoozed: bool,
+}
+
+impl<'a> OwedJson<'a> {
+    fn new(open: &'a Open) -> Option<Self> {
+        let Open { pull, verdict, .. } = open;
+        let review = verdict.listed_review()?;
+        Some(Self {
+            key: Text(&pull.key),
+            title: &pull.title,
+            url: pull.key.url(),
+            author: &review.author,
+            turn: Text(verdict.turn),
+            reasons: verdict.reasons.iter().copied().map(Text).collect(),
+            since: Text(verdict.since),
+            additions: open.additions,
+            deletions: open.deletions,
+            dormant: review.is_dormant,
+            snoozed: open.is_snoozed,
+        })
+    }
 }
 
 impl<'a> From<&'a Status> for StatusJson<'a> {
@@ -133,6 +169,7 @@ impl<'a> From<&'a Status> for StatusJson<'a> {
                 .max()
                 .map(Text),
             unseen: status.unseen,
+            reviews: status.overview.reviews.iter().filter_map(OwedJson::new).collect(),
             open: status.overview.by_turn().into_iter().map(Into::into).collect(),
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Text;
 use crate::diff::{DeltaId, Kind};
-use crate::pull::{Discussion, Event, EventType, Key, LineComment, Timestamp};
+use crate::pull::{Discussion, Event, EventType, Key, LineComment, Timestamp, YourRole};
 use crate::query::{ShownCheck, Story};
 use crate::render::show::Extent;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
@@ -32,6 +32,8 @@ pub struct StoryJson<'a> {
     since: Option<Text<Timestamp>>,
     ci: Option<Text<Ci>>,
     cursor: DeltaId,
+    role: Text<YourRole>,
+    reviewed_commit: Option<&'a str>,
     reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,
     threads: Vec<ThreadJson<'a>>,
@@ -130,6 +132,11 @@ impl<'a> StoryJson<'a> {
             since: verdict.map(|verdict| Text(verdict.since)),
             ci: verdict.and_then(|verdict| verdict.ci).map(Text),
             cursor: story.cursor,
+            role: Text(story.archived.your_role),
+            reviewed_commit: story
+                .since_your_review
+                .as_ref()
+                .map(|since| since.reviewed_commit.as_str()),
             reviews: story
                 .reviews
                 .iter()

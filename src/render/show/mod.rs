@@ -7,12 +7,13 @@ mod timeline;
 
 pub use extent::Extent;
 
-use crate::pull::{Timestamp, markdown};
+use crate::pull::{Profile, Timestamp, markdown};
 use crate::query::Group;
 use crate::query::Story;
 use crate::render::verdict;
 use crate::render::{Screen, Tone, escape, join_paragraphs, status, words};
 use crate::store::Open;
+use crate::turn::SinceReview;
 
 const INDENT: &str = "  ";
 
@@ -25,6 +26,7 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     join_paragraphs([
         head(story, screen),
         story.open.as_ref().map(|open| turn(open, now, screen)).unwrap_or_default(),
+        since_your_review(story, screen),
         reviews(story, extent, now, screen),
         checks::text(story, extent, screen),
         threads::text(story, extent, now, screen),
@@ -78,9 +80,40 @@ fn turn(open: &Open, now: Timestamp, screen: Screen) -> String {
     }
     let (heading, tone) = status::heading(Group::of(open));
 
-    let points = verdict::points(&open.verdict).into_iter().map(|point| item(&point, screen));
+    let points = verdict::points(open).into_iter().map(|point| item(&point, screen));
     screen.heading(&format!("{heading} ({}):", verdict::wait(open, now)), tone)
         + &points.collect::<String>()
+}
+
+fn since_your_review(story: &Story, screen: Screen) -> String {
+    let Some((sentence, ways)) = how_to_catch_up(story) else { return String::new() };
+    // A command or an address must stay on one line to be pasted.
+    let lines = ways.iter().map(|way| format!("{INDENT}{}\n", escape::plain(way)));
+    screen.prose(&sentence) + &lines.collect::<String>()
+}
+
+/// Says what was pushed since your last review, with the address or the commands that show just that.
+pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
+    let SinceReview { reviewed_commit: reviewed, commits, is_rewritten } =
+        story.since_your_review.as_ref()?;
+    let Profile { commit: head, base, .. } = story.archived.profile.as_ref()?;
+    let since = format!("since your review of {reviewed:.7}");
+    Some(if *is_rewritten {
+        let [reviewed, head, base] = [reviewed, head, base].map(|word| escape::shell_word(word));
+        let commands = vec![
+            format!("git fetch origin {base} {reviewed} {head}"),
+            format!("git range-diff origin/{base} {reviewed:.12} {head:.12}"),
+        ];
+        (format!("It was force-pushed {since}. In a clone, this shows what changed:"), commands)
+    } else if *commits > 0 {
+        let address = format!(
+            "{}/compare/{reviewed:.12}...{head:.12}",
+            story.archived.pull.key.repository.url
+        );
+        (format!("{} {since}:", words::count(*commits, "commit")), vec![escape::url(&address)])
+    } else {
+        (format!("Nothing was pushed {since}."), Vec::new())
+    })
 }
 
 fn item(text: &str, screen: Screen) -> String {

@@ -217,6 +217,7 @@ impl Case<'_> {
         let has_responded =
             milestones(self.timeline, self.pull.is_draft, self.roles).first_response_at.is_some();
         VerdictDetails {
+            review: None,
             is_approved: self.is_approved(),
             reviewers: self
                 .requirements

@@ -12,6 +12,7 @@ mod damage;
 mod kinds;
 mod life;
 mod promise;
+mod reviews;
 mod turns;
 mod upgrade;
 mod verdicts;

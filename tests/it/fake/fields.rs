@@ -203,17 +203,25 @@ fn remark(world: &World, index: usize, list: &str, place: usize, deed: &Deed) ->
         "lastEditedAt": null,
         "editor": null,
         "isMinimized": deed.is_hidden,
+        "viewerDidAuthor": deed.by == world.viewer,
         "body": deed.text,
     })
 }
 
 fn review(world: &World, index: usize, place: usize) -> Value {
     let deed = &world[index].reviews[place];
-    let threads = world[index].threads.iter().filter(|thread| thread.review == place);
-    let lines: Vec<_> =
-        threads.map(|thread| json!({ "body": thread.text, "isMinimized": false })).collect();
+    let mut lines = Vec::new();
+    for thread in &world[index].threads {
+        let is_reply = thread.replies.contains(&place);
+        if is_reply || thread.review == place {
+            let reply_to = is_reply.then(|| json!({ "id": "first" }));
+            lines.push(json!({ "body": thread.text, "isMinimized": false, "replyTo": reply_to }));
+        }
+    }
+    let head = world[index].commits.iter().rposition(|pushed_at| *pushed_at <= deed.at).unwrap();
     let mut review = remark(world, index, "reviews", place, deed);
     review["state"] = deed.what.into();
+    review["commit"] = json!({ "oid": world[index].hash(head) });
     review["submittedAt"] = time(deed.at).into();
     review["authorCanPushToRepository"] = has_write_access(&deed.by).into();
     review["comments"] = json!({ "totalCount": lines.len(), "nodes": lines });
@@ -225,12 +233,9 @@ fn thread(world: &World, index: usize, place: usize) -> Value {
     let thread = &world[index].threads[place];
     let review = &world[index].reviews[thread.review];
     let is_outdated = review.at < world[index].pushed_at();
-    let mut comment = remark(world, index, "lines", thread.review, review);
-    comment["__typename"] = "PullRequestReviewComment".into();
-    comment["state"] = if review.what == "PENDING" { "PENDING" } else { "SUBMITTED" }.into();
-    comment["diffHunk"] = "@@ -8,2 +8,3 @@\n fn retry() {\n+    loop {".into();
-    comment["body"] = thread.text.as_str().into();
-    comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{}", thread.review) });
+    let places = [&thread.review].into_iter().chain(&thread.replies);
+    let comments: Vec<_> =
+        places.map(|place| line_comment(world, index, *place, &thread.text)).collect();
     json!({
         "__typename": "PullRequestReviewThread",
         "id": format!("threads_{index}_{place}"),
@@ -241,8 +246,19 @@ fn thread(world: &World, index: usize, place: usize) -> Value {
         "startLine": null,
         "originalLine": 10,
         "originalStartLine": 9,
-        "all": [comment],
+        "all": comments,
     })
+}
+
+fn line_comment(world: &World, index: usize, place: usize, text: &str) -> Value {
+    let review = &world[index].reviews[place];
+    let mut comment = remark(world, index, "lines", place, review);
+    comment["__typename"] = "PullRequestReviewComment".into();
+    comment["state"] = if review.what == "PENDING" { "PENDING" } else { "SUBMITTED" }.into();
+    comment["diffHunk"] = "@@ -8,2 +8,3 @@\n fn retry() {\n+    loop {".into();
+    comment["body"] = text.into();
+    comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{place}") });
+    comment
 }
 
 fn commit(world: &World, index: usize, place: usize) -> Value {
@@ -252,7 +268,7 @@ fn commit(world: &World, index: usize, place: usize) -> Value {
         "__typename": "Commit",
         "index": index,
         "oid": pull.hash(place),
-        "committedDate": time(pull.commits[place]),
+        "committedDate": time(pull.commits[place] - pull.commit_lag),
         "messageHeadline": "Change something",
         "parents": { "totalCount": 1 },
         "author": author,

@@ -24,6 +24,9 @@ pub fn search(world: &World, arguments: &Value) -> Value {
         return json!({ "refusal": "Broken" });
     }
     let query = arguments["query"].as_str().unwrap();
+    if query.contains("-author:@me") {
+        return search_reviews(world, query, arguments);
+    }
     let wants_open = query.contains("is:open");
     let until = query.split("updated:<=").nth(1);
     let is_hit = |(_, index): &(SortKey, usize)| {
@@ -39,6 +42,33 @@ pub fn search(world: &World, arguments: &Value) -> Value {
     let mut hits = page(world, rows, arguments, |index| pull_node(world, index));
     hits["issueCount"] = count.into();
     hits
+}
+
+/// The viewer is a member of `octo/core`.
+fn search_reviews(world: &World, query: &str, arguments: &Value) -> Value {
+    let mut rows = Vec::new();
+    for (index, pull) in world.pulls.iter().enumerate() {
+        let is_asked = pull.asked.contains(&world.viewer);
+        let holds = |term: &str| match term {
+            "is:pr" | "sort:created-desc" | "sort:updated-desc" => true,
+            "is:open" => pull.is_open(),
+            "archived:false" => !world.repositories[pull.repository].is_archived,
+            "author:@me" => pull.owner == world.viewer,
+            "user-review-requested:@me" => is_asked,
+            "review-requested:@me" => is_asked || pull.asked.iter().any(|name| name == "octo/core"),
+            "reviewed-by:@me" => {
+                pull.reviews.iter().any(|it| it.by == world.viewer && it.what != "PENDING")
+            }
+            _ => *time(pull.updated_at) >= *term.strip_prefix("updated:>=").unwrap(),
+        };
+        let matches = query
+            .split(' ')
+            .all(|term| term.strip_prefix('-').map_or_else(|| holds(term), |term| !holds(term)));
+        if matches && matches!(pull.sight, Sight::Shown | Sight::Broken) {
+            rows.push(((-pull.updated_at, index as i64), index));
+        }
+    }
+    page(world, rows, arguments, |index| pull_node(world, index))
 }
 
 fn listed(world: &World, by_update: bool) -> impl Iterator<Item = (SortKey, usize)> {

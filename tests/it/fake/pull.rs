@@ -47,6 +47,8 @@ pub struct Pull {
     pub events: Vec<Deed>,
     /// When each commit was pushed.
     pub commits: Vec<i64>,
+    /// Each commit is dated so many seconds before its push.
+    pub commit_lag: i64,
     /// So many of the first commits are gone after a forced push.
     pub replaced_commits: usize,
     /// The runs on the head commit.
@@ -71,6 +73,8 @@ pub struct Deed {
 pub struct Thread {
     /// The index of the review that opened the thread.
     pub review: usize,
+    /// The indexes of the reviews that replied.
+    pub replies: Vec<usize>,
     pub text: String,
     pub is_resolved: bool,
 }
@@ -153,8 +157,28 @@ impl Pull {
     /// Leaves a commenting review with one thread.
     pub fn open_thread(&mut self, by: &str, text: &str) -> &mut Self {
         let review = self.reviews.len();
-        self.threads.push(Thread { review, text: text.into(), is_resolved: false });
+        self.threads.push(Thread {
+            review,
+            replies: Vec::new(),
+            text: text.into(),
+            is_resolved: false,
+        });
         self.review(by, "COMMENTED")
+    }
+
+    /// Replies in the latest thread.
+    pub fn reply(&mut self, by: &str) -> &mut Self {
+        self.threads.last_mut().unwrap().replies.push(self.reviews.len());
+        self.review(by, "COMMENTED")
+    }
+
+    /// Begins a review, which neither ends a request nor moves `updatedAt`.
+    pub fn begin_review(&mut self, by: &str) -> &mut Self {
+        let updated_at = self.updated_at;
+        let deed = self.deed("PENDING", by, "");
+        self.reviews.push(deed);
+        self.updated_at = updated_at;
+        self
     }
 
     /// Resolving a thread does not move `updatedAt`.
@@ -172,10 +196,14 @@ impl Pull {
     }
 
     pub fn ask(&mut self, reviewer: &str) -> &mut Self {
+        let by = self.author().to_owned();
+        self.ask_by(&by, reviewer)
+    }
+
+    pub fn ask_by(&mut self, by: &str, reviewer: &str) -> &mut Self {
         self.asked.retain(|name| name != reviewer);
         self.asked.push(reviewer.into());
-        let by = self.author().to_owned();
-        self.event("ReviewRequestedEvent", &by, reviewer)
+        self.event("ReviewRequestedEvent", by, reviewer)
     }
 
     pub fn unask(&mut self, reviewer: &str) -> &mut Self {

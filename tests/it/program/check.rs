@@ -59,6 +59,16 @@ pub fn eventful() -> Sandbox {
 #[test]
 fn every_kind_has_its_heading_in_order() {
     let sandbox = eventful();
+    let mut github = sandbox.github();
+    github.open("octo/theirs", "Rotate the keys").ask_by("dave", "mona").owner = "dave".into();
+    github.open("octo/theirs", "Load fonts lazily").review("mona", "COMMENTED").push().owner =
+        "erin".into();
+    github
+        .open("octo/theirs", "Tidy the footer")
+        .review("mona", "APPROVED")
+        .dismiss_approvals("carol")
+        .owner = "erin".into();
+    drop(github);
     let logged = sandbox.json("check --peek")["deltas"].to_string();
     for kind in Kind::VARIANTS {
         assert!(logged.contains(&format!(r#""kind":"{kind}""#)), "the world has no `{kind}`");

@@ -37,7 +37,7 @@ fn a_bad_or_missing_file_is_exit_2_and_reaches_nobody() {
     exit 2
     --- stderr
     Error: the config ~/config.toml: `stale_dayz` is not a key
-    Hint: The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds, ignore_checks, bots, people, accept_hidden, quotes and notify_command.
+    Hint: The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds, ignore_checks, bots, people, accept_hidden, reviews, quotes and notify_command.
     exit 2
     --- stderr
     Error: the config none.toml: No such file or directory (os error 2)

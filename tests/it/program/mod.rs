@@ -12,6 +12,7 @@ mod mcp;
 mod notifying;
 mod quotes;
 mod reading;
+mod reviews;
 mod sandbox;
 mod schedule;
 mod terminal;

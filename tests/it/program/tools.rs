@@ -51,7 +51,7 @@ fn doctor_runs_every_test_and_changes_nothing() {
     exit 1
     --- stdout
     ok    prwatch N
-    FAIL  the config ~/config.toml: `stale_dayz` is not a key. The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds, ignore_checks, bots, people, accept_hidden, quotes and notify_command.
+    FAIL  the config ~/config.toml: `stale_dayz` is not a key. The keys are stale_days, prune_days, database, hosts, ignore, ignore_kinds, ignore_checks, bots, people, accept_hidden, reviews, quotes and notify_command.
     ok    gh 2.40.0
     FAIL  GitHub rejected the token of `gh`. Run `gh auth login`. If it works in a terminal, note that cron may not reach the keyring; set GH_TOKEN there.
     FAIL  the database ~/data/prwatch.db is corrupt. Run `prwatch check`. It keeps this file, and builds a new one from the backup and from the log, as far as that can still be read.

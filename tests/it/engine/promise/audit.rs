@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::DateTime;
 
+use super::audit_reviews;
 use crate::fake::{DAY, Deed, Pull, Sight, World};
 
 pub const PRUNE_AFTER: i64 = 10 * DAY;
@@ -80,6 +81,12 @@ impl Story {
         let finished_at = pull.finished.as_ref().map(|deed| deed.at);
         let has_finished_since = baseline.is_some() && finished_at > baseline;
         let cause = (row.kind.clone(), row.cause.clone());
+        if pull.owner != world.viewer {
+            let news = baseline
+                .map(|since| audit_reviews::news(row.index, world, since))
+                .unwrap_or_default();
+            return row.is_news && news.contains_key(&cause) && !self.causes.contains(&cause);
+        }
         match row.kind.as_str() {
             "new" => pull.is_open() && row.is_news && (self.state.is_empty() || baseline.is_none()),
             "reopened" => pull.is_open() && row.is_news && self.state == "CLOSED",
@@ -128,6 +135,13 @@ impl Story {
     /// After a complete check, the log has all that GitHub shows of the pull request.
     pub fn assert_complete(&self, index: usize, world: &World, baseline: i64, was_hidden: bool) {
         let pull = &world[index];
+        if pull.owner != world.viewer {
+            for (cause, at) in audit_reviews::news(index, world, baseline) {
+                let is_dormant = cause.0 != "review_requested" && world.now() - at >= 29 * DAY;
+                assert!(is_dormant || self.causes.contains(&cause), "PR_{index} lacks {cause:?}");
+            }
+            return;
+        }
         assert_eq!(self.state, pull.state, "PR_{index}");
         for (cause, at) in events(index, pull, baseline) {
             if self.is_owed(&cause, at, pull, baseline) && !was_hidden {

@@ -1,6 +1,7 @@
 //! The promise, over random lives: each change is recorded exactly once and shown at least once.
 
 mod audit;
+mod audit_reviews;
 mod steps;
 
 use std::collections::BTreeSet;
@@ -70,6 +71,15 @@ impl Life {
         let repository = format!("octo/app{}", world.pulls.len());
         match step {
             Step::Open { by_agent } => world.open(&repository, "A change").is_by_agent = by_agent,
+            Step::OpenTheirs => {
+                world.open(&repository, "Theirs").owner = audit_reviews::AUTHOR.into()
+            }
+            Step::OnTheirs(act) => {
+                if let Some(index) = world.pulls.iter().rposition(|pull| pull.owner != world.viewer)
+                {
+                    apply(act, index, world);
+                }
+            }
             Step::Land(sight) => world.open(&repository, "Quick").merge("carol").sight = sight,
             // A known limit: what is left out without a trace is found again only on the
             // first page.
@@ -138,7 +148,12 @@ impl Life {
 
     fn name_with_news(&self, age: usize) -> Option<PullName> {
         let index = pick(&self.rig.world, age);
-        format!("octo/app{index}#1").parse().ok().filter(|_| self.stories[index].has_news)
+        let key = format!("octo/app{index}#1");
+        let is_known = || {
+            self.rig.world[index].owner == self.rig.world.viewer
+                || self.rig.sql("SELECT pr FROM open_reviews").contains(&key)
+        };
+        key.parse().ok().filter(|_| self.stories[index].has_news && is_known())
     }
 
     fn check(&mut self, delivered: bool) -> Option<Exit> {
@@ -210,6 +225,7 @@ impl Life {
             let sql = format!("SELECT count(*) FROM timeline WHERE repo = 'octo/app{index}'");
             let lists = [&pull.comments, &pull.reviews, &pull.events].map(Vec::len);
             let expected = 1 + pull.commits.len() + lists.iter().sum::<usize>();
+            let expected = if pull.owner == self.rig.world.viewer { expected } else { 0 };
             assert_eq!(self.rig.sql(&sql), [expected.to_string()], "PR_{index}");
         }
     }
@@ -230,7 +246,11 @@ impl Life {
 
 /// Those that are merged get a turn only now and then.
 fn pick(world: &World, age: usize) -> usize {
-    let latest = world.pulls.iter().rposition(|pull| pull.state != "MERGED").filter(|_| age == 0);
+    let latest = world
+        .pulls
+        .iter()
+        .rposition(|pull| pull.state != "MERGED" && pull.owner == world.viewer)
+        .filter(|_| age == 0);
     latest.unwrap_or(age % world.pulls.len())
 }
 
@@ -244,7 +264,10 @@ fn apply(act: Act, index: usize, world: &mut World) {
         (Act::Push, "OPEN") => _ = pull.push(),
         (Act::ReviewByBot, "OPEN") => _ = pull.open_thread("rabbit[bot]", "A nit"),
         (Act::Dismiss, "OPEN") => _ = pull.dismiss_approvals("carol"),
-        (Act::AskYou, "OPEN") if pull.is_by_agent => _ = pull.ask("mona"),
+        (Act::AskYou, "OPEN") if pull.is_by_agent || pull.owner != world.viewer => {
+            _ = pull.ask("mona")
+        }
+        (Act::ReviewByYou(state), "OPEN") => _ = pull.review("mona", state),
         (Act::MarkStale, "OPEN") => _ = pull.label("stale[bot]", &pull.labels.len().to_string()),
         (Act::ToggleQueue, "OPEN") if pull.is_queued => _ = pull.dequeue("failed_checks"),
         (Act::ToggleQueue, "OPEN") => _ = pull.enqueue("carol"),
@@ -261,7 +284,7 @@ fn apply(act: Act, index: usize, world: &mut World) {
 #[test]
 fn each_change_is_recorded_once_and_shown() {
     let lives =
-        (prop::collection::vec(step(), 20..90), select(&[2, 100][..]), prop::bool::weighted(0.25));
+        (prop::collection::vec(step(), 24..108), select(&[2, 100][..]), prop::bool::weighted(0.25));
     let kinds = std::cell::RefCell::new(BTreeSet::new());
     let result = TestRunner::new(seeded(64)).run(&lives, |(steps, rows_per_page, is_upgraded)| {
         let mut life = if is_upgraded { Life::upgraded() } else { Life::new() };

@@ -10,6 +10,10 @@ pub enum Step {
     Open {
         by_agent: bool,
     },
+    /// Another person opens a pull request.
+    OpenTheirs,
+    /// Acts on the latest pull request of another person.
+    OnTheirs(Act),
     /// A pull request is opened and merged at once.
     Land(Sight),
     /// Acts on the pull request that was opened so many before the latest.
@@ -36,6 +40,7 @@ pub enum Act {
     CloseByCommit,
     Comment(&'static str),
     Review(&'static str),
+    ReviewByYou(&'static str),
     ReviewByBot,
     Dismiss,
     AskYou,
@@ -67,6 +72,16 @@ fn act() -> impl Strategy<Value = Act> {
     ]
 }
 
+fn act_of_a_review() -> impl Strategy<Value = Act> {
+    prop_oneof![
+      2 => Just(Act::AskYou),
+      3 => select(&["APPROVED", "APPROVED", "CHANGES_REQUESTED"][..]).prop_map(Act::ReviewByYou),
+      3 => select(&[Act::Comment("erin"), Act::Comment("mona"), Act::Push][..]),
+      2 => Just(Act::Dismiss),
+      2 => act(),
+    ]
+}
+
 pub fn step() -> impl Strategy<Value = Step> {
     use Sight::{Broken, Shown, SingleSignOn};
     let fault =
@@ -81,6 +96,8 @@ pub fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         2 => prop::bool::weighted(0.3).prop_map(|by_agent| Step::Open { by_agent }),
         1 => select(&[Shown, Shown, SingleSignOn, Broken][..]).prop_map(Step::Land),
+        1 => Just(Step::OpenTheirs),
+        7 => act_of_a_review().prop_map(Step::OnTheirs),
         22 => (age(), act()).prop_map(|(age, act)| Step::Act(age, act)),
         3 => select(&[2 * HOUR, DAY, 8 * DAY][..]).prop_map(Step::Pass),
         9 => (faults, prop::bool::weighted(0.8))

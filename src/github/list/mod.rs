@@ -1,14 +1,18 @@
 //! Paging through an account's pull requests.
 
-use serde::de::DeserializeOwned;
+mod cursor;
+mod reviews;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::client::{MAX_RETRIES, Scale};
-use super::reply::{Loaded, Reply};
-use super::wire::{PageInfo, WireHit, WireSummary};
-use super::{Client, Failure, Holes, Listed, Query};
+use self::cursor::{Cursor, ListReader};
+use self::reviews::ReviewSearches;
 use crate::diff::Viewer;
+use crate::github::client::{MAX_RETRIES, Scale};
+use crate::github::reply::Reply;
+use crate::github::wire::{WireHit, WireSummary};
+use crate::github::{Client, Failure, Holes, Listed, Query};
 use crate::progress::Stage;
 use crate::pull::{Hit, Horizon, Listing, Summary, Timestamp};
 
@@ -20,7 +24,7 @@ const FINISHED_SEARCH: &str = "is:pr is:closed author:@me sort:updated-desc";
 /// A search gives no more results than this.
 const SEARCH_CAP: u32 = 1000;
 
-/// How far each of the four lists has been read.
+/// How far each list has been read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cursors {
     open: Cursor,
@@ -29,14 +33,8 @@ pub struct Cursors {
     finished_hits: Cursor,
     /// Where the search for finished pull requests started anew, to get past its cap.
     search_until: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum Cursor {
-    #[default]
-    Start,
-    After(String),
-    End,
+    #[serde(skip)]
+    reviews: Option<ReviewSearches>,
 }
 
 impl Cursors {
@@ -54,11 +52,13 @@ impl Cursors {
     }
 
     fn without_search(&self) -> Self {
-        Self { open_hits: Cursor::End, finished_hits: Cursor::End, ..self.clone() }
+        Self { open_hits: Cursor::End, finished_hits: Cursor::End, reviews: None, ..self.clone() }
     }
 
     fn is_searching(&self) -> bool {
-        self.open_hits != Cursor::End || self.finished_hits != Cursor::End
+        self.open_hits != Cursor::End
+            || self.finished_hits != Cursor::End
+            || self.reviews.as_ref().is_some_and(|reviews| !reviews.is_at_end())
     }
 
     fn variables(&self, scale: Scale) -> Value {
@@ -74,17 +74,16 @@ impl Cursors {
             ("openHits", &self.open_hits),
             ("finishedHits", &self.finished_hits),
         ] {
-            variables[name] = json!(*cursor != Cursor::End);
-            if let Cursor::After(after) = cursor {
-                variables[format!("{name}After")] = json!(after);
-            }
+            cursor.ask(name, &mut variables);
+        }
+        if let Some(reviews) = &self.reviews {
+            reviews.ask(&mut variables);
         }
         variables
     }
 
     pub fn is_at_end(&self) -> bool {
-        let Self { open, finished, open_hits, finished_hits, .. } = self;
-        [open, finished, open_hits, finished_hits].iter().all(|cursor| **cursor == Cursor::End)
+        self.open == Cursor::End && self.finished == Cursor::End && !self.is_searching()
     }
 }
 
@@ -98,8 +97,10 @@ pub struct Page {
 pub(super) fn all(
     client: &mut Client,
     horizon: &dyn Fn(&Viewer) -> Horizon,
+    with_reviews: bool,
 ) -> Result<Listed, Failure> {
-    let mut cursors = Cursors::default();
+    let reviews = with_reviews.then(|| ReviewSearches::new(client.session.last_check()));
+    let mut cursors = Cursors { reviews, ..Cursors::default() };
     let mut listing = Listing::default();
     let mut holes = Holes::default();
     loop {
@@ -112,6 +113,8 @@ pub(super) fn all(
         holes.list.extend(page.holes.list);
         holes.search.extend(page.holes.search);
         if cursors.is_at_end() {
+            let has_failed = holes.search.iter().any(|hole| !hole.is_hiding());
+            listing.reviews = cursors.reviews.filter(|_| !has_failed).map(|reviews| reviews.hits);
             return Ok(Listed { viewer: page.viewer, listing, holes });
         }
         client.progress.report(Stage::Listed(listing.summaries.len()));
@@ -147,6 +150,9 @@ impl Client<'_> {
             );
         }
         hits.extend(finished);
+        if let Some(reviews) = &mut cursors.reviews {
+            reviews.read(&mut search, viewer.now)?;
+        }
 
         if reply.mentions_hidden_items() {
             holes.list.push(Failure::SingleSignOn);
@@ -193,47 +199,5 @@ impl Client<'_> {
         };
         self.session.list_scale = scale;
         result
-    }
-}
-
-struct ListReader<'a> {
-    reply: &'a Reply,
-    holes: &'a mut Vec<Failure>,
-}
-
-impl ListReader<'_> {
-    /// Reads one list's page and moves its cursor. Rows past the horizon are kept, since they cost
-    /// nothing and may have been hidden until now.
-    fn read<Row: DeserializeOwned>(
-        &mut self,
-        list: &[&str],
-        cursor: &mut Cursor,
-        is_past_horizon: impl Fn(&Row) -> bool,
-    ) -> Result<Vec<Loaded<Row>>, Failure> {
-        if *cursor == Cursor::End {
-            return Ok(Vec::new());
-        }
-        let info: PageInfo = self.reply.get(&[list, &["pageInfo"]].concat())?;
-        let mut rows = Vec::new();
-        let mut has_passed = false;
-        for slot in self.reply.slots(&[list, &["nodes"]].concat())? {
-            match slot {
-                Ok(row) => {
-                    has_passed |= is_past_horizon(&row.value);
-                    rows.push(row);
-                }
-                Err(_) if has_passed => {}
-                Err(hole) => self.holes.push(hole.into()),
-            }
-        }
-        let is_search = list.first() != Some(&"viewer");
-        *cursor = match info.end_cursor.map(Cursor::After) {
-            _ if has_passed || !info.has_next_page => Cursor::End,
-            Some(next) if next != *cursor => next,
-            // Search filters after it pages, so a page can come out empty.
-            None if is_search => Cursor::End,
-            _ => return Err(Failure::Unexpected("a list's cursor does not advance".into())),
-        };
-        Ok(rows)
     }
 }
