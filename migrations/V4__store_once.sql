@@ -188,6 +188,7 @@ WHERE t.id = a.id;
 ALTER TABLE accounts DROP COLUMN upgraded_at;
 ALTER TABLE accounts DROP COLUMN lost_until;
 ALTER TABLE housekeeping DROP COLUMN lost_deltas;
+ALTER TABLE readers DROP COLUMN ran_at;
 
 -- The backup has the older format, so the next check makes another.
 UPDATE housekeeping SET backed_up_at = NULL;

@@ -59,6 +59,9 @@ pub enum Error {
     Output(io::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    /// The second error came of trying to tell the user about the first.
+    #[error("{1}")]
+    Both(Box<Self>, Box<Self>),
     /// A warning that must get out although the command then failed.
     #[error("{error}")]
     AfterWarning { warning: Box<Warning>, error: Box<Self> },
@@ -89,7 +92,7 @@ impl Error {
             Self::GitHub(hosts) if hosts.iter().any(|host| host.failure.is_about_login()) => {
                 Exit::NotLoggedIn
             }
-            Self::AfterWarning { error, .. } => error.exit(),
+            Self::Both(_, error) | Self::AfterWarning { error, .. } => error.exit(),
             _ if self.is_closed_pipe() => Exit::Complete,
             _ => Exit::Failed,
         }

@@ -9,7 +9,7 @@ use prwatch::store::Store;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use crate::fake::relay::SOCKET_VARIABLE;
+use crate::fake::relay::ADDRESS_VARIABLE;
 use crate::fake::{DAY, Server, World};
 use crate::meter::{self, Usage};
 
@@ -38,7 +38,7 @@ impl Machine {
         world.open_many(50, |pull| _ = pull.comment("carol"));
         world.wait(DAY);
         symlink(env::current_exe().unwrap(), home.path().join("gh")).unwrap();
-        Self { server: Server::start(&home.path().join("socket"), [world]), home }
+        Self { server: Server::start([world]), home }
     }
 
     /// Returns a machine whose log has so many deltas, all seen, and whose archive as many events.
@@ -95,7 +95,7 @@ impl Machine {
         let mut meter = Command::new(env::current_exe().unwrap());
         meter.arg(meter::FLAG).args(command).env_clear().env("HOME", home);
         meter.env("PATH", format!("{}:{path}", home.display())).env("PRWATCH_DB", self.database());
-        let output = meter.env(SOCKET_VARIABLE, home.join("socket")).output().unwrap();
+        let output = meter.env(ADDRESS_VARIABLE, &self.server.address).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
     }

@@ -29,5 +29,5 @@ fn main() -> std::process::ExitCode {
 
 #[cfg(not(unix))]
 fn main() -> Result<(), &'static str> {
-    Err("the fake GitHub needs a Unix socket")
+    Err("the benchmark measures memory with a call that only Unix has")
 }

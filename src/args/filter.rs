@@ -83,6 +83,16 @@ impl Pattern {
             && self.matches_name(repository)
     }
 
+    /// Returns whether the pattern is the repository's name without its owner.
+    pub fn lacks_owner_of(&self, repository: &Repository) -> bool {
+        let name = repository.name.rsplit('/').next().unwrap_or_default();
+        self.name.matches(&name.to_lowercase())
+    }
+
+    pub fn as_given(&self) -> &str {
+        &self.text
+    }
+
     /// Returns whether the pattern is for github.com and for none of the hosts.
     pub fn misses_all(&self, hosts: &[Host]) -> bool {
         self.host.matches(Host::DEFAULT)

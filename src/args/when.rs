@@ -9,8 +9,8 @@ use chrono::{
 use crate::pull::{Period, Timestamp};
 
 const SPELLINGS: &str = "use a span (12h, 30d, 2w, 6mo, 1y), today, yesterday, a weekday, \
-                         last week, a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 \
-                         time (2026-09-01T08:00:00Z)";
+                         last week, a period (july, 2026-09, Q3, 2026-H2, 2026), a date \
+                         (2026-09-01) or an RFC 3339 time (2026-09-01T08:00:00Z)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
@@ -21,7 +21,9 @@ pub enum When {
     Relative(Unit, i8),
     Weekday(Weekday),
     MonthName(Month),
-    /// The day or month that starts at this date.
+    /// The quarter or half that begins so many months into a year that is not named.
+    PartOfYear(Unit, u32),
+    /// The day, month, quarter, half or year that starts at this date.
     Calendar(Unit, NaiveDate),
     Moment(Timestamp),
 }
@@ -40,6 +42,7 @@ pub enum Unit {
     Week,
     Month,
     Quarter,
+    Half,
     Year,
 }
 
@@ -52,6 +55,7 @@ impl Unit {
             Self::Week => day - Days::new(day.weekday().days_since(Weekday::Mon).into()),
             Self::Month => first_of_month,
             Self::Quarter => first_of_month - Months::new(day.month0() % 3),
+            Self::Half => first_of_month - Months::new(day.month0() % 6),
             Self::Year => first_of_month - Months::new(day.month0()),
         }
     }
@@ -68,6 +72,7 @@ impl Unit {
             Self::Week => start + TimeDelta::weeks(count.into()),
             Self::Month => months(1),
             Self::Quarter => months(3),
+            Self::Half => months(6),
             Self::Year => months(12),
         }
     }
@@ -95,6 +100,7 @@ impl FromStr for When {
     fn from_str(text: &str) -> Result<Self, BadWhen> {
         let text = text.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
         relative(&text)
+            .or_else(|| year_or_part(&text))
             .or_else(|| text.parse().ok().map(Self::Weekday))
             .or_else(|| text.parse().ok().map(Self::MonthName))
             .or_else(|| text.parse().ok().map(Self::Moment))
@@ -118,6 +124,34 @@ fn relative(text: &str) -> Option<When> {
         _ => return None,
     };
     Some(When::Relative(unit.parse().ok()?, count))
+}
+
+/// Reads `2026`, `2026-h2`, `q3 2026` and `q3`.
+fn year_or_part(text: &str) -> Option<When> {
+    const JOINTS: [char; 3] = ['-', ' ', '/'];
+    let (year, part) = if text.starts_with(['q', 'h']) {
+        let (part, rest) = text.split_at_checked(2)?;
+        (rest.trim_start_matches(JOINTS), part)
+    } else {
+        let (year, rest) = text.split_at_checked(4)?;
+        (year, rest.trim_start_matches(JOINTS))
+    };
+    let (unit, months) = match part {
+        "" => (Unit::Year, 0),
+        "h1" => (Unit::Half, 0),
+        "h2" => (Unit::Half, 6),
+        "q1" => (Unit::Quarter, 0),
+        "q2" => (Unit::Quarter, 3),
+        "q3" => (Unit::Quarter, 6),
+        "q4" => (Unit::Quarter, 9),
+        _ => return None,
+    };
+    if year.is_empty() {
+        return Some(When::PartOfYear(unit, months));
+    }
+    // A smaller number is likelier to be a span that lacks its unit.
+    let year = year.parse().ok().filter(|year| (1970..=9999).contains(year))?;
+    Some(When::Calendar(unit, NaiveDate::from_ymd_opt(year, months + 1, 1)?))
 }
 
 /// Returns `None` unless the text is a year and a month, or three numbers.
@@ -232,6 +266,10 @@ impl When {
             Self::Weekday(weekday) => nearest(Unit::Day, today.weekday().days_since(weekday), 7),
             Self::MonthName(month) => {
                 nearest(Unit::Month, (today.month() + 12 - month.number_from_month()) % 12, 12)
+            }
+            Self::PartOfYear(unit, months) => {
+                let back = (today.month0() + 12 - months) % 12;
+                (unit, nearest(Unit::Month, back, 12).1)
             }
             Self::Calendar(unit, first) => (unit, first),
         };

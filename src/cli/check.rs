@@ -8,16 +8,18 @@ use clap::Args;
 use super::flags::{Hosts, at_least_one};
 use crate::args::Reader;
 use crate::cancel::Cancel;
-use crate::config::Setup;
+use crate::config::{Config, Paths, Setup};
 use crate::engine::{Checked, Warning};
-use crate::error::{Exit, Result};
+use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
+use crate::pull::Timestamp;
 use crate::render::json::NewsJson;
 use crate::render::news::{self, OpenList};
-use crate::render::notification;
-use crate::system::notify;
-use crate::system::output::{print, print_error, print_json, screen};
+use crate::render::{Screen, advice, notification};
+use crate::system::output::{print, print_json, screen};
 use crate::system::progress::ProgressLine;
+use crate::system::scheduler::record;
+use crate::system::{notify, scheduler};
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -59,7 +61,27 @@ pub struct Flags {
     timeout: u32,
 }
 
-pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
+pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
+    let started_at = Timestamp::now();
+    let is_scheduled = flags.notify && flags.reader.name() == scheduler::READER;
+    let setup = Setup::load(paths);
+    // The schedule names its database in a flag, so that is known even if the config is bad.
+    let database = setup
+        .as_ref()
+        .ok()
+        .map(|setup| setup.database.clone())
+        .or_else(|| Some(Setup::with(Config::default(), paths).ok()?.database));
+    let result = setup.map_err(Error::from).and_then(|setup| check(flags, setup));
+    if is_scheduled && let Some(database) = database {
+        let failure =
+            result.as_ref().err().map(|error| advice::cause_and_fix(error, Screen::default()));
+        // A run that cannot be noted shows as a missed one.
+        let _ = record::note_run(&database, started_at, failure);
+    }
+    result
+}
+
+fn check(flags: Flags, mut setup: Setup) -> Result<Exit> {
     let config = &mut setup.config;
     let days = |flag: Option<u32>, or| flag.map_or(or, |days| TimeDelta::days(days.into()));
     config.hosts = flags.hosts.or(config.hosts.clone());
@@ -75,7 +97,10 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     let Checked { mut news, new_warnings } = match checked {
         Err(error) if flags.notify => {
             let told = session.note_failure(&error, || send(notification::of_failure(&error)));
-            return Err(told.inspect_err(|_| print_error(&error)).err().unwrap_or(error));
+            return Err(match told {
+                Ok(()) => error,
+                Err(untold) => Error::Both(error.into(), untold.into()),
+            });
         }
         checked => checked?,
     };

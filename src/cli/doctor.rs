@@ -10,12 +10,12 @@ use crate::engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::{Client, Failure, Gh, HostFailure, Source};
 use crate::pull::{Host, Timestamp};
-use crate::query::{LastRun, read};
+use crate::query::read;
 use crate::render::doctor::{self, Diagnosis};
 use crate::store::{self, Store};
 use crate::system::output::{print, screen};
 use crate::system::progress::ProgressLine;
-use crate::system::scheduler::Machine;
+use crate::system::scheduler::{Machine, record};
 use crate::system::signals;
 
 const OLDEST_GH: (u32, u32) = (2, 23);
@@ -25,7 +25,7 @@ pub fn run(paths: &Paths) -> Result<Exit> {
     let gh = Gh::new(Cancel::default());
     let mut exit = Exit::Complete;
     let mut show = |result: Result<Diagnosis>| {
-        if result.is_err() {
+        if matches!(result, Err(_) | Ok(Diagnosis::ScheduleTrouble(_))) {
             exit = Exit::Failed;
         }
         print(doctor::line(&result, Timestamp::now(), screen()))
@@ -43,16 +43,11 @@ pub fn run(paths: &Paths) -> Result<Exit> {
     let (results, checked) = logins(&gh, &config.hosts);
     results.into_iter().try_for_each(&mut show)?;
 
-    let (results, last_run) = match Setup::with(config, paths) {
-        Ok(setup) => stored(setup, &checked),
-        Err(error) => (vec![Err(error.into())], None),
-    };
-    results.into_iter().try_for_each(&mut show)?;
-    show(
-        Machine::this()
-            .and_then(|machine| machine.schedule())
-            .map(|set| Diagnosis::Schedule(set, last_run)),
-    )?;
+    match Setup::with(config, paths) {
+        Ok(setup) => stored(setup, &checked).into_iter().try_for_each(&mut show)?,
+        Err(error) => show(Err(error.into()))?,
+    }
+    show(schedule())?;
     Ok(exit)
 }
 
@@ -110,16 +105,25 @@ fn logins(gh: &Gh, hosts: &[Host]) -> (Vec<Result<Diagnosis>>, Vec<Host>) {
     (results, checked)
 }
 
-/// Tests the database and the `ignore` patterns, and also returns the schedule's last run.
-fn stored(setup: Setup, checked: &[Host]) -> (Vec<Result<Diagnosis>>, Option<LastRun>) {
+/// Tests the database and the `ignore` patterns.
+fn stored(setup: Setup, checked: &[Host]) -> Vec<Result<Diagnosis>> {
     let opened = Store::open_to_read(&setup.database);
     // A database that cannot be read is a finding of its own.
     let store = opened.as_ref().ok().and_then(Option::as_ref);
-    let last_run = store.and_then(|store| super::schedule::last_run(store).ok()?);
+
     let lacking = missing_hosts(&setup.config, store, checked);
     let mut results = vec![database(setup.database, opened)];
     results.extend(lacking.into_iter().map(Diagnosis::IgnoreLacksHost).map(Ok));
-    (results, last_run)
+    results
+}
+
+fn schedule() -> Result<Diagnosis> {
+    let set = Machine::this()?.schedule()?;
+    let record = record::read().filter(|_| set.is_some());
+    Ok(match record.as_ref().and_then(|record| record::trouble(record, Timestamp::now())) {
+        Some(trouble) => Diagnosis::ScheduleTrouble(trouble),
+        None => Diagnosis::Schedule(set, record.and_then(|record| record.last_run_at)),
+    })
 }
 
 fn database(path: PathBuf, opened: store::Result<Option<Store>>) -> Result<Diagnosis> {

@@ -12,8 +12,8 @@ macro_rules! examples {
 macro_rules! about_when {
     () => {
         "WHEN is a span (12h, 30d, 2w, 6mo, 1y, '2 weeks ago'), today, yesterday, a weekday, \
-         'last week', 'this month', a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 \
-         time. Days are local."
+         'last week', 'this month', a period (july, 2026-09, Q3, 2026-H2, 2026), a date \
+         (2026-09-01) or an RFC 3339 time. Days are local."
     };
 }
 
@@ -152,14 +152,15 @@ fn run(Cli { command, verbose, files }: Cli) -> Result<Exit> {
     let paths = Paths { database: files.db, config: files.config };
     let setup = || Setup::load(&paths);
     match command {
-        Command::Check(flags) => return check::run(flags, setup()?),
+        Command::Check(flags) => return check::run(flags, &paths),
         Command::Show(flags) => return show::run(flags, &setup()?),
         Command::Wait(flags) => return wait::run(flags, &setup()?),
         Command::Backfill(flags) => return backfill::run(flags, setup()?),
+        Command::Schedule(flags) => return schedule::run(flags, &paths),
         Command::Doctor => return doctor::run(&paths),
         Command::Status(flags) => status::run(flags, &setup()?)?,
         Command::Snooze(flags) => snooze::run(flags, &setup()?)?,
-        Command::Schedule(flags) => schedule::run(flags, &paths)?,
+
         Command::History(flags) => history::run(flags, &setup()?)?,
         Command::Report(flags) => report::run(flags, &setup()?)?,
         Command::Stats(flags) => stats::run(flags, &setup()?)?,

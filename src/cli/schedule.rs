@@ -2,17 +2,15 @@
 
 use clap::{Args, Subcommand};
 
-use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Paths, Setup, variable};
-use crate::error::Result;
+use crate::error::{Exit, Result};
 use crate::github::{Gh, TOKEN_VARIABLES};
 use crate::pull::{Host, Timestamp};
-use crate::query::{Interval, LastRun};
+use crate::query::{Interval, ScheduleRecord};
 use crate::render::{Tone, schedule};
-use crate::store::Store;
 use crate::system::output::{error_screen, print, print_aside, screen};
-use crate::system::scheduler::{self, Entry, Machine};
+use crate::system::scheduler::{self, Entry, Machine, record};
 use crate::system::signals;
 
 #[derive(Args)]
@@ -20,7 +18,7 @@ use crate::system::signals;
     "prwatch schedule on",
     "prwatch schedule on --every 30m",
     "prwatch schedule off";
-    "Without a command, it says what is set and when it last ran."
+    "Without a command, it says what is set, when it last ran, and why if it does not work."
 ))]
 pub struct Flags {
     #[command(subcommand)]
@@ -39,33 +37,59 @@ enum Switch {
     Off,
 }
 
-pub fn run(flags: Flags, paths: &Paths) -> Result<()> {
+pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
     signals::watch();
     let machine = Machine::this()?;
-    let text = match flags.switch {
-        Some(Switch::On { every }) => {
-            let setup = Setup::load(paths)?;
-            let set = machine.turn_on(&Entry::new(&setup, paths, every)?)?;
-            if has_only_a_token(&setup.config.hosts) {
-                print_aside(
-                    &error_screen().paragraph(("Warning: ", Tone::Caution), schedule::ONLY_A_TOKEN),
-                );
-            }
-            schedule::turned_on(&set)
+    match flags.switch {
+        Some(Switch::On { every }) => turn_on(&machine, every, paths)?,
+        Some(Switch::Off) => {
+            machine.turn_off()?;
+            record::remove()?;
+            print(screen().prose(schedule::TURNED_OFF))?;
         }
-        Some(Switch::Off) => machine.turn_off().map(|()| schedule::TURNED_OFF.into())?,
-        None => {
-            let store = Store::open_to_read(&Setup::load(paths)?.database)?;
-            let last = store.as_ref().map_or(Ok(None), last_run)?;
-            schedule::state(machine.schedule()?.as_ref(), last, Timestamp::now())
-        }
-    };
-    print(screen().prose(&text))
+        None => return tell_state(&machine),
+    }
+    Ok(Exit::Complete)
 }
 
-pub(super) fn last_run(store: &Store) -> Result<Option<LastRun>> {
-    let reader = store.reader(&Reader::builtin(scheduler::READER))?;
-    Ok(reader.ran_at.map(|at| LastRun { at, failing_since: reader.failing_since }))
+fn turn_on(machine: &Machine, every: Interval, paths: &Paths) -> Result<()> {
+    let setup = Setup::load(paths)?;
+    let entry = Entry::new(&setup, paths, every)?;
+    let set = machine.turn_on(&entry)?;
+    record::write(&ScheduleRecord::new(
+        scheduler::own_path()?,
+        setup.database,
+        every,
+        Timestamp::now(),
+    ))?;
+    let mut warnings: Vec<_> = entry.withheld.iter().map(|name| schedule::withheld(name)).collect();
+    if has_only_a_token(&setup.config.hosts) {
+        warnings.push(schedule::ONLY_A_TOKEN.into());
+    }
+    if machine.stops_at_logout(&set) {
+        warnings.push(schedule::STOPS_AT_LOGOUT.into());
+    }
+    for warning in warnings {
+        print_aside(&error_screen().paragraph(("Warning: ", Tone::Caution), &warning));
+    }
+    print(screen().prose(&schedule::turned_on(&set)))
+}
+
+fn tell_state(machine: &Machine) -> Result<Exit> {
+    let now = Timestamp::now();
+    let set = machine.schedule()?;
+    if set.is_none() {
+        // The entry may have been removed by hand, and its record must not go on raising alarms.
+        record::remove()?;
+    }
+    let record = record::read();
+    let last_run_at = record.as_ref().and_then(|record| record.last_run_at);
+    print(screen().prose(&schedule::state(set.as_ref(), last_run_at, now)))?;
+    let Some(trouble) = record.and_then(|record| record::trouble(&record, now)) else {
+        return Ok(Exit::Complete);
+    };
+    print(screen().paragraph(("❗ ", Tone::Bad), &schedule::trouble(&trouble, now)))?;
+    Ok(Exit::Failed)
 }
 
 /// Returns whether a token is set, and a host that is to be checked has no stored login.

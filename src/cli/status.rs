@@ -14,6 +14,7 @@ use crate::render::json::StatusJson;
 use crate::render::status::Listed;
 use crate::store::Store;
 use crate::system::output::{print, print_caveats, print_json, screen};
+use crate::system::scheduler::record;
 use crate::turn::Turn;
 
 #[derive(Args, Default)]
@@ -45,21 +46,27 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let now = Timestamp::now();
     let filter = Filter { repositories: flags.repo, ..Filter::default() };
     let store = Store::open_to_read(&setup.database)?;
-    let status = match &store {
+    let mut status = match &store {
         Some(store) => read::status(store, &setup.config, &filter, &flags.turn, now)?,
         None => Status::default(),
     };
+    let schedule = record::read().filter(|record| record.database == setup.database);
+    status.schedule_trouble = schedule.and_then(|record| record::trouble(&record, now));
     if flags.short {
-        return print(render::status::short(&status));
+        return print(if store.is_some() {
+            render::status::short(&status, now)
+        } else {
+            String::new()
+        });
     }
     if flags.json {
         print_json(&StatusJson::from(&status))?;
-    } else if !status.accounts.is_empty() {
+    } else if !status.accounts.is_empty() || status.schedule_trouble.is_some() {
         let listed = Listed { is_all: flags.all, limit: usize::MAX };
         print(render::status::text(&status, listed, now, screen()))?;
     }
     match store.filter(|_| !status.accounts.is_empty()) {
-        Some(store) => print_caveats(&read::host_caveats(&store, &filter.repositories)?),
+        Some(store) => print_caveats(&read::pattern_caveats(&store, &filter.repositories)?),
         None => print_caveats(&[Caveat::NoDatabase]),
     }
     Ok(())

@@ -91,11 +91,10 @@ impl Engine<'_> {
         source: &mut dyn Source,
         session: Option<&ReaderSession>,
     ) -> Result<Recorded> {
-        let clock = Timestamp::now();
         store.verify_if_worthwhile()?;
         if let Some(session) = session {
             // This precedes the fetch, so a reader whose first check fails still has its start.
-            store.write(|writer| writer.enrol(session.reader(), clock))?;
+            store.write(|writer| writer.enrol(session.reader()))?;
         }
 
         let known = store.accounts()?;

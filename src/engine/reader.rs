@@ -44,7 +44,6 @@ impl ReaderSession {
             place: place.unwrap_or(before.place),
             failing_since: None,
             warning_codes: warnings.iter().map(Warning::code).collect(),
-            ..before.clone()
         };
         let has_heard_of_recovery = place.is_some()
             && self.reader == Reader::cli()

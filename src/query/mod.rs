@@ -8,6 +8,6 @@ mod story;
 mod target;
 
 pub use overview::{Caveat, Group, Overview, Status, Unseen};
-pub use schedule::{Interval, LastRun, Schedule, Scheduler};
+pub use schedule::{Interval, Schedule, ScheduleRecord, Scheduler, Trouble};
 pub use story::{ShownCheck, Story};
 pub use target::Target;

@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use chrono::TimeDelta;
+
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
-use crate::pull::Key;
+use crate::pull::{Key, Timestamp};
+use crate::query::Trouble;
 use crate::store::Open;
 use crate::turn::{Reason, Turn};
 
@@ -141,8 +144,20 @@ pub struct Status {
     pub is_narrowed: bool,
     /// The turns were named, so each group with such a turn is wanted.
     pub names_turns: bool,
+    /// Only the command line looks into this.
+    pub schedule_trouble: Option<Trouble>,
     /// How much news awaits the person at the terminal.
     pub unseen: usize,
+}
+
+impl Status {
+    pub fn checked_at(&self) -> Option<Timestamp> {
+        self.accounts.iter().filter_map(|account| account.checked_at).max()
+    }
+
+    pub fn is_old(&self, now: Timestamp) -> bool {
+        self.checked_at().is_some_and(|at| now - at > TimeDelta::days(1))
+    }
 }
 
 /// Why an answer from the database may be short.
@@ -152,5 +167,10 @@ pub enum Caveat {
     /// The period reaches back past what has been fetched for the account.
     ShortCoverage(Box<Account>),
     LacksHost(MissingHost),
+    /// The pattern matches no owner, and is the name of these repositories.
+    LacksOwner {
+        pattern: String,
+        repositories: Vec<String>,
+    },
     WithoutDetails(usize),
 }

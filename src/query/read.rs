@@ -32,7 +32,7 @@ impl Log {
         let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
         let mut caveats: Vec<_> =
             short.map(|account| Caveat::ShortCoverage(account.clone().into())).collect();
-        caveats.extend(host_caveats(&store, &filter.repositories)?);
+        caveats.extend(pattern_caveats(&store, &filter.repositories)?);
         Ok(Self { store: Some(store), caveats })
     }
 
@@ -40,7 +40,7 @@ impl Log {
     pub fn narrow(&mut self, filter: Filter, name: Option<&PullName>) -> Result<Filter> {
         let (Some(store), Some(name)) = (&self.store, name) else { return Ok(filter) };
         if let Some(key) = name.key() {
-            self.caveats.extend(host_caveats(store, [&key.repository])?);
+            self.caveats.extend(pattern_caveats(store, std::slice::from_ref(&key.repository))?);
             return Ok(Filter { pull_request: Some(key.clone()), ..filter });
         }
         match Target::find(Some(store), name) {
@@ -74,12 +74,19 @@ impl Log {
     }
 }
 
-/// Returns a caveat for each pattern that needs a host in order to match anything.
-pub fn host_caveats<'a>(
-    store: &Store,
-    patterns: impl IntoIterator<Item = &'a Pattern>,
-) -> Result<Vec<Caveat>> {
-    Ok(missing_hosts(store, patterns)?.into_iter().map(Caveat::LacksHost).collect())
+/// Returns a caveat for each pattern that needs a host or an owner in order to match anything.
+pub fn pattern_caveats(store: &Store, patterns: &[Pattern]) -> Result<Vec<Caveat>> {
+    let mut caveats: Vec<_> =
+        missing_hosts(store, patterns)?.into_iter().map(Caveat::LacksHost).collect();
+    let known = if patterns.is_empty() { Vec::new() } else { store.repositories()? };
+    for pattern in patterns.iter().filter(|pattern| !known.iter().any(|it| pattern.matches(it))) {
+        let repositories: Vec<_> =
+            known.iter().filter(|it| pattern.lacks_owner_of(it)).map(ToString::to_string).collect();
+        if !repositories.is_empty() {
+            caveats.push(Caveat::LacksOwner { pattern: pattern.as_given().into(), repositories });
+        }
+    }
+    Ok(caveats)
 }
 
 pub fn missing_hosts<'a>(
@@ -124,7 +131,14 @@ pub fn status(
     if !config.settings.watches_reviews {
         overview.reviews.clear();
     }
-    Ok(Status { overview, accounts, is_narrowed, names_turns: !turns.is_empty(), unseen })
+    Ok(Status {
+        overview,
+        accounts,
+        is_narrowed,
+        schedule_trouble: None,
+        names_turns: !turns.is_empty(),
+        unseen,
+    })
 }
 
 pub fn overview(

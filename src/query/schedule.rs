@@ -1,9 +1,16 @@
-//! How often, and by what, checks are run in the background.
+//! How often and by what checks are run in the background, and whether that works.
 
+use std::path::PathBuf;
 use std::str::FromStr;
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
 
 use crate::args::when;
 use crate::pull::Timestamp;
+
+/// A schedule that has missed so many runs has stopped.
+const MISSED_RUNS: i64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Schedule {
@@ -19,12 +26,52 @@ pub enum Scheduler {
     TaskScheduler,
 }
 
-/// The latest check that the schedule ran.
-#[derive(Clone, Copy, Debug)]
-pub struct LastRun {
-    pub at: Timestamp,
-    /// Since when every check has failed.
-    pub failing_since: Option<Timestamp>,
+/// What is noted of the schedule from when it was turned on. It is stored as JSON.
+///
+/// The times are by the machine's clock, since a check that fails never learns GitHub's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ScheduleRecord {
+    pub program: PathBuf,
+    pub database: PathBuf,
+    pub minutes: u32,
+    pub since: Timestamp,
+    pub last_run_at: Option<Timestamp>,
+    /// The cause and the next step, if the last run failed.
+    pub failure: Option<String>,
+}
+
+/// Why the schedule does not work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    ProgramGone(PathBuf),
+    NotRunSince(Timestamp),
+    Failed(String),
+}
+
+impl ScheduleRecord {
+    pub fn new(program: PathBuf, database: PathBuf, every: Interval, now: Timestamp) -> Self {
+        Self {
+            program,
+            database,
+            minutes: every.minutes(),
+            since: now,
+            last_run_at: None,
+            failure: None,
+        }
+    }
+
+    pub fn trouble(&self, has_program: bool, now: Timestamp) -> Option<Trouble> {
+        let silent_since = self.last_run_at.unwrap_or(self.since);
+        if !has_program {
+            Some(Trouble::ProgramGone(self.program.clone()))
+        } else if let Some(failure) = &self.failure {
+            Some(Trouble::Failed(failure.clone()))
+        } else if now - silent_since > TimeDelta::minutes(MISSED_RUNS * i64::from(self.minutes)) {
+            Some(Trouble::NotRunSince(silent_since))
+        } else {
+            None
+        }
+    }
 }
 
 /// A number of minutes that divides an hour, so that every scheduler keeps an even pace.

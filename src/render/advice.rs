@@ -17,7 +17,7 @@ pub const NO_MATCH: &str = "Nothing in the log matches.";
 const MAX_NAMED: usize = 20;
 
 /// A line of an error message.
-pub(super) enum Line {
+enum Line {
     Warning(String),
     Cause(String),
     Item(String),
@@ -35,7 +35,16 @@ pub fn error(error: &Error, screen: Screen) -> String {
     lines(error, screen).into_iter().map(line).collect()
 }
 
-pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
+/// Returns the cause and the next step as running text.
+pub fn cause_and_fix(error: &Error, screen: Screen) -> String {
+    let sentence = |line| match line {
+        Line::Cause(text) | Line::Item(text) => text + ".",
+        Line::Warning(text) | Line::Hint(text) => text,
+    };
+    lines(error, screen).into_iter().map(sentence).collect::<Vec<_>>().join(" ")
+}
+
+fn lines(error: &Error, screen: Screen) -> Vec<Line> {
     let mut lines = vec![Line::Cause(error.to_string())];
     let hint = match error {
         Error::BadInput { hint, .. } | Error::System { hint, .. } => (*hint).into(),
@@ -59,6 +68,12 @@ pub(super) fn lines(error: &Error, screen: Screen) -> Vec<Line> {
         Error::Cancelled(_) => return Vec::new(),
         Error::Output(_) if error.is_closed_pipe() => return Vec::new(),
         Error::Output(_) => "Nothing was lost. Make room for it, and try again.".into(),
+        Error::Both(first, second) => {
+            return [first, second]
+                .into_iter()
+                .flat_map(|error| self::lines(error, screen))
+                .collect();
+        }
         Error::AfterWarning { warning: first, error } => {
             let first = Line::Warning(warning(first, screen));
             return [first].into_iter().chain(self::lines(error, screen)).collect();
@@ -107,8 +122,8 @@ fn store_hint(problem: &Problem) -> &'static str {
         }
         Problem::Full => "Nothing was lost. Make sure that the disk has room, and try again.",
         Problem::Migration(_) | Problem::Sqlite(_) | Problem::Io(_) => {
-            "Nothing was lost. Make sure that the disk has room and that you may write to the \
-             file and its folder, or choose another with --db."
+            "Nothing was lost. Make sure that the disk has room, that you may write to the file \
+             and its folder, and that no other program holds it open. Or choose another with --db."
         }
     }
 }
@@ -267,6 +282,11 @@ pub fn caveat(caveat: &Caveat) -> String {
         Caveat::ShortCoverage(account) => short_coverage(account),
         Caveat::LacksHost(MissingHost { pattern, host }) => {
             format!("`{pattern}` matches nothing on github.com. Try `{host}/{pattern}`.")
+        }
+        Caveat::LacksOwner { pattern, repositories } => {
+            let names: Vec<_> =
+                repositories.iter().take(3).map(|name| format!("`{name}`")).collect();
+            format!("`{pattern}` matches no owner. For a repository, try {}.", names.join(" or "))
         }
         Caveat::WithoutDetails(count) => format!(
             "The times and sizes leave out {} without details. \

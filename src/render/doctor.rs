@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::advice::{self, Line};
+use super::advice;
 use super::{Screen, Tone, schedule, words};
 use crate::args::MissingHost;
 use crate::diff::Viewer;
 use crate::error::Error;
 use crate::pull::{Host, Timestamp};
-use crate::query::{LastRun, Schedule};
+use crate::query::{Schedule, Trouble};
 
-/// What is well, or is easily missed.
+/// What a test found.
 pub enum Diagnosis {
     Version,
     Config(PathBuf),
@@ -18,8 +18,15 @@ pub enum Diagnosis {
     Gh(String),
     LoggedIn(Viewer),
     NoDatabase(PathBuf),
-    Database { path: PathBuf, checked_at: Option<Timestamp>, backed_up_at: Option<Timestamp> },
-    Schedule(Option<Schedule>, Option<LastRun>),
+    Database {
+        path: PathBuf,
+        checked_at: Option<Timestamp>,
+        backed_up_at: Option<Timestamp>,
+    },
+    /// What is set, and when it last ran.
+    Schedule(Option<Schedule>, Option<Timestamp>),
+    /// This is a failure, as every error is.
+    ScheduleTrouble(Trouble),
     UncheckedHost(Host),
     LacksRepoScope(Host),
     IgnoreLacksHost(MissingHost),
@@ -27,10 +34,11 @@ pub enum Diagnosis {
 
 pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -> String {
     let ok = ("ok    ", Tone::Good);
+    let fail = ("FAIL  ", Tone::Bad);
     let note = ("note  ", Tone::Caution);
     let ago = |at: &Option<Timestamp>| at.map_or("never".into(), |at| words::ago(at, now));
     let (label, text) = match result {
-        Err(error) => (("FAIL  ", Tone::Bad), cause_and_fix(error, screen)),
+        Err(error) => (fail, advice::cause_and_fix(error, screen)),
         Ok(Diagnosis::Version) => (ok, format!("prwatch {}", env!("CARGO_PKG_VERSION"))),
         Ok(Diagnosis::Config(file)) => (ok, format!("the config {} is valid", file.display())),
         Ok(Diagnosis::NoConfig(Some(file))) => {
@@ -50,9 +58,10 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
             (ok, format!("the database {} is sound; {times}", path.display()))
         }
         Ok(Diagnosis::Schedule(set, last)) => {
-            let is_failing = set.is_some() && last.is_some_and(|last| last.failing_since.is_some());
-            let state = schedule::state(set.as_ref(), *last, now).replacen("The", "the", 1);
-            (if is_failing { note } else { ok }, state)
+            (ok, schedule::state(set.as_ref(), *last, now).replacen("The", "the", 1))
+        }
+        Ok(Diagnosis::ScheduleTrouble(trouble)) => {
+            (fail, schedule::trouble(trouble, now).replacen("The", "the", 1))
         }
         Ok(Diagnosis::UncheckedHost(host)) => (
             note,
@@ -80,12 +89,4 @@ pub fn line(result: &Result<Diagnosis, Error>, now: Timestamp, screen: Screen) -
         ),
     };
     screen.paragraph(label, &text)
-}
-
-fn cause_and_fix(error: &Error, screen: Screen) -> String {
-    let sentence = |line| match line {
-        Line::Cause(text) | Line::Item(text) => text + ".",
-        Line::Warning(text) | Line::Hint(text) => text,
-    };
-    advice::lines(error, screen).into_iter().map(sentence).collect::<Vec<_>>().join(" ")
 }

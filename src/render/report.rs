@@ -130,7 +130,7 @@ fn chart(Chart { unit, step, bars }: &Chart) -> (String, Vec<String>) {
         Unit::Day => "%a %e %b",
         Unit::Week => "%e %b",
         Unit::Month => "%b %Y",
-        Unit::Quarter => "Q%q %Y",
+        Unit::Quarter | Unit::Half => "Q%q %Y",
         Unit::Year => "%Y",
     };
     let digits = most.to_string().len();

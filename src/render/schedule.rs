@@ -2,33 +2,58 @@
 
 use super::words;
 use crate::pull::Timestamp;
-use crate::query::{LastRun, Schedule, Scheduler};
+use crate::query::{Schedule, Scheduler, Trouble};
 
 pub const TURNED_OFF: &str = "The schedule is off.";
 pub const ONLY_A_TOKEN: &str = "A host's only login is a token in the environment, which the \
                                 schedule does not get. Unset it and run `gh auth login`.";
 
+pub const STOPS_AT_LOGOUT: &str = "systemd stops the timer when you log out. To keep it running, \
+                                   run `loginctl enable-linger`.";
+
 pub fn turned_on(schedule: &Schedule) -> String {
     format!("{} News comes as a notification. `prwatch schedule off` ends it.", is_on(schedule))
 }
 
+pub fn withheld(variable: &str) -> String {
+    format!(
+        "{variable} may hold a password, so the schedule does not get it. \
+         Its checks will fail unless GitHub can be reached without that."
+    )
+}
+
 /// Says what is set, and when it last ran.
-pub fn state(schedule: Option<&Schedule>, last: Option<LastRun>, now: Timestamp) -> String {
-    let Some(schedule) = schedule else {
-        return format!("{TURNED_OFF} `prwatch schedule on` checks in the background.");
-    };
-    let last = match last {
-        None => "It has not run yet.".into(),
-        Some(LastRun { at, failing_since: None }) => {
-            format!("It last ran {}.", words::ago(at, now))
+pub fn state(
+    schedule: Option<&Schedule>,
+    last_run_at: Option<Timestamp>,
+    now: Timestamp,
+) -> String {
+    match (schedule, last_run_at) {
+        (None, _) => format!("{TURNED_OFF} `prwatch schedule on` checks in the background."),
+        (Some(schedule), None) => format!("{} No run is on record yet.", is_on(schedule)),
+        (Some(schedule), Some(at)) => {
+            format!("{} It last ran {}.", is_on(schedule), words::ago(at, now))
         }
-        Some(LastRun { at, failing_since: Some(since) }) => format!(
-            "It last ran {}, and has failed since {}. `prwatch check --peek` may tell why.",
-            words::ago(at, now),
-            words::day(since)
+    }
+}
+
+/// Gives the cause and the next step.
+pub fn trouble(trouble: &Trouble, now: Timestamp) -> String {
+    match trouble {
+        Trouble::ProgramGone(program) => format!(
+            "The schedule's program, {}, is gone. Run `prwatch schedule on` again.",
+            program.display()
         ),
-    };
-    format!("{} {last}", is_on(schedule))
+        Trouble::NotRunSince(at) => format!(
+            "The schedule has not run for {}. Unless the machine was asleep, see that \
+             its scheduler is running, and run `prwatch schedule on` again.",
+            words::duration(now - *at)
+        ),
+        Trouble::Failed(failure) => format!(
+            "The schedule's last run failed: {failure} If `prwatch check --notify` works here, \
+             run `prwatch schedule on` again to renew its paths and variables."
+        ),
+    }
 }
 
 fn is_on(Schedule { scheduler, every }: &Schedule) -> String {

@@ -37,7 +37,7 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
         paragraphs.push(text);
         room = room.saturating_sub(members.len());
     }
-    if status.overview.all().next().is_none() {
+    if status.overview.all().next().is_none() && !status.accounts.is_empty() {
         paragraphs.push(screen.prose(if status.is_narrowed {
             "No open pull request matches."
         } else {
@@ -46,6 +46,12 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
     }
     let lines = not_shown(status, listed).into_iter().chain(footer(status, now));
     paragraphs.push(lines.map(|line| screen.prose(&line)).collect());
+    paragraphs.push(
+        alarms(status, now)
+            .iter()
+            .map(|alarm| screen.paragraph(("❗ ", Tone::Bad), alarm))
+            .collect(),
+    );
     join_paragraphs(paragraphs)
 }
 
@@ -101,8 +107,19 @@ pub fn footer(status: &Status, now: Timestamp) -> Vec<String> {
     lines
 }
 
+/// Says why the status may not be trusted.
+fn alarms(status: &Status, now: Timestamp) -> Vec<String> {
+    let mut alarms = Vec::from_iter(
+        status.schedule_trouble.as_ref().map(|trouble| super::schedule::trouble(trouble, now)),
+    );
+    if status.is_old(now) {
+        alarms.push("The last check is over a day old. Run `prwatch check`.".into());
+    }
+    alarms
+}
+
 /// Returns the line for a prompt, or nothing if every count is zero.
-pub fn short(status: &Status) -> String {
+pub fn short(status: &Status, now: Timestamp) -> String {
     let count = |group| status.overview.count(group);
     let counts = [
         ("👉", count(Group::YourMove)),
@@ -111,11 +128,14 @@ pub fn short(status: &Status) -> String {
         ("⏳", count(Group::WaitingOnOthers)),
         ("🔔", status.unseen),
     ];
-    let parts: Vec<_> = counts
+    let mut parts: Vec<_> = counts
         .iter()
         .filter(|(_, count)| *count > 0)
         .map(|(icon, count)| format!("{icon}{count}"))
         .collect();
+    if !alarms(status, now).is_empty() {
+        parts.push("❗".into());
+    }
     if parts.is_empty() { String::new() } else { parts.join(" ") + "\n" }
 }
 

@@ -10,13 +10,12 @@ use crate::args::Reader;
 use crate::diff::DeltaId;
 use crate::pull::Timestamp;
 
-/// The times are by the machine's clock, since a check that fails never learns GitHub's.
+/// The time is by the machine's clock, since a check that fails never learns GitHub's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReaderState {
     /// The id of the last delta that the reader was shown.
     pub place: DeltaId,
-    /// When a check for the reader last began.
-    pub ran_at: Option<Timestamp>,
+
     /// Since when every check for the reader has failed.
     pub failing_since: Option<Timestamp>,
     pub warning_codes: BTreeSet<String>,
@@ -29,7 +28,7 @@ impl Store {
             db.query_one("SELECT * FROM readers WHERE name = ?", [reader.name()], |row| {
                 Ok(ReaderState {
                     place: row.get("place")?,
-                    ran_at: row.get("ran_at")?,
+
                     failing_since: row.get("failing_since")?,
                     warning_codes: json(row, "warning_codes")?,
                 })
@@ -41,17 +40,15 @@ impl Store {
 }
 
 impl Writer<'_> {
-    /// Notes that a check for the reader begins. A new reader starts where the furthest one stands,
-    /// except that `cli` starts at the beginning.
-    pub fn enrol(&self, reader: &Reader, now: Timestamp) -> Written {
-        let update = "UPDATE readers SET ran_at = ? WHERE name = ?";
-        if self.db.execute(update, (now, reader.name()))? > 0 {
-            return Ok(());
+    /// Adds the reader if it is new. It starts where the furthest one stands, except that `cli`
+    /// starts at the beginning.
+    pub fn enrol(&self, reader: &Reader) -> Written {
+        let insert = "INSERT OR IGNORE INTO readers (name, place)
+                      SELECT ?1, iif(?1 = ?2, 0, coalesce(max(place), 0)) FROM readers";
+        if self.db.execute(insert, (reader.name(), Reader::CLI))? > 0 {
+            self.ask_for_backup()?;
         }
-        let insert = "INSERT INTO readers (name, place, ran_at)
-                      SELECT ?1, iif(?1 = ?2, 0, coalesce(max(place), 0)), ?3 FROM readers";
-        self.db.execute(insert, (reader.name(), Reader::CLI, now))?;
-        self.ask_for_backup()
+        Ok(())
     }
 
     pub fn save_reader(&self, reader: &Reader, state: &ReaderState) -> rusqlite::Result<()> {

@@ -16,6 +16,9 @@ use crate::cancel::Cancel;
 use crate::child::{self, ChildError, Exited, Limits};
 use crate::render::words;
 
+/// This variable tells how to reach the desktop on Linux.
+const SESSION_BUS: &str = "DBUS_SESSION_BUS_ADDRESS";
+
 /// Runs one of the system's own tools, which answer at once or not at all.
 fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Exited, ChildError> {
     let limits = Limits { time: Duration::from_secs(30), output_bytes: Some(16 << 20) };

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::complaint;
 use crate::cancel::Cancel;
 use crate::child::{self, Limits};
-use crate::config::expand_home;
+use crate::config::{expand_home, variable};
 use crate::error::{Error, Result};
 use crate::render::notification::{Notice, Popup};
 
@@ -16,7 +16,11 @@ pub fn send(notice: Notice, command: &[String], limit: Duration) -> Result<()> {
         let sent = notice.popups.into_iter().try_for_each(|popup| pop_up(popup, limit));
         return sent.map_err(|problem| Error::System {
             cause: format!("the notification could not be sent to the desktop: {problem}"),
-            hint: "The news stays unread. Without a desktop, set `notify_command` in the config.",
+            hint: match variable(super::SESSION_BUS) {
+ Some(_) => "The news stays unread. The session bus in DBUS_SESSION_BUS_ADDRESS may be from \
+                            an earlier login. Without a desktop, set `notify_command` in the config.",
+ None => "The news stays unread. Without a desktop, set `notify_command` in the config.",
+},
         });
     };
     // The arguments are not repeated, since an address among them may be a secret.

@@ -5,6 +5,5 @@
 mod engine;
 #[allow(dead_code, reason = "the stand-in and the benchmark use the rest")]
 mod fake;
-#[cfg(unix)]
 mod program;
 mod rig;

@@ -139,3 +139,27 @@ proptest! {
         prop_assert_eq!(at.to_string().parse(), Ok(When::Moment(at)));
     }
 }
+
+#[test]
+fn a_year_a_half_and_a_quarter_have_their_first_and_last_day() {
+    let now = crate::testing::time("2020-08-15T12:00:00Z");
+    for (text, expected) in [
+        ("2019", "2019-01-01 2019-12-31"),
+        ("2019-H2", "2019-07-01 2019-12-31"),
+        ("2019q1", "2019-01-01 2019-03-31"),
+        ("Q2 2019", "2019-04-01 2019-06-30"),
+        ("Q3", "2020-07-01 2020-09-30"),
+        ("q4", "2019-10-01 2019-12-31"),
+        ("H1", "2020-01-01 2020-06-30"),
+    ] {
+        let (first, last) = text.parse::<When>().unwrap().resolve(now, Side::Past, &Utc);
+        assert_eq!(
+            format!("{:.10} {:.10}", first.to_string(), last.to_string()),
+            expected,
+            "{text}"
+        );
+    }
+    let ahead = "Q3".parse::<When>().unwrap().start_ahead(now, &Utc);
+    assert_eq!(ahead.to_string(), "2021-07-01T00:00:00Z");
+    assert!(["Q5", "2019-H3", "1000"].iter().all(|text| text.parse::<When>().is_err()));
+}

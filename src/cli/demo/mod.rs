@@ -43,14 +43,36 @@ pub fn run() -> Result<()> {
     let period = Period { since: Some(now - TimeDelta::days(3)), until: None };
     history::show(Filter { period, ..Filter::default() }, None, history::Format::Text, &setup)?;
 
-    let path = setup.database.to_string_lossy();
-    let path = render::plain(&render::shell_word(&path)).into_owned();
+    let path = render::plain(&setup.database.to_string_lossy()).into_owned();
     print(format!(
-        "\n{}{}$ export PRWATCH_DB={path}\n$ prwatch show 415 --offline\n$ prwatch stats\n\
-         $ sqlite3 \"$PRWATCH_DB\" 'SELECT kind, pr FROM history'\n$ unset PRWATCH_DB\n",
-        comment(&format!("The demo's database is {path}")),
+        "\n{}{}{}",
+        format_args!(
+            "{}\n",
+            screen.paint(&format!("# The demo's database is {path}"), Tone::Faint)
+        ),
         comment("Try the other commands on it. It is plain SQLite:"),
+        hints(&path, cfg!(windows))
     ))
+}
+
+fn hints(path: &str, is_powershell: bool) -> String {
+    let (set, database, unset) = if is_powershell {
+        (
+            format!("$env:PRWATCH_DB = '{}'", path.replace('\'', "''")),
+            "$env:PRWATCH_DB",
+            "Remove-Item Env:PRWATCH_DB",
+        )
+    } else {
+        (
+            format!("export PRWATCH_DB={}", render::shell_word(path)),
+            "\"$PRWATCH_DB\"",
+            "unset PRWATCH_DB",
+        )
+    };
+    let query = format!("sqlite3 {database} 'SELECT kind, pr FROM history'");
+    [&set, "prwatch show 415 --offline", "prwatch stats", &query, unset]
+        .map(|line| format!("$ {line}\n"))
+        .concat()
 }
 
 fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
@@ -63,4 +85,17 @@ fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
         }
         session.mark_shown(Some(news.unseen.end), &news.warnings)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_hints_quote_the_path_for_each_shell() {
+        assert!(
+            super::hints("/it's/a.db", false).starts_with(r"$ export PRWATCH_DB='/it'\''s/a.db'")
+        );
+        assert!(
+            super::hints(r"C:\it's\a.db", true).starts_with(r"$ $env:PRWATCH_DB = 'C:\it''s\a.db'")
+        );
+    }
 }

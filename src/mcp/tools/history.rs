@@ -27,7 +27,7 @@ pub(super) struct History;
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
     /// From this time on: a span (12h, 30d, 2w, 6mo, 1y), today, yesterday, a weekday, last week,
-    /// a month (july, 2026-09), a date (2026-09-01) or an RFC 3339 time.
+    /// a period (july, 2026-09, 2026-Q3, 2026), a date (2026-09-01) or an RFC 3339 time.
     since: Option<String>,
     /// Up to the end of this time, spelled like `since`.
     until: Option<String>,

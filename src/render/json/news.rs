@@ -162,12 +162,7 @@ impl<'a> OwedJson<'a> {
 impl<'a> From<&'a Status> for StatusJson<'a> {
     fn from(status: &'a Status) -> Self {
         Self {
-            checked_at: status
-                .accounts
-                .iter()
-                .filter_map(|account| account.checked_at)
-                .max()
-                .map(Text),
+            checked_at: status.checked_at().map(Text),
             unseen: status.unseen,
             reviews: status.overview.reviews.iter().filter_map(OwedJson::new).collect(),
             open: status.overview.by_turn().into_iter().map(Into::into).collect(),

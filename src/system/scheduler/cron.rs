@@ -41,11 +41,17 @@ impl Backend for Cron {
 fn crontab(machine: &Machine) -> Result<Vec<u8>> {
     match (machine.run)("crontab", &["-l"], Vec::new()) {
         Ok(exited) if exited.status.success() => Ok(exited.stdout),
-        Ok(exited) if exited.stderr.contains("no crontab") => Ok(Vec::new()),
+        Ok(exited) if says_empty(&exited.stderr) => Ok(Vec::new()),
         Ok(exited) => Err(tool_failed("crontab", &["-l"], &complaint(&exited))),
         Err(ChildError::NotFound) => Ok(Vec::new()),
         Err(error) => Err(tool_failed("crontab", &["-l"], &error.to_string())),
     }
+}
+
+/// The second wording is that of BusyBox.
+fn says_empty(complaint: &str) -> bool {
+    complaint.contains("no crontab")
+        || (complaint.contains("can't open") && complaint.contains("No such file"))
 }
 
 /// Returns the user's own lines, and prwatch's.
@@ -91,9 +97,10 @@ fn region(entry: &Entry) -> Result<String> {
     ))
 }
 
-/// Cron reads `%` as the end of the command even inside quotes, and a backslash as escaping what
-/// follows it. So each backslash is followed by a pair of quotes.
+/// Most crons read `%` as the end of the command, even inside quotes, unless a backslash escapes it.
+/// BusyBox leaves that backslash in, so it must stand outside the quotes, where the shell drops it.
+/// A backslash of the text would escape what follows, so it is followed by a pair of quotes.
 pub(super) fn word(text: &str) -> String {
-    let quoted: Vec<_> = text.split_inclusive('\\').map(shell_word).collect();
-    quoted.concat().replace('%', r"\%")
+    let quoted = |part: &str| part.split_inclusive('\\').map(shell_word).collect::<String>();
+    Vec::from_iter(text.split('%').map(quoted)).join(r"\%")
 }

@@ -9,18 +9,24 @@ use crate::config::{Paths, Setup, variable};
 use crate::error::{Error, Result};
 use crate::github::{Failure, HostFailure};
 use crate::query::Interval;
+use crate::render::plain;
+use crate::system::SESSION_BUS;
 
 pub const READER: &str = "notify";
 
-// These tell where `gh` and the config are and how to reach the desktop. None can hold a token.
-const PASSED_ON_FOLDERS: [&str; 2] = ["GH_CONFIG_DIR", "XDG_CONFIG_HOME"];
-const PASSED_ON: [&str; 2] = ["GH_HOST", "DBUS_SESSION_BUS_ADDRESS"];
+// These tell where `gh`'s and prwatch's files are, and how to reach GitHub. None holds a token.
+const PATHS: [&str; 5] =
+    ["GH_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+const HOSTS: [&str; 7] =
+    ["GH_HOST", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"];
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// The program's absolute path, and its arguments.
     pub(super) command: Vec<String>,
     pub(super) environment: Vec<(&'static str, String)>,
+    /// The variables that are not passed on, since they may hold a password.
+    pub withheld: Vec<&'static str>,
     pub(super) every: Interval,
     /// The first minute of each hour. It is random, so that not all users ask GitHub at once.
     pub(super) first_minute: u32,
@@ -28,7 +34,10 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(setup: &Setup, paths: &Paths, every: Interval) -> Result<Self> {
-        let environment = environment(setup)?;
+        let (secret, environment): (Vec<_>, _) = environment(setup)?
+            .into_iter()
+            .partition(|(name, value)| HOSTS.contains(name) && value.contains('@'));
+        let withheld = secret.into_iter().map(|(name, _)| name).collect();
         let mut command = vec![text(own_path()?.as_os_str())?];
         command
             .extend(["check", "--quiet", "--notify", "--reader", READER, "--db"].map(String::from));
@@ -37,7 +46,7 @@ impl Entry {
             command.extend(["--config".into(), text(config.as_os_str())?]);
         }
         let random = RandomState::new().hash_one(()) % u64::from(every.minutes());
-        Ok(Self { command, environment, every, first_minute: random as u32 })
+        Ok(Self { command, environment, withheld, every, first_minute: random as u32 })
     }
 
     pub(super) fn minutes(&self) -> impl Iterator<Item = u32> {
@@ -47,16 +56,28 @@ impl Entry {
 
 fn environment(setup: &Setup) -> Result<Vec<(&'static str, String)>> {
     let mut environment = vec![("PATH", text(&search_path(setup)?)?)];
-    for name in PASSED_ON_FOLDERS {
-        // A scheduler starts in another folder than this.
-        if let Some(folder) = variable(name).and_then(|folder| path::absolute(folder).ok()) {
-            environment.push((name, text(folder.as_os_str())?));
-        }
+    for name in PATHS {
+        let Some(value) = variable(name) else { continue };
+        // A scheduler starts in another folder than this. Only the certificates' folders are a list.
+        let paths: Vec<_> = if name == "SSL_CERT_DIR" {
+            env::split_paths(&value).flat_map(path::absolute).collect()
+        } else {
+            path::absolute(&value).into_iter().collect()
+        };
+        let joined = env::join_paths(&paths).unwrap_or(value);
+        environment.push((name, text(&joined)?));
     }
-    for name in PASSED_ON {
-        if let Some(value) = variable(name) {
-            environment.push((name, text(&value)?));
-        }
+    for name in HOSTS {
+        // The message for a bad value would repeat it, password and all.
+        environment.extend(
+            variable(name).map(|value| (name, plain(value.to_string_lossy().trim()).into_owned())),
+        );
+    }
+    if let Some(bus) = variable(SESSION_BUS) {
+        // The bus gets another `guid` at each login, even where its path stays.
+        let bus = text(&bus)?;
+        let lasting = bus.split(',').filter(|part| !part.starts_with("guid="));
+        environment.push((SESSION_BUS, Vec::from_iter(lasting).join(",")));
     }
     Ok(environment)
 }
@@ -78,7 +99,7 @@ fn search_path(setup: &Setup) -> Result<OsString> {
 }
 
 /// A link on the `PATH` outlives an upgrade, where the file that it leads to may not.
-fn own_path() -> Result<PathBuf> {
+pub fn own_path() -> Result<PathBuf> {
     let own = env::current_exe().map_err(|error| Error::System {
         cause: format!("prwatch cannot tell where it is installed: {error}"),
         hint: "Run it by its full path.",

@@ -1,12 +1,15 @@
 //! A launch agent.
 
 use std::path::PathBuf;
+use std::thread;
+use std::time::Duration;
 
-use super::{Backend, Entry, Machine, description, read_file, remove_file, write_file};
+use super::{Backend, Entry, Machine, description, files};
 use crate::error::Result;
 use crate::render::markup;
 
 const LABEL: &str = "prwatch.schedule";
+const PAUSES_IN_MILLISECONDS: [u64; 4] = [100, 300, 600, 1000];
 
 pub(super) struct Launchd;
 
@@ -16,24 +19,22 @@ impl Backend for Launchd {
     }
 
     fn read(&self, machine: &Machine) -> Result<Option<String>> {
-        read_file(&file(machine))
+        files::read(&file(machine))
     }
 
     fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
-        let domain = domain(machine)?;
-        self.remove(machine)?;
-        let file = file(machine);
-        write_file(&file, &property_list(entry))?;
-        let loaded =
-            machine.call("launchctl", &["bootstrap", &domain, &file.to_string_lossy()], Vec::new());
-        // An agent that launchd has not taken would make the schedule look as if it were on.
-        loaded.map(drop).inspect_err(|_| drop(remove_file(&file)))
+        let installed =
+            files::replace(&[(file(machine), property_list(entry))], || reload(machine));
+        if installed.is_err() && file(machine).exists() {
+            // The earlier agent was unloaded for the new one, and may yet load again.
+            let _ = reload(machine);
+        }
+        installed
     }
 
     fn remove(&self, machine: &Machine) -> Result<()> {
-        // This fails if the agent is not loaded, which is as good.
-        machine.succeeds("launchctl", &["bootout", &format!("{}/{LABEL}", domain(machine)?)]);
-        remove_file(&file(machine))
+        unload(machine)?;
+        files::remove(&file(machine))
     }
 }
 
@@ -42,8 +43,27 @@ fn file(machine: &Machine) -> PathBuf {
 }
 
 fn domain(machine: &Machine) -> Result<String> {
-    let user = machine.call("id", &["-u"], Vec::new())?;
-    Ok(format!("gui/{}", String::from_utf8_lossy(&user).trim()))
+    Ok(format!("gui/{}", machine.user_id()?))
+}
+
+fn unload(machine: &Machine) -> Result<()> {
+    // This fails if the agent is not loaded, which is as good.
+    machine.succeeds("launchctl", &["bootout", &format!("{}/{LABEL}", domain(machine)?)]);
+    Ok(())
+}
+
+/// `bootout` returns before the agent is gone, and until then `bootstrap` fails.
+fn reload(machine: &Machine) -> Result<()> {
+    unload(machine)?;
+    let (domain, file) = (domain(machine)?, file(machine));
+    let args = ["bootstrap", &domain, &file.to_string_lossy()];
+    for pause in PAUSES_IN_MILLISECONDS {
+        if machine.succeeds("launchctl", &args) {
+            return Ok(());
+        }
+        thread::sleep(Duration::from_millis(pause));
+    }
+    machine.call("launchctl", &args, Vec::new()).map(drop)
 }
 
 fn property_list(entry: &Entry) -> String {

@@ -5,21 +5,22 @@
 
 mod cron;
 mod entry;
+mod files;
 mod launchd;
+pub mod record;
 mod systemd;
 mod task_scheduler;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::PathBuf;
 
 use super::{complaint, run_tool};
 use crate::child::{ChildError, Exited};
 use crate::error::{Error, Result};
 use crate::query::{Interval, Schedule, Scheduler};
 
-pub use entry::{Entry, READER};
+pub use entry::{Entry, READER, own_path};
 
 /// The schedulers of this platform, the preferred first.
 const SCHEDULERS: &[Scheduler] = if cfg!(target_os = "macos") {
@@ -116,6 +117,19 @@ impl Machine<'_> {
         Ok(entries)
     }
 
+    /// Returns whether systemd ends the user's timers at logout, as it does without lingering.
+    pub fn stops_at_logout(&self, schedule: &Schedule) -> bool {
+        let linger = || {
+            self.call("loginctl", &["show-user", &self.user_id()?, "--property=Linger"], Vec::new())
+        };
+        schedule.scheduler == Scheduler::Systemd
+            && !linger().is_ok_and(|answer| answer.trim_ascii().ends_with(b"yes"))
+    }
+
+    fn user_id(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.call("id", &["-u"], Vec::new())?).trim().into())
+    }
+
     fn succeeds(&self, program: &str, args: &[&str]) -> bool {
         (self.run)(program, args, Vec::new()).is_ok_and(|exited| exited.status.success())
     }
@@ -145,32 +159,4 @@ fn description(every: Interval) -> String {
 fn interval_in(entry: &str) -> Option<Interval> {
     let (_, rest) = entry.split_once("prwatch checks every ")?;
     Interval::from_minutes(rest.split(' ').next()?.parse().ok()?)
-}
-
-fn read_file(path: &Path) -> Result<Option<String>> {
-    match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).map_err(|error| file_failed(path, &error)),
-    }
-}
-
-fn write_file(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)
-        .and_then(|()| fs::write(path, text))
-        .map_err(|error| file_failed(path, &error))
-}
-
-fn remove_file(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(file_failed(path, &error)),
-        _ => Ok(()),
-    }
-}
-
-fn file_failed(path: &Path, error: &io::Error) -> Error {
-    Error::System {
-        cause: format!("{} could not be used: {error}", path.display()),
-        hint: "Make sure that the disk has room and that you may write to that folder.",
-    }
 }

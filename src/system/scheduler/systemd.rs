@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Backend, Entry, Machine, description, read_file, remove_file, write_file};
+use super::{Backend, Entry, Machine, description, files};
 use crate::error::Result;
+use crate::system::SESSION_BUS;
 
 const SERVICE: &str = "prwatch-schedule.service";
 const TIMER: &str = "prwatch-schedule.timer";
@@ -17,30 +18,31 @@ impl Backend for Systemd {
     }
 
     fn read(&self, machine: &Machine) -> Result<Option<String>> {
-        read_file(&unit(machine, TIMER))
+        files::read(&unit(machine, TIMER))
     }
 
     fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
-        let systemctl =
-            |args: &[&str]| machine.call("systemctl", &[&["--user"], args].concat(), Vec::new());
-        let install = || {
-            write_file(&unit(machine, SERVICE), &service(entry))?;
-            write_file(&unit(machine, TIMER), &timer(entry))?;
-            systemctl(&["daemon-reload"])?;
-            systemctl(&["enable", "--now", TIMER]).map(drop)
-        };
-        // Units that systemd has not taken would make the schedule look as if it were on.
-        install().inspect_err(|_| drop(remove_units(machine)))
+        let units =
+            [(unit(machine, SERVICE), service(entry)), (unit(machine, TIMER), timer(entry))];
+        let reload = || systemctl(machine, &["daemon-reload"]);
+        let installed = files::replace(&units, || {
+            reload().and_then(|()| systemctl(machine, &["enable", "--now", TIMER]))
+        });
+        installed.inspect_err(|_| drop(reload()))
     }
 
     fn remove(&self, machine: &Machine) -> Result<()> {
         if !self.is_available(machine) {
             return remove_units(machine);
         }
-        machine.call("systemctl", &["--user", "disable", "--now", TIMER], Vec::new())?;
+        systemctl(machine, &["disable", "--now", TIMER])?;
         remove_units(machine)?;
-        machine.call("systemctl", &["--user", "daemon-reload"], Vec::new()).map(drop)
+        systemctl(machine, &["daemon-reload"])
     }
+}
+
+fn systemctl(machine: &Machine, args: &[&str]) -> Result<()> {
+    machine.call("systemctl", &[&["--user"], args].concat(), Vec::new()).map(drop)
 }
 
 fn unit(machine: &Machine, name: &str) -> PathBuf {
@@ -48,13 +50,12 @@ fn unit(machine: &Machine, name: &str) -> PathBuf {
 }
 
 fn remove_units(machine: &Machine) -> Result<()> {
-    [TIMER, SERVICE].into_iter().try_for_each(|name| remove_file(&unit(machine, name)))
+    [TIMER, SERVICE].into_iter().try_for_each(|name| files::remove(&unit(machine, name)))
 }
 
 fn service(entry: &Entry) -> String {
     // systemd has a session bus of its own to hand on, which outlives the one of this login.
-    let environment =
-        entry.environment.iter().filter(|(name, _)| *name != "DBUS_SESSION_BUS_ADDRESS");
+    let environment = entry.environment.iter().filter(|(name, _)| *name != SESSION_BUS);
     let environment: String = environment
         .map(|(name, value)| format!("Environment={}\n", quote(&format!("{name}={value}"))))
         .collect();

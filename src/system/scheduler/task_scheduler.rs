@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Backend, Entry, Machine, description, read_file, remove_file, write_file};
+use super::{Backend, Entry, Machine, description, files};
 use crate::error::Result;
 
 const TASK: &str = "prwatch schedule";
@@ -16,26 +16,25 @@ impl Backend for TaskScheduler {
     }
 
     fn read(&self, machine: &Machine) -> Result<Option<String>> {
-        let script = read_file(&folder(machine).join(SCRIPT))?;
+        let script = files::read(&folder(machine).join(SCRIPT))?;
         Ok(script.filter(|_| machine.succeeds("schtasks", &["/Query", "/TN", TASK])))
     }
 
     fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
         let folder = folder(machine);
         let definition = folder.join("schedule.xml");
-        write_file(&folder.join(SCRIPT), &script(entry))?;
-        write_file(&definition, &task(entry, &folder.to_string_lossy()))?;
-        let created = machine.call(
-            "schtasks",
-            &["/Create", "/F", "/TN", TASK, "/XML", &definition.to_string_lossy()],
-            Vec::new(),
-        );
-        remove_file(&definition).and(created.map(drop))
+        let both = [
+            (folder.join(SCRIPT), script(entry)),
+            (definition.clone(), task(entry, &folder.to_string_lossy())),
+        ];
+        let create = ["/Create", "/F", "/TN", TASK, "/XML", &definition.to_string_lossy()];
+        files::replace(&both, || machine.call("schtasks", &create, Vec::new()).map(drop))?;
+        files::remove(&definition)
     }
 
     fn remove(&self, machine: &Machine) -> Result<()> {
         machine.call("schtasks", &["/Delete", "/F", "/TN", TASK], Vec::new())?;
-        remove_file(&folder(machine).join(SCRIPT))
+        files::remove(&folder(machine).join(SCRIPT))
     }
 }
 

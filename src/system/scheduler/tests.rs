@@ -1,9 +1,13 @@
 //! Each scheduler against a stand-in for its tool, with paths that hold spaces, quotes and `%`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::fs;
 use std::process::ExitStatus;
 
+use crate::pull::Timestamp;
+use crate::query::{ScheduleRecord, Trouble};
 use crate::testing::seeded;
+use chrono::TimeDelta;
 use proptest::prelude::*;
 
 use super::*;
@@ -15,6 +19,7 @@ fn entry(minutes: u32) -> Entry {
             .into(),
         environment: vec![("PATH", "/my %tools:/usr/bin".into())],
         every: Interval::from_minutes(minutes).unwrap(),
+        withheld: Vec::new(),
         first_minute: 3,
     }
 }
@@ -81,6 +86,75 @@ fn the_task_schedulers_script_doubles_each_percent_sign() {
     assert!(lifecycle(Scheduler::TaskScheduler).contains(r#""/opt/it's 100%%/prwatch" "check""#));
 }
 
+/// Runs `work` on a machine whose tools refuse to take an entry as often as `refusals` says.
+fn with_refusals(work: impl Fn(&Machine, &Cell<u32>)) {
+    let home = tempfile::tempdir().unwrap();
+    let refusals = Cell::new(0);
+    let run = |_: &str, args: &[&str], _| {
+        if ["enable", "bootstrap", "/Create"].iter().any(|verb| args.contains(verb))
+            && refusals.get() > 0
+        {
+            refusals.update(|left| left - 1);
+            return Err(ChildError::TooLarge);
+        }
+        Ok(Exited { status: ExitStatus::default(), stdout: Vec::new(), stderr: String::new() })
+    };
+    work(
+        &Machine { home: home.path().into(), config_folder: home.path().into(), run: &run },
+        &refusals,
+    );
+}
+
+#[test]
+fn a_failed_turning_on_leaves_what_was_there() {
+    for (scheduler, attempts) in
+        [(Scheduler::Systemd, 1), (Scheduler::Launchd, 5), (Scheduler::TaskScheduler, 1)]
+    {
+        with_refusals(|machine, refusals| {
+            let backend = backend(scheduler);
+            backend.install(&entry(10), machine).unwrap();
+            let before = backend.read(machine).unwrap();
+            refusals.set(attempts);
+            assert!(backend.install(&entry(20), machine).is_err());
+            assert_eq!(backend.read(machine).unwrap(), before);
+        });
+    }
+}
+
+#[test]
+fn launchd_is_asked_again_while_the_old_agent_is_still_going() {
+    with_refusals(|machine, refusals| {
+        refusals.set(2);
+        backend(Scheduler::Launchd).install(&entry(10), machine).unwrap();
+    });
+}
+
+#[cfg(windows)]
+#[test]
+fn a_script_that_another_process_holds_open_is_named_and_left_as_it_was() {
+    use std::os::windows::fs::OpenOptionsExt;
+    with_refusals(|machine, _| {
+        let backend = backend(Scheduler::TaskScheduler);
+        backend.install(&entry(10), machine).unwrap();
+        let script = machine.config_folder.join("prwatch/schedule.cmd");
+        let held = fs::File::options().read(true).share_mode(0).open(script).unwrap();
+        let Err(Error::System { cause, hint }) = backend.install(&entry(20), machine) else {
+            panic!("expected a failure")
+        };
+        assert!(cause.contains("schedule.cmd") && hint.contains("holds the file open"), "{cause}");
+        drop(held);
+        assert!(backend.read(machine).unwrap().unwrap().contains("every 10 min"));
+    });
+}
+
+#[test]
+fn a_schedule_has_stopped_once_it_has_missed_three_runs() {
+    let start = Timestamp::MIN;
+    let record = ScheduleRecord::new("prwatch".into(), "a.db".into(), entry(10).every, start);
+    let after = |minutes| record.trouble(true, start + TimeDelta::minutes(minutes));
+    assert_eq!([after(29), after(31)], [None, Some(Trouble::NotRunSince(start))]);
+}
+
 #[test]
 fn an_interval_divides_an_hour() {
     let minutes = |text: &str| text.parse::<Interval>().ok().map(Interval::minutes);
@@ -96,6 +170,7 @@ proptest! {
         let written = cron::word(&text);
         prop_assert!(!written.contains(r"\\"));
         prop_assert_eq!(written.matches('%').count(), written.matches(r"\%").count());
-        prop_assert_eq!(shlex::split(&written.replace(r"\%", "%")), Some(vec![text]));
+        // BusyBox passes the backslash on to the shell.
+for command in [written.replace(r"\%", "%"), written] { prop_assert_eq!(shlex::split(&command), Some(vec![text.clone()])); }
     }
 }

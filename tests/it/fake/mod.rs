@@ -10,14 +10,11 @@ mod http;
 mod lists;
 mod merge_box;
 mod pull;
-#[cfg(unix)]
 pub mod relay;
-#[cfg(unix)]
 mod server;
 mod world;
 
 pub use http::Fault;
 pub use pull::{Deed, Pull, Sight};
-#[cfg(unix)]
 pub use server::Server;
 pub use world::{DAY, HOUR, Protection, START, World};

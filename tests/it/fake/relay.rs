@@ -1,15 +1,23 @@
 //! What the stand-in `gh` does: it passes one request to the fake, and prints the response.
 
 use std::env;
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::net::UnixStream;
+use std::net::TcpStream;
 use std::process::ExitCode;
 
-/// Names the fake's socket. Without it, the stand-in is logged out.
-pub const SOCKET_VARIABLE: &str = "FAKE_GITHUB_SOCKET";
+/// Names the fake's address. Without it, the stand-in is logged out.
+pub const ADDRESS_VARIABLE: &str = "FAKE_GITHUB_ADDRESS";
 
 pub fn run() -> io::Result<ExitCode> {
     let args: Vec<_> = env::args().collect();
+    // The tests also use this program as a `notify_command` that works on every platform.
+    if let [_, verb, file] = &args[..]
+        && verb == "save"
+    {
+        io::copy(&mut io::stdin(), &mut File::create(file)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     if args.iter().any(|arg| arg == "--version") {
         writeln!(io::stdout(), "gh version 2.40.0 (stand-in)")?;
         return Ok(ExitCode::SUCCESS);
@@ -21,13 +29,13 @@ pub fn run() -> io::Result<ExitCode> {
     if args.iter().any(|arg| arg == "--help") {
         return Ok(ExitCode::SUCCESS);
     }
-    let Some(socket) = env::var_os(SOCKET_VARIABLE) else { return Ok(ExitCode::from(4)) };
+    let Ok(address) = env::var(ADDRESS_VARIABLE) else { return Ok(ExitCode::from(4)) };
     let host = args.iter().skip_while(|arg| *arg != "--hostname").nth(1);
     let host = host.map_or("github.com", String::as_str);
     let path = &args[2];
     let body = io::read_to_string(io::stdin())?;
 
-    let mut stream = UnixStream::connect(socket)?;
+    let mut stream = TcpStream::connect(address)?;
     let length = body.len();
     let head = format!("POST /{path} HTTP/1.1\r\nHost: {host}\r\nContent-Length: {length}\r\n\r\n");
     stream.write_all((head + &body).as_bytes())?;
@@ -41,7 +49,7 @@ pub fn run() -> io::Result<ExitCode> {
 }
 
 /// A log may be huge, so it is passed on as it comes.
-fn print_body(stream: UnixStream) -> io::Result<ExitCode> {
+fn print_body(stream: TcpStream) -> io::Result<ExitCode> {
     let mut response = BufReader::new(stream);
     let head: Vec<_> = response
         .by_ref()

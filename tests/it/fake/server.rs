@@ -1,31 +1,60 @@
-//! The worlds on a Unix socket, for the stand-in `gh` and for the real one.
+//! The worlds on a port of this machine, for the stand-in `gh` and for the real one.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::Path;
-use std::sync::mpsc::{self, Receiver};
+use std::net::TcpListener;
+
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
 use super::World;
 
+const PATIENCE: Duration = Duration::from_secs(60);
+
 pub struct Server {
+    pub address: String,
     worlds: Arc<Vec<Mutex<World>>>,
-    silenced: Receiver<UnixStream>,
+    silence: Sender<Silenced>,
+    silenced: Receiver<Silenced>,
 }
 
 impl Server {
-    pub fn start(socket: &Path, worlds: impl IntoIterator<Item = World>) -> Self {
-        let worlds = Arc::new(worlds.into_iter().map(Mutex::new).collect::<Vec<_>>());
-        let listener = UnixListener::bind(socket).unwrap();
+    pub fn start(worlds: impl IntoIterator<Item = World>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (silence, silenced) = mpsc::channel();
-        let served = Arc::clone(&worlds);
+        let server = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            worlds: Arc::new(worlds.into_iter().map(Mutex::new).collect()),
+            silence,
+            silenced,
+        };
+        server.serve(move || {
+            let (stream, _) = listener.accept()?;
+            stream.set_read_timeout(Some(PATIENCE))?;
+            Ok(stream)
+        });
+        server
+    }
+
+    /// The real `gh` can be turned away from the network only to a Unix socket.
+    #[cfg(unix)]
+    pub fn listen_on(&self, socket: &std::path::Path) {
+        let listener = std::os::unix::net::UnixListener::bind(socket).unwrap();
+        self.serve(move || Ok(listener.accept()?.0));
+    }
+
+    fn serve<S: Read + Write + Send + 'static>(
+        &self,
+        accept: impl Fn() -> io::Result<S> + Send + 'static,
+    ) {
+        let (worlds, silence) = (Arc::clone(&self.worlds), self.silence.clone());
         thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
+            loop {
                 // A client that was killed midway is no fault of the fake's.
-                let Ok((host, path, body)) = read_request(&stream) else { continue };
-                let mut world = find(&served, host.trim_start_matches("api."));
+                let Ok(mut stream) = accept() else { continue };
+                let Ok((host, path, body)) = read_request(&mut stream) else { continue };
+                let mut world = find(&worlds, host.trim_start_matches("api."));
                 let response = if path.ends_with("/logs") {
                     Some(world.respond_with_log(&path))
                 } else {
@@ -34,11 +63,10 @@ impl Server {
                 drop(world);
                 match response {
                     Some(response) => drop(stream.write_all(response.as_bytes())),
-                    None => drop(silence.send(stream)),
+                    None => drop(silence.send(Silenced(Box::new(stream)))),
                 }
             }
         });
-        Self { worlds, silenced }
     }
 
     pub fn world(&self, host: &str) -> MutexGuard<'_, World> {
@@ -47,17 +75,21 @@ impl Server {
 
     /// Waits for a request to meet `Fault::Silence`.
     pub fn silenced_request(&self) -> Silenced {
-        Silenced(self.silenced.recv_timeout(Duration::from_secs(60)).unwrap())
+        self.silenced.recv_timeout(PATIENCE).unwrap()
     }
 }
 
 /// The connection of a `gh` that is waiting for an answer.
-pub struct Silenced(UnixStream);
+pub struct Silenced(Box<dyn Read + Send>);
 
 impl Silenced {
     pub fn assert_gh_ends(mut self) {
-        self.0.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        assert_eq!(self.0.read(&mut [0]).expect("gh is still running"), 0);
+        // Windows resets the connections of a process that is killed.
+        let ending = self.0.read(&mut [0]).map_err(|error| error.kind());
+        assert!(
+            matches!(ending, Ok(0) | Err(io::ErrorKind::ConnectionReset)),
+            "gh is still running: {ending:?}"
+        );
     }
 }
 
@@ -66,7 +98,7 @@ fn find<'a>(worlds: &'a [Mutex<World>], host: &str) -> MutexGuard<'a, World> {
 }
 
 /// Returns the host, the path and the body.
-fn read_request(stream: &UnixStream) -> io::Result<(String, String, String)> {
+fn read_request(stream: impl Read) -> io::Result<(String, String, String)> {
     let mut input = BufReader::new(stream);
     let path =
         read_line(&mut input)?.unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();

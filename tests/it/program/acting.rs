@@ -1,7 +1,5 @@
 //! `show`, `snooze`, the flags of `status`, and naming a pull request.
 
-use std::fs;
-
 use insta::assert_snapshot;
 
 use super::sandbox::{Sandbox, timeless};
@@ -42,6 +40,7 @@ fn without_github_show_has_the_facts_and_no_texts() {
     assert!(run.code == Some(3) && run.stdout.contains("Retry uploads"), "{run}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_name_that_fits_none_or_several_is_refused() {
     let sandbox = reviewed();
@@ -57,12 +56,13 @@ fn a_pull_request_that_is_not_yet_known_is_found_by_a_check() {
     assert_eq!(sandbox.json("show https://github.com/Octo/App/pull/2/files")["title"], "Brand new");
 }
 
+#[cfg(unix)]
 #[test]
 fn show_opens_the_browser_that_gh_would() {
     let sandbox = reviewed();
     sandbox.install("browser", r#"echo "$@" > opened"#);
     sandbox.finish(sandbox.prwatch("show lib#1 --web").env("GH_BROWSER", "browser --new-tab"));
-    let opened = fs::read_to_string(sandbox.path("opened")).unwrap();
+    let opened = std::fs::read_to_string(sandbox.path("opened")).unwrap();
     assert_eq!(opened, "--new-tab https://github.com/octo/lib/pull/1\n");
 }
 
@@ -70,9 +70,10 @@ fn show_opens_the_browser_that_gh_would() {
 fn status_can_be_narrowed_or_fit_a_prompt() {
     let sandbox = reviewed();
     sandbox.ok("check --reader cron");
-    assert_eq!(sandbox.ok("status --short"), "👉1 ⏳1 🔔3\n");
+    assert_eq!(sandbox.ok("status --short"), "👉1 ⏳1 🔔3 ❗\n");
     assert_eq!(sandbox.json("status --turn them,merge")["open"][0]["key"], "octo/lib#1");
     assert_eq!(sandbox.json("status --repo */app")["open"].as_array().unwrap().len(), 1);
+    assert!(sandbox.run("status --repo app").stderr.contains("try `octo/app`"));
     assert_eq!(Sandbox::new().run("status --short").to_string(), "exit 0\n");
 }
 

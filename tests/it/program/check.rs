@@ -185,7 +185,7 @@ fn each_failure_gives_its_cause_and_the_next_step() {
         sandbox.github().outage = Some(fault);
         runs.push(sandbox.run(if fault == Fault::Silence { "check --timeout 1" } else { "check" }));
     }
-    runs.push(sandbox.finish(sandbox.prwatch("check").env_remove("FAKE_GITHUB_SOCKET")));
+    runs.push(sandbox.finish(sandbox.prwatch("check").env_remove("FAKE_GITHUB_ADDRESS")));
     runs.push(sandbox.finish(sandbox.prwatch("check").env("PATH", sandbox.path("empty"))));
     runs.extend(["check --stale-days 0", "check --host a/b"].map(|args| sandbox.run(args)));
     assert_snapshot!(runs.iter().map(|run| format!("{run}\n")).collect::<String>());

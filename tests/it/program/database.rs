@@ -1,7 +1,6 @@
 //! The database as a file: whose it is, its formats, damage, and the log's guards.
 
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
 
 use insta::assert_snapshot;
 use rusqlite::Connection;
@@ -29,7 +28,11 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
 
     sandbox.ok("backfill");
     assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["4"]);
-    assert_eq!(fs::metadata(sandbox.database()).unwrap().permissions().mode() & 0o077, 0);
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&fs::metadata(sandbox.database()).unwrap()) & 0o077,
+        0
+    );
 }
 
 #[test]

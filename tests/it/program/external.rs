@@ -14,7 +14,8 @@ use serde_json::Value;
 use strum::VariantArray;
 
 use super::check::eventful;
-use super::sandbox::{ENTERPRISE, Sandbox, in_project, lines};
+use super::sandbox::{ENTERPRISE, Sandbox, lines};
+use super::unix::in_project;
 use crate::fake::{Fault, Sight};
 
 pub fn installed(program: &str) -> PathBuf {
@@ -72,6 +73,7 @@ fn the_real_gh_carries_news_and_failures() {
     sandbox.install("gh", &format!(r#"exec '{}' "$@""#, installed("gh").display()));
     // This setting sends every request of gh to the fake's socket.
     let socket = sandbox.path("socket");
+    sandbox.server.listen_on(&socket);
     sandbox.write(
         ".config/gh/config.yml",
         format!("version: '1'\nhttp_unix_socket: {}\n", socket.display()),

@@ -1,11 +1,13 @@
-//! The real executable, in a home of its own. The fake GitHub is on a Unix socket.
+//! The real executable, in a home of its own.
 
 mod acting;
 mod check;
 mod config;
 mod database;
+#[cfg(unix)]
 mod external;
 mod figures;
+#[cfg(unix)]
 mod hardening;
 mod history;
 mod mcp;
@@ -15,6 +17,9 @@ mod reading;
 mod reviews;
 mod sandbox;
 mod schedule;
+#[cfg(unix)]
 mod terminal;
 mod tools;
+#[cfg(unix)]
+mod unix;
 mod waiting;

@@ -14,7 +14,7 @@ fn take_sent(sandbox: &Sandbox) -> Option<String> {
 #[test]
 fn the_command_gets_the_news_less_new_ones_and_your_own_merges() {
     let sandbox = Sandbox::with_pending_merge();
-    sandbox.configure("notify_command = ['tee', 'sent']");
+    sandbox.configure("notify_command = ['gh', 'save', 'sent']");
     sandbox.ok("check --notify");
     assert!(take_sent(&sandbox).unwrap().contains("octo/app#1 — A change (by carol"));
 
@@ -27,7 +27,7 @@ fn the_command_gets_the_news_less_new_ones_and_your_own_merges() {
 #[test]
 fn being_logged_out_is_told_once() {
     let sandbox = Sandbox::with_pending_merge();
-    sandbox.configure("notify_command = ['tee', 'sent']");
+    sandbox.configure("notify_command = ['gh', 'save', 'sent']");
     sandbox.github().outage = Some(Fault::BadCredentials);
     for is_told in [true, false] {
         assert_eq!(sandbox.run("check --notify").code, Some(4));

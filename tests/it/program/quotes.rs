@@ -58,7 +58,7 @@ fn quotes_cost_one_request_and_their_failure_is_no_warning() {
 fn notify_command_gets_the_address_and_quotes_only_on_request() {
     for (setting, has_quotes) in [("", false), ("quotes = true", true)] {
         let sandbox = talkative();
-        sandbox.configure(&format!("notify_command = ['tee', 'sent']\n{setting}"));
+        sandbox.configure(&format!("notify_command = ['gh', 'save', 'sent']\n{setting}"));
         assert!(sandbox.ok("check --notify").contains("Off by one"));
         let sent = fs::read_to_string(sandbox.path("sent")).unwrap();
         assert!(sent.contains("https://github.com/octo/app/pull/2#reviews-0"), "{sent}");

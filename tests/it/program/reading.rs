@@ -47,6 +47,7 @@ fn only_the_first_five_failures_are_explained() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_newer_gh_is_told_to_pass_escapes_on_and_a_log_over_the_limit_is_left_out() {
     let sandbox = opened();

@@ -1,17 +1,15 @@
 //! One user's machine: an empty home, a stand-in `gh`, and the fake GitHub behind it.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::{Arc, LazyLock, MutexGuard, Once};
-use std::{fmt, fs};
+use std::sync::{LazyLock, MutexGuard};
+use std::{env, fmt, fs};
 
 use rusqlite::Connection;
 use serde_json::Value;
-use signal_hook::consts::SIGINT;
 use tempfile::TempDir;
 
-use crate::fake::relay::SOCKET_VARIABLE;
+use crate::fake::relay::ADDRESS_VARIABLE;
 use crate::fake::{Fault, START, Server, World};
 use crate::rig::rows;
 
@@ -20,7 +18,10 @@ pub const ENTERPRISE: &str = "ghe.example.com";
 
 /// Plain `cargo test` builds it, but with a filter or `--test` it does not.
 static STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = Path::new(PRWATCH).with_file_name("examples/fake_gh");
+    let path = Path::new(PRWATCH)
+        .with_file_name("examples")
+        .join("fake_gh")
+        .with_extension(env::consts::EXE_EXTENSION);
     if !path.exists() {
         let release = (!cfg!(debug_assertions)).then_some("--release");
         let args = ["build", "--example", "fake_gh"];
@@ -42,17 +43,16 @@ pub struct Run {
 
 impl Sandbox {
     pub fn new() -> Self {
-        stop_ignoring_interrupts();
-        let home = tempfile::tempdir().unwrap();
         let worlds = ["github.com", ENTERPRISE].map(|host| World::new(host, START));
-        let sandbox = Self { server: Server::start(&home.path().join("socket"), worlds), home };
+        let sandbox = Self { server: Server::start(worlds), home: tempfile::tempdir().unwrap() };
         fs::create_dir(sandbox.path("bin")).unwrap();
-        symlink(&*STAND_IN, sandbox.path("bin/gh")).unwrap();
-        symlink(PRWATCH, sandbox.path("bin/prwatch")).unwrap();
-        // No test may reach the machine's own schedulers.
-        for scheduler in ["systemctl", "crontab", "launchctl"] {
-            symlink(in_project("tests/stand-ins/scheduler"), sandbox.path("bin").join(scheduler))
-                .unwrap();
+        #[cfg(unix)]
+        sandbox.furnish(&STAND_IN);
+        #[cfg(windows)]
+        {
+            fs::copy(&*STAND_IN, sandbox.path("bin/gh.exe")).unwrap();
+            // No variable moves the default config on Windows, so an empty one is named.
+            sandbox.configure("");
         }
         sandbox
     }
@@ -85,7 +85,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
-        self.home.path().join(relative)
+        self.home.path().join(relative.replace('/', MAIN_SEPARATOR_STR))
     }
 
     pub fn database(&self) -> PathBuf {
@@ -101,24 +101,18 @@ impl Sandbox {
         self.write("config.toml", toml);
     }
 
-    /// Puts a shell script on the `PATH`, in place of any program of that name.
-    pub fn install(&self, name: &str, script: &str) {
-        let path = self.path("bin").join(name);
-        let _ = fs::remove_file(&path);
-        // Written by a child: a fork of this process would keep the file open, and so busy.
-        self.shell(r#"printf '#!/bin/sh\n%s\n' "$1" > "bin/$2""#)
-            .args(["sh", script, name])
-            .status()
-            .unwrap();
-        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-    }
-
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().current_dir(self.home.path()).stdin(Stdio::null());
         command.env("HOME", self.home.path()).env("TMPDIR", self.home.path()).env("TZ", "UTC");
-        command.env("PATH", format!("{}:/usr/bin:/bin", self.path("bin").display()));
-        command.env(SOCKET_VARIABLE, self.path("socket")).env("PRWATCH_DB", self.database());
+        let system: &[PathBuf] = if cfg!(unix) { &["/usr/bin".into(), "/bin".into()] } else { &[] };
+        command
+            .env("PATH", env::join_paths([&self.path("bin")].into_iter().chain(system)).unwrap());
+        // Windows has no sockets without the first, and looks for temporary files in the second.
+        command
+            .envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
+            .env("TMP", self.home.path());
+        command.env(ADDRESS_VARIABLE, &self.server.address).env("PRWATCH_DB", self.database());
         if self.path("config.toml").exists() {
             command.env("PRWATCH_CONFIG", self.path("config.toml"));
         }
@@ -132,17 +126,11 @@ impl Sandbox {
         command
     }
 
-    pub fn shell(&self, script: &str) -> Command {
-        let mut command = self.command("/bin/sh");
-        command.args(["-c", script]);
-        command
-    }
-
     pub fn finish(&self, command: &mut Command) -> Run {
         let Output { status, stdout, stderr } = command.output().unwrap();
         let home = self.home.path().to_str().unwrap();
-        let [stdout, stderr] =
-            [stdout, stderr].map(|it| String::from_utf8(it).unwrap().replace(home, "~"));
+        let [stdout, stderr] = [stdout, stderr]
+            .map(|it| with_unix_paths(&String::from_utf8(it).unwrap().replace(home, "~")));
         Run { code: status.code(), stdout, stderr }
     }
 
@@ -170,18 +158,6 @@ impl Sandbox {
     }
 }
 
-/// A shell's background job ignores Ctrl-C, and its children would too. A handler is not inherited.
-fn stop_ignoring_interrupts() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        signal_hook::flag::register_conditional_default(SIGINT, Arc::new(true.into())).unwrap();
-    });
-}
-
-pub fn in_project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
 /// Hides the years since the fake's time, which commands without network count to the real today.
 pub fn timeless(text: &str) -> String {
     let parts: Vec<_> = text.split(" years").collect();
@@ -207,4 +183,12 @@ impl fmt::Display for Run {
         }
         Ok(())
     }
+}
+
+/// Spells the paths under the home with slashes, so that a snapshot serves every platform.
+fn with_unix_paths(text: &str) -> String {
+    let words = text
+        .split(' ')
+        .map(|word| if word.contains("~\\") { word.replace('\\', "/") } else { word.into() });
+    Vec::from_iter(words).join(" ")
 }

@@ -6,8 +6,8 @@ use std::fs;
 
 use super::external::installed;
 use super::sandbox::Sandbox;
-use crate::fake::Fault;
-use crate::fake::relay::SOCKET_VARIABLE;
+use crate::fake::relay::ADDRESS_VARIABLE;
+use crate::fake::{Fault, START};
 
 const ODD_DATABASE: &str = r#"my "50%" it's $HOME/prs.db"#;
 
@@ -30,7 +30,7 @@ fn crons_entry_works_in_a_bare_environment_and_leaves_other_lines_alone() {
 
     let command = entries[0].splitn(6, ' ').last().unwrap().replace(r"\%", "%");
     let mut cron = sandbox.shell(&command);
-    cron.env_clear().env("HOME", sandbox.path("")).env(SOCKET_VARIABLE, sandbox.path("socket"));
+    cron.env_clear().env("HOME", sandbox.path("")).env(ADDRESS_VARIABLE, &sandbox.server.address);
     assert_eq!(sandbox.finish(&mut cron).code, Some(0));
     let state =
         sandbox.finish(sandbox.prwatch("schedule").env("PRWATCH_DB", sandbox.path(ODD_DATABASE)));
@@ -82,11 +82,122 @@ fn a_relative_folder_of_gh_is_made_absolute() {
     assert!(table.contains("GH_CONFIG_DIR=/") && table.contains("/gh-config"), "{table}");
 }
 
-#[test]
-fn a_schedule_whose_checks_fail_says_so() {
+const SCHEDULED: &str = "check --quiet --notify --reader notify";
+
+/// Every command that could tell of trouble does, or with `None` none does.
+fn assert_trouble(sandbox: &Sandbox, cause: Option<&str>) {
+    for command in ["schedule", "doctor", "status"] {
+        let run = sandbox.run(command);
+        let code = i32::from(cause.is_some() && command != "status");
+        assert!(
+            run.code == Some(code) && run.stdout.contains(cause.unwrap_or("")),
+            "{command}: {run}"
+        );
+    }
+    assert_eq!(sandbox.ok("status --short").contains('❗'), cause.is_some());
+}
+
+fn scheduled() -> Sandbox {
     let sandbox = Sandbox::new();
+    sandbox.github().wait(chrono::Utc::now().timestamp() - START);
+    sandbox.github().open("octo/app", "A change");
+    sandbox.ok("schedule on --every 1h");
+    sandbox.ok(SCHEDULED);
+    sandbox
+}
+
+#[test]
+fn a_failed_run_shows_everywhere_until_one_works() {
+    let sandbox = scheduled();
+    assert_trouble(&sandbox, None);
+    sandbox.configure("stale_dayz = 3");
+    sandbox.run(SCHEDULED);
+    sandbox.configure("notify_command = ['false']");
+    assert_trouble(&sandbox, Some("`stale_dayz` is not a key"));
+
+    sandbox.github().faults.push_back(Some(Fault::BadCredentials));
+    sandbox.run(SCHEDULED);
+    assert_trouble(&sandbox, Some("gh auth login"));
+
+    sandbox.github()[0].comment("carol");
+    sandbox.run(SCHEDULED);
+    assert_trouble(&sandbox, Some("`notify_command` false failed"));
+    sandbox.configure("notify_command = ['true']");
+    sandbox.ok(SCHEDULED);
+    assert_trouble(&sandbox, None);
+}
+
+#[test]
+fn off_and_on_start_with_a_clean_record() {
+    let sandbox = scheduled();
+    for command in ["schedule on", "schedule off"] {
+        sandbox.github().faults.push_back(Some(Fault::RateLimited));
+        sandbox.run(SCHEDULED);
+        assert_trouble(&sandbox, Some("rate limit"));
+        sandbox.ok(command);
+        assert_trouble(&sandbox, None);
+    }
+    sandbox.github().faults.push_back(Some(Fault::RateLimited));
+    sandbox.run(SCHEDULED);
+    assert_trouble(&sandbox, None);
+}
+
+#[test]
+fn a_schedule_of_an_earlier_release_gets_a_record_at_its_next_run() {
+    let sandbox = scheduled();
+    fs::remove_file(sandbox.path(".local/share/prwatch/schedule.json")).unwrap();
+    sandbox.github().faults.push_back(Some(Fault::RateLimited));
+    sandbox.run(SCHEDULED);
+    assert_trouble(&sandbox, Some("rate limit"));
+}
+
+#[test]
+fn a_program_that_is_gone_is_named() {
+    let sandbox = scheduled();
+    fs::remove_file(sandbox.path("bin/prwatch")).unwrap();
+    assert_trouble(&sandbox, Some("~/bin/prwatch, is gone"));
+}
+
+#[test]
+fn the_entry_has_the_proxy_and_the_certificates_and_never_a_password() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.finish(sandbox.prwatch("schedule on").envs([
+        ("HTTPS_PROXY", "http://mona:hunter2@proxy.example.com"),
+        ("http_proxy", "proxy.example.com:3128"),
+        ("SSL_CERT_FILE", "/etc/corp.pem"),
+        ("DBUS_SESSION_BUS_ADDRESS", "unix:path=/run/bus,guid=0123"),
+    ]));
+    let table = fs::read_to_string(sandbox.path("crontab")).unwrap();
+    assert!(
+        ["example.com:3128", "/etc/corp.pem", "'unix:path=/run/bus'"]
+            .iter()
+            .all(|part| table.contains(part)),
+        "{table}"
+    );
+    assert!(
+        run.stderr.contains("HTTPS_PROXY") && !format!("{run}{table}").contains("hunter2"),
+        "{run}"
+    );
+}
+
+#[test]
+fn a_timer_that_would_stop_at_logout_is_warned_of() {
+    let sandbox = Sandbox::new();
+    sandbox.write("has-systemd", "");
+    for (linger, is_warned) in [("no", true), ("yes", false)] {
+        sandbox.install("loginctl", &format!("echo Linger={linger}"));
+        assert_eq!(sandbox.run("schedule on").stderr.contains("enable-linger"), is_warned);
+    }
+}
+
+#[test]
+fn busybox_has_its_own_words_for_an_empty_crontab() {
+    let sandbox = Sandbox::new();
+    let complaint = "crontab: can't open 'mona': No such file or directory";
+    sandbox.install(
+        "crontab",
+        &format!(r#"[ "$1" = - ] && exec cat >crontab; echo "{complaint}" >&2; exit 1"#),
+    );
     sandbox.ok("schedule on");
-    sandbox.github().outage = Some(Fault::RateLimited);
-    sandbox.run("check --quiet --notify --reader notify");
-    assert!(sandbox.ok("schedule").contains("has failed since"));
+    assert!(sandbox.path("crontab").exists());
 }

@@ -60,6 +60,7 @@ fn doctor_runs_every_test_and_changes_nothing() {
     assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn doctor_refuses_an_old_gh() {
     let sandbox = Sandbox::new();

@@ -58,6 +58,7 @@ fn a_failed_round_is_waited_out_and_a_rejected_token_is_not() {
     assert_eq!(sandbox.run("wait").code, Some(4));
 }
 
+#[cfg(unix)]
 #[test]
 #[ignore = "needs git"]
 fn after_a_push_the_previous_commits_green_is_not_taken() {

@@ -1,0 +1,50 @@
+//! The file in which the schedule's runs are noted.
+//!
+//! It is not in the database, since a run can fail for the very reason that it cannot write there.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Machine, entry, files};
+use crate::error::Result;
+use crate::pull::Timestamp;
+use crate::query::{ScheduleRecord, Trouble};
+
+fn path() -> Option<PathBuf> {
+    Some(dirs::data_local_dir()?.join("prwatch").join("schedule.json"))
+}
+
+/// A record that cannot be read is as good as none, since the next run begins another.
+pub fn read() -> Option<ScheduleRecord> {
+    serde_json::from_slice(&fs::read(path()?).ok()?).ok()
+}
+
+pub fn write(record: &ScheduleRecord) -> Result<()> {
+    match (path(), serde_json::to_string(record)) {
+        (Some(path), Ok(json)) => files::write(&path, &json),
+        _ => Ok(()),
+    }
+}
+
+pub fn remove() -> Result<()> {
+    path().map_or(Ok(()), |path| files::remove(&path))
+}
+
+pub fn trouble(record: &ScheduleRecord, now: Timestamp) -> Option<Trouble> {
+    record.trouble(record.program.exists(), now)
+}
+
+/// Notes a check of this database that may have been the schedule's.
+pub fn note_run(database: &Path, at: Timestamp, failure: Option<String>) -> Result<()> {
+    let mut record = read();
+    // An earlier release turned the schedule on without a record.
+    if record.is_none()
+        && let Some(schedule) = Machine::this()?.schedule()?
+    {
+        record = Some(ScheduleRecord::new(entry::own_path()?, database.into(), schedule.every, at));
+    }
+    match record.filter(|record| record.database == database) {
+        Some(record) => write(&ScheduleRecord { last_run_at: Some(at), failure, ..record }),
+        None => Ok(()),
+    }
+}
