@@ -16,7 +16,7 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile minimal --component clippy
       - run: cargo +1.95 clippy --all-targets --locked -- -D warnings
       - run: cargo +1.95 test --locked
@@ -28,9 +28,9 @@ jobs:
       image: rust:1.95-bookworm
       options: --init
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
