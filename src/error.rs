@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use crate::args::when::Reversed;
 use crate::cancel::Cancelled;
 use crate::config::ConfigError;
-use crate::engine::Warning;
 use crate::github::HostFailure;
 use crate::pull::PullRequest;
 use crate::store::StoreError;
+use crate::warning::Warning;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

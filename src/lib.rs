@@ -39,3 +39,4 @@ pub mod system;
 #[cfg(test)]
 mod testing;
 pub mod turn;
+pub mod warning;

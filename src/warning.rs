@@ -1,7 +1,9 @@
 //! What a command warns of. `render::advice` words it.
 
-use crate::github::{Failure, HostFailure};
-use crate::pull::{Host, Key};
+use std::collections::BTreeMap;
+
+use crate::github::{Failure, HostFailure, Unread};
+use crate::pull::{Host, Key, NodeId};
 use crate::store::Recovery;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,7 +52,7 @@ impl Warning {
     }
 
     /// Returns whether a further request to the host would be in vain, or unwelcome.
-    pub(super) fn silences(&self, host: &Host) -> bool {
+    pub(crate) fn silences(&self, host: &Host) -> bool {
         let Self::Failed(HostFailure { host: failed, failure }) = self else { return false };
         let is_partial = failure.is_hiding()
             || matches!(failure, Failure::SearchFailed(_) | Failure::Unloaded(_));
@@ -64,7 +66,7 @@ impl Warning {
 }
 
 /// What went wrong so far, with each kind of failure once per host.
-pub(super) struct Warnings {
+pub(crate) struct Warnings {
     pub accepts_hidden: bool,
     pub list: Vec<Warning>,
 }
@@ -84,6 +86,22 @@ impl Warnings {
             }
         }
         has_any
+    }
+
+    /// Names the pull requests whose own requests failed.
+    pub fn note_unread<'a>(
+        &mut self,
+        host: &Host,
+        unread: impl Iterator<Item = (&'a NodeId, &'a Unread)>,
+        key: impl Fn(&NodeId) -> Option<Key>,
+    ) {
+        let failed: BTreeMap<_, _> =
+            unread.filter_map(|(id, unread)| Some((id, unread.cause.as_ref()?))).collect();
+        let Some(failure) = failed.values().next().copied().cloned() else { return };
+        let mut keys: Vec<_> = failed.keys().filter_map(|id| key(id)).collect();
+        keys.sort();
+        let cause = HostFailure { host: Some(host.clone()), failure };
+        self.add(Warning::Unread { cause, unnamed: failed.len() - keys.len(), keys });
     }
 
     pub fn add(&mut self, warning: Warning) {

@@ -5,8 +5,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::filter::{BadPattern, KeyPattern};
-use crate::pull::{Key, YourRole};
-use crate::store::Archived;
+use crate::pull::{Key, Profile, PullRequest};
 
 /// A pull request as people name it.
 #[derive(Clone, Debug)]
@@ -90,33 +89,34 @@ impl PullName {
     }
 
     /// Returns how well the pull request fits the name, if it does. The lowest rank fits best.
-    pub fn rank(&self, candidate: &Archived) -> Option<impl Ord + use<>> {
-        let Archived { pull, profile, your_role, is_watched, .. } = candidate;
+    pub fn rank(&self, pull: &PullRequest, profile: Option<&Profile>) -> Option<usize> {
         let fit = match &self.form {
             Form::Key(pattern) if pattern.matches(&pull.key) => 0,
-            // What became of a review that left the list is not known.
-            _ if *your_role == YourRole::Reviewer && !is_watched => return None,
+
             Form::Short { repository, number }
                 if is_short_for(repository.as_deref(), *number, &pull.key) =>
             {
                 0
             }
-            Form::Checkout(_) => self.destination_of(candidate)?.0,
-            Form::Detached(commit) if pull.is_open() && profile.as_ref()?.commit == *commit => 0,
+            Form::Checkout(_) => self.destination_of(pull, profile?)?.0,
+            Form::Detached(commit) if pull.is_open() && profile?.commit == *commit => 0,
             Form::Detached(_) => return None,
-            _ if profile.as_ref()?.branch == self.text => 1,
+            _ if profile?.branch == self.text => 1,
             _ => return None,
         };
-        Some((*your_role, !pull.is_open(), fit))
+        Some(fit)
     }
 
     /// Returns the commit that was last pushed to the pull request, if the name is `.`.
-    pub fn pushed_commit(&self, pull: &Archived) -> Option<&str> {
-        self.head().or_else(|| Some(&self.destination_of(pull)?.1.commit))
+    pub fn pushed_commit(&self, pull: &PullRequest, profile: Option<&Profile>) -> Option<&str> {
+        self.head().or_else(|| Some(&self.destination_of(pull, profile?)?.1.commit))
     }
 
-    fn destination_of(&self, candidate: &Archived) -> Option<(usize, &Destination)> {
-        let profile = candidate.profile.as_ref()?;
+    fn destination_of(
+        &self,
+        pull: &PullRequest,
+        profile: &Profile,
+    ) -> Option<(usize, &Destination)> {
         let destinations = || {
             self.destinations().iter().filter(|destination| destination.branch == profile.branch)
         };
@@ -129,7 +129,7 @@ impl PullName {
         // A remote may have a repository's former name, or the checkout may lack the fork.
         let is_related = |destination: &&Destination| {
             destination.commit == profile.commit
-                || candidate.pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
+                || pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
         };
         let (is_distant, found) = destinations()
             .find(holds_branch)
@@ -207,6 +207,7 @@ impl FromStr for CommitPrefix {
 
 #[cfg(test)]
 mod tests {
+
     use proptest::prelude::*;
 
     use super::*;
@@ -227,18 +228,14 @@ mod tests {
             name in "[A-Za-z0-9_][A-Za-z0-9._-]{0,8}",
             number in 1..99_999u32,
         ) {
-            let archived = |number| Archived { your_role: YourRole::Author, is_watched: true,
-                pull: pull(&format!("octo/{name}"), number),
-                has_landed: false,
-                profile: None,
-            };
-            let key = archived(number).pull.key;
+            let numbered = |number| pull(&format!("octo/{name}"), number);
+            let key = numbered(number).key;
             let short = format!("{name}#{number}").to_uppercase();
             let numbers = [format!(" {number}"), format!("#{number}")];
             for text in numbers.into_iter().chain([short, key.to_string(), key.url()]) {
                 let parsed: PullName = text.parse().unwrap();
-                prop_assert!(parsed.rank(&archived(number)).is_some(), "{}", text);
-                prop_assert!(parsed.rank(&archived(number + 1)).is_none(), "{}", text);
+                prop_assert!(parsed.rank(&numbered(number), None).is_some(), "{}", text);
+                prop_assert!(parsed.rank(&numbered(number + 1), None).is_none(), "{}", text);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::flags::{Hosts, at_least_one};
 use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Config, Paths, Setup};
-use crate::engine::{Checked, Warning};
+use crate::engine::Checked;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
 use crate::pull::Timestamp;
@@ -20,6 +20,7 @@ use crate::system::output::{print, print_json, screen};
 use crate::system::progress::ProgressLine;
 use crate::system::scheduler::record;
 use crate::system::{notify, scheduler};
+use crate::warning::Warning;
 
 #[derive(Args)]
 #[command(after_help = examples!(

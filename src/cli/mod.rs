@@ -45,7 +45,7 @@ use log::debug;
 use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Paths, Quotes, Setup};
-use crate::engine::{Engine, Warning};
+use crate::engine::Engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
 use crate::mcp;
@@ -53,6 +53,7 @@ use crate::query::Unseen;
 use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
 use crate::system::{signals, verbose};
+use crate::warning::Warning;
 
 /// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
 #[derive(Parser)]

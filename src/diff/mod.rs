@@ -53,6 +53,17 @@ pub fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     }
 }
 
+/// Returns whether what was probed leaves nothing to fetch and nothing to write.
+pub fn is_quiet(stored: &Stored, probed: &Fetched, cx: &Context) -> bool {
+    if probed.summaries().any(|summary| plan::need(summary, stored, cx).is_some())
+        || !plan::runs(stored, probed, plan::Reread::Daily, cx).is_empty()
+    {
+        return false;
+    }
+    let diff = diff(stored, probed, cx);
+    diff.changes.is_empty() && diff.updated.is_empty()
+}
+
 fn own(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let seen = fetched.summaries().map(|summary| &summary.pull.id);
     let ids: BTreeSet<_> = stored.watched.keys().chain(seen).collect();

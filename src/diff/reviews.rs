@@ -1,12 +1,13 @@
-//! The way of another's pull request through a check. The ingest and the gate are those of your own.
+//! Taking a pull request that you review through a check, with the same ingest and gate as your
+//! own.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::gate::Gate;
 use super::ingest::{self, Observation};
-use super::step::Step;
 use super::{Change, Context, Diff, Record, Stored, Watched, plan, rules, watching};
+use crate::diff::Finding;
 use crate::pull::{Fetched, Lookup, NodeId, YourRole};
 use crate::turn::{ReviewCase, Situation, Verdict, checks_state};
 
@@ -14,7 +15,7 @@ pub(super) fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let ids: BTreeSet<_> = stored.watched.keys().chain(fetched.lookups.keys()).collect();
     let mut diff = Diff { your_role: YourRole::Reviewer, ..Diff::default() };
     for id in ids {
-        let Some(Step { watched, findings, record, .. }) = advance(id, stored, fetched, cx) else {
+        let Some((watched, findings, record)) = advance(id, stored, fetched, cx) else {
             continue;
         };
         let is_missed = fetched.listing.reviews.as_ref().is_some_and(|hits| !hits.contains_key(id));
@@ -36,12 +37,18 @@ pub(super) fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
 }
 
 /// A review is assessed at every check, fetched or not, since time alone makes it dormant.
-fn advance(id: &NodeId, stored: &Stored, fetched: &Fetched, cx: &Context) -> Option<Step> {
+fn advance(
+    id: &NodeId,
+    stored: &Stored,
+    fetched: &Fetched,
+    cx: &Context,
+) -> Option<(Watched, Vec<Finding>, Record)> {
     let seen = fetched.summary(id).map(|summary| Observation::of(summary, fetched));
     let details = seen.and_then(Observation::complete_details);
     let mut watched = match stored.watched.get(id) {
         Some(before) => before.clone(),
-        None => watching::resume(&details.and(seen)?.summary.pull, &[], cx.now),
+        None if details.is_none() => return None,
+        None => watching::resume(&seen?.summary.pull, &[], cx.now),
     };
     watched.is_unresolved |= matches!(fetched.lookups.get(id), Some(Lookup::Absent(_)));
     if let Some(hit) = fetched.listing.reviews.as_ref().and_then(|hits| hits.get(id)) {
@@ -51,8 +58,8 @@ fn advance(id: &NodeId, stored: &Stored, fetched: &Fetched, cx: &Context) -> Opt
     let mut timeline = Cow::Borrowed(known);
     let mut update = None;
     // A pull request whose details were cut short stays as it was, and is fetched again.
-    if let Some(seen) =
-        seen.filter(|seen| details.is_some() || plan::need(seen.summary, stored, cx).is_none())
+    if let Some(seen) = seen
+        && (details.is_some() || plan::need(seen.summary, stored, cx).is_none())
     {
         watched = Watched { pull: seen.summary.pull.clone(), is_unresolved: false, ..watched };
         ingest::note_head(&mut watched, seen.summary, None, cx);
@@ -97,5 +104,5 @@ fn advance(id: &NodeId, stored: &Stored, fetched: &Fetched, cx: &Context) -> Opt
     }
     watched.verdict = verdict;
     let record = Record { update, ..Record::of(&watched.pull) };
-    Some(Step { watched, findings, record, is_outdated: false })
+    Some((watched, findings, record))
 }

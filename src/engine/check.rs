@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::fetch::{self, Update};
-use super::{Engine, ReaderSession, Warning, Warnings, targets};
+use super::fetch::Update;
+use super::update;
+use super::{Engine, ReaderSession, targets};
 use crate::diff::{Account, Viewer, coverage, ingest};
 use crate::error::{Error, Result};
 use crate::github::{HostFailure, Source};
 use crate::pull::Timestamp;
 use crate::query::{Overview, Unseen, read};
 use crate::store::{Lock, Store};
+use crate::warning::{Warning, Warnings};
 
 /// A check that is recorded and not yet shown. The reader's place is where it was.
 pub struct Checked {
@@ -150,7 +152,7 @@ impl Engine<'_> {
                 Ok(listed) if updates.iter().any(|update| update.account.is(&listed.viewer)) => {}
                 Ok(listed) => {
                     let account = Account::of(&listed.viewer, known);
-                    updates.push(fetch::all(
+                    updates.push(update::of_account(
                         store,
                         source,
                         &account,

@@ -1,7 +1,7 @@
 //! Adding to a story why its checks fail. What cannot be had is left out, and is no error.
 
 use crate::github::{Client, Source};
-use crate::pull::{Explanation, Runs, Timestamp, WantedRuns};
+use crate::pull::{Explanation, Runs, WantedRuns};
 use crate::query::{ShownCheck, Story};
 use crate::turn::{self, Ci, Settings};
 
@@ -15,8 +15,7 @@ pub(super) fn failures(
     settings: &Settings,
 ) {
     let queue = queue_runs(client, story);
-    let failed_in_queue =
-        queue.iter().flat_map(|runs| turn::failures(runs, settings, Timestamp::now()));
+    let failed_in_queue = queue.iter().flat_map(|runs| turn::failures(runs, settings));
     story.checks.extend(failed_in_queue.map(|line| ShownCheck {
         line,
         is_in_queue: true,

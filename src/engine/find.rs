@@ -3,6 +3,7 @@
 use super::Engine;
 use crate::args::PullName;
 use crate::error::Result;
+use crate::pull::YourRole;
 use crate::query::Target;
 use crate::store::Store;
 
@@ -12,13 +13,21 @@ impl Engine<'_> {
     }
 
     pub fn find_known(&self, name: &PullName) -> Result<Target> {
-        Target::find(self.open_to_read()?.as_ref(), name)
+        Target::only(self.best_fits(name)?, name)
+    }
+
+    fn best_fits(&self, name: &PullName) -> Result<Vec<Target>> {
+        let mut fits = Target::best_fits(self.open_to_read()?.as_ref(), name)?;
+        if !self.setup.config.settings.watches_reviews {
+            fits.retain(|target| target.archived.your_role == YourRole::Author);
+        }
+        Ok(fits)
     }
 
     /// Finds the pull request. Unless the name fits an open one or is exact, a check runs first,
     /// since the pull request may be new and a branch's name may have been used before.
     pub fn find(&self, name: &PullName) -> Result<Target> {
-        let fits = Target::best_fits(self.open_to_read()?.as_ref(), name)?;
+        let fits = self.best_fits(name)?;
         if fits.first().is_some_and(|best| {
             best.archived.pull.is_open()
                 || name.key().is_some_and(|key| key.matches(&best.archived.pull.key))

@@ -12,8 +12,8 @@ mod recover;
 mod round;
 mod show;
 mod snooze;
+mod update;
 mod wait;
-mod warning;
 
 pub use backfill::Backfilled;
 pub use check::{Checked, News};
@@ -21,8 +21,8 @@ pub use ending::{Ending, WaitResult, Waited};
 pub use reader::ReaderSession;
 pub use show::Shown;
 pub use wait::Wait;
-pub use warning::Warning;
-use warning::Warnings;
+
+use crate::warning::Warnings;
 
 use crate::cancel::{Cancel, POLL};
 use crate::config::Setup;

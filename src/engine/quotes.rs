@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Engine, Warning};
+use super::Engine;
 use crate::diff::{Delta, DeltaId};
 use crate::github::Source;
 use crate::pull::{NodeId, markdown};
+use crate::warning::Warning;
 
 impl Engine<'_> {
     /// Returns how the comment or review of each delta begins. A host that has just failed, as the

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use chrono::TimeDelta;
 
-use super::{Engine, Warning};
+use super::Engine;
 use crate::args::Reader;
 use crate::diff::DeltaId;
 use crate::error::{Error, Exit, Result};
 use crate::pull::Timestamp;
 use crate::store::{ReaderLock, ReaderState, Store};
+use crate::warning::Warning;
 
 /// Checks that fail for less than this are not worth a notification.
 const LASTING_FAILURE: TimeDelta = TimeDelta::days(1);

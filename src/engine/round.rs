@@ -4,10 +4,10 @@ use std::slice;
 
 use log::debug;
 
+use super::Engine;
 use super::fetch::Fetch;
-use super::{Engine, Warning};
 use crate::diff::plan::{self, Reread};
-use crate::diff::{Account, Context, Diff, Stored, ingest};
+use crate::diff::{self, Account, Context, Diff, Stored, ingest};
 use crate::error::Result;
 use crate::github::{Failure, Partial, Source};
 use crate::pull::{
@@ -15,6 +15,7 @@ use crate::pull::{
 };
 use crate::query::Target;
 use crate::store::{Selection, Store};
+use crate::warning::Warning;
 
 #[derive(Default)]
 pub(super) struct Round {
@@ -27,8 +28,9 @@ pub(super) struct Round {
 }
 
 impl Engine<'_> {
-    /// Returns a round that found nothing changed, or that failed. It takes one request and no lock.
-    /// If anything differs from what is stored, it returns `None` and a full round must follow.
+    /// Returns a round that found nothing changed, or that failed. It takes one request and no
+    /// lock. If anything differs from what is stored, it returns `None` and a full round must
+    /// follow.
     pub(super) fn quiet_round(&self, target: &Target) -> Result<Option<Round>> {
         let Some(store) = self.open_to_read()? else { return Ok(None) };
         let (account, mut stored) = surroundings(&store, target)?;
@@ -63,7 +65,7 @@ impl Engine<'_> {
             Context { your_role: target.archived.your_role, ..self.context(&account, &viewer) };
         let is_quiet = account.is(&viewer)
             && open_parents == usize::from(parent.is_some())
-            && plan::is_quiet(&stored, &probed, &cx);
+            && diff::is_quiet(&stored, &probed, &cx);
         Ok(is_quiet.then(|| Round { at: Some(viewer.now), ..Round::default() }))
     }
 
@@ -85,8 +87,8 @@ impl Engine<'_> {
             stored,
         );
         debug!("{}: fetching the details: it was asked for", target.archived.pull.key);
-        let load = if scope.texts { SizeHint::LONG } else { SizeHint::default() };
-        fetch.details(&[Wanted { id: id.clone(), scope, load, failures: 0 }]);
+        let size_hint = if scope.texts { SizeHint::LONG } else { SizeHint::default() };
+        fetch.details(&[Wanted { id: id.clone(), scope, size_hint, failures: 0 }]);
 
         let viewer = fetch.source.viewer();
         if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
@@ -156,6 +158,6 @@ fn fetch_parent(fetch: &mut Fetch, store: &Store, account: &Account, child: &Tar
     fetch.stored.log.extend(store.logged(account, [&id])?);
     fetch.stored.timelines.extend(store.timelines(account, [&id])?);
     let scope = Scope::for_rules(State::Open);
-    fetch.details(&[Wanted { id, scope, load: SizeHint::default(), failures: 0 }]);
+    fetch.details(&[Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 }]);
     Ok(())
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::slice;
 
+use super::Engine;
 use super::explain;
-use super::{Engine, Warning};
 use crate::args::PullName;
 use crate::error::{Error, Exit, Result};
 use crate::github::Failure;
@@ -13,6 +13,7 @@ use crate::pull::{Event, Paging, Scope};
 use crate::pull::{MAX_IDS, Purpose};
 use crate::query::Story;
 use crate::query::Target;
+use crate::warning::Warning;
 
 pub struct Shown {
     pub story: Story,
@@ -30,7 +31,8 @@ impl Shown {
 }
 
 impl Engine<'_> {
-    /// Refreshes the pull request, and reads the texts of so many of the latest `entries`, or of all.
+    /// Refreshes the pull request, and reads the texts of so many of the latest `entries`, or of
+    /// all.
     ///
     /// If GitHub cannot be reached, the story is what the database has.
     pub fn show(&self, name: &PullName, entries: Option<usize>) -> Result<Shown> {
@@ -56,7 +58,7 @@ impl Engine<'_> {
         {
             let mut client = self.client();
             client.turn_to(Some(&target.account.host), slice::from_ref(&target.account));
-            add_older_texts(&client, &mut story, entries.unwrap_or(0));
+            add_older_texts(&mut client, &mut story, entries.unwrap_or(0));
             explain::failures(&mut client, &mut story, round.runs, &self.setup.config.settings);
         }
         Ok(Shown { story, warnings: round.warnings })
@@ -75,7 +77,7 @@ impl Engine<'_> {
 }
 
 /// A crowd of later comments, as a bot's can be, keeps a text out of the window that was read.
-fn add_older_texts(client: &Client, story: &mut Story, entries: usize) {
+fn add_older_texts(client: &mut Client, story: &mut Story, entries: usize) {
     let lacks_text = |event: &&Event| {
         let class =
             event.remark().filter(|remark| !remark.is_hidden).and_then(|remark| remark.class);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::ending::WaitState;
-use super::{Ending, Engine, Waited, Warning};
+use super::{Ending, Engine, Waited};
 use crate::args::{CommitPrefix, Goal, PullName};
 use crate::diff::DeltaId;
 use crate::error::{Error, Result};
@@ -13,6 +13,7 @@ use crate::pull::{Scope, State, Timestamp, YourRole};
 use crate::query::{Target, Unseen, read};
 use crate::store::Store;
 use crate::turn::Turn;
+use crate::warning::Warning;
 
 const EVERY_FOR_ONE: Duration = Duration::from_secs(15);
 const EVERY_FOR_ALL: Duration = Duration::from_secs(60);
@@ -183,7 +184,7 @@ impl Waiting<'_> {
     }
 
     fn has_commit(&self, store: &Store, target: &Target) -> Result<bool> {
-        let pushed = || self.wait.name.as_ref()?.pushed_commit(&target.archived);
+        let pushed = || target.pushed_commit(self.wait.name.as_ref()?);
         let Some(prefix) =
             self.wait.commit.as_ref().map(|prefix| prefix.0.as_str()).or_else(pushed)
         else {

@@ -160,7 +160,7 @@ impl<'a> Client<'a> {
 
     /// Asks once for what is only nice to have. Whatever fails is left out, and is no error.
     pub(super) fn try_nodes<T: DeserializeOwned>(
-        &self,
+        &mut self,
         query: Query,
         ids: &[&NodeId],
     ) -> Vec<(NodeId, T)> {
@@ -168,6 +168,11 @@ impl<'a> Client<'a> {
             return Vec::new();
         }
         let reply = self.exchange(query, &json!({ "ids": ids }));
+        if let Err(failure) = &reply
+            && !failure.may_be_local()
+        {
+            self.halt(failure.clone());
+        }
         let slots = reply.and_then(|reply| reply.slots_for::<T>(ids)).unwrap_or_default();
         ids.iter()
             .zip(slots)
@@ -231,8 +236,8 @@ impl Session {
         is_same.then(|| first.clone()).ok_or(Failure::AccountSwitched)
     }
 
-    /// Takes the viewer's own missing features if another account's were assumed. Returns whether the request
-    /// went without something that the viewer may have.
+    /// Takes the viewer's own missing features if another account's were assumed. Returns whether
+    /// the request went without something that the viewer may have.
     fn correct_guess(&mut self, viewer: &Viewer) -> bool {
         let Some(guess) =
             self.guess.take().filter(|(host, id)| (host, id) != (&viewer.host, &viewer.id))

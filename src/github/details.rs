@@ -102,13 +102,15 @@ impl Question for FirstPages {
 
     fn fits(batch: &[&Wanted]) -> bool {
         let (scope, Windows { lists: window, threads }) = shape(batch);
-        let time = |load: &SizeHint| {
-            let threads = TIME_PER_REQUIREMENTS + 2 * load.line_comments.min(threads * THREAD_TAIL);
+        let time = |size_hint: &SizeHint| {
+            let threads =
+                TIME_PER_REQUIREMENTS + 2 * size_hint.line_comments.min(threads * THREAD_TAIL);
             // Each item takes a millisecond. The number of events is unknown, and seldom large.
-            let items = load.comments.min(window) + load.reviews.min(window) + SizeHint::WINDOW;
+            let items =
+                size_hint.comments.min(window) + size_hint.reviews.min(window) + SizeHint::WINDOW;
             TIME_PER_PULL_REQUEST + items + if scope.requirements { threads } else { 0 }
         };
-        batch.iter().map(|wanted| time(&wanted.load)).sum::<u32>() <= TIME_LIMIT
+        batch.iter().map(|wanted| time(&wanted.size_hint)).sum::<u32>() <= TIME_LIMIT
     }
 
     fn stage(done: usize, total: usize) -> Stage {
@@ -175,10 +177,10 @@ fn shape(batch: &[&Wanted]) -> (Scope, Windows) {
         scope.requirements |= wanted.scope.requirements;
         scope.classes |= wanted.scope.classes;
         scope.texts |= wanted.scope.texts;
-        if wanted.load.longest > SizeHint::WINDOW {
+        if wanted.size_hint.longest > SizeHint::WINDOW {
             windows.lists = LONG_WINDOW;
         }
-        if wanted.load.line_comments > SizeHint::WINDOW {
+        if wanted.size_hint.line_comments > SizeHint::WINDOW {
             windows.threads = LONG_WINDOW;
         }
     }

@@ -9,7 +9,7 @@ use crate::pull::{Explanation, NodeId, Repository};
 impl Client<'_> {
     /// What cannot be had is left out.
     pub fn explain(
-        &self,
+        &mut self,
         repository: &Repository,
         runs: &[&NodeId],
     ) -> BTreeMap<NodeId, Explanation> {

@@ -48,9 +48,9 @@ pub struct Runs {
     pub suites: SuiteStates,
 }
 
-/// How many of a commit's suites have each status and conclusion. These can change while the
+/// How many of a commit's suites are in each state. These can change while the
 /// [`CheckCounts`] stay the same.
-pub type SuiteStates = BTreeMap<String, u32>;
+pub type SuiteStates = BTreeMap<RunState, u32>;
 
 /// What GitHub says of a workflow's run as a whole.
 #[derive(Clone, Debug)]
@@ -64,7 +64,8 @@ pub struct WorkflowRun {
     pub url: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum RunState {
     Unfinished,
     /// The run awaits somebody's approval.
@@ -75,7 +76,8 @@ pub enum RunState {
     Passed,
 }
 
-/// Identifies one run of a workflow. An App's suite, and a run for the event `dynamic`, stand alone.
+/// Identifies one run of a workflow. An App's suite, and a run for the event `dynamic`, stand
+/// alone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Run {
     /// Identifies the workflow together with the event that started it.

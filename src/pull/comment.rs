@@ -1,4 +1,5 @@
-//! The class of a comment is the little that the rules need from its text. It is kept in its place.
+//! The class of a comment is the little that the rules need from its text. It is stored
+//! instead of the text.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,8 @@ pub struct CommentClass {
     pub purpose: Purpose,
     #[serde(default)]
     pub mentions_you: bool,
+    #[serde(default)]
+    pub begins_with_mention: bool,
     pub landing: Option<LandingSign>,
 }
 
@@ -41,8 +44,7 @@ pub enum Purpose {
     Commands,
     /// The prose only agrees.
     Agreement,
-    /// The prose begins with an @mention.
-    Addressed,
+
     Prose,
 }
 
@@ -66,16 +68,19 @@ impl CommentClass {
             Purpose::Commands
         } else if only_agrees(&prose) {
             Purpose::Agreement
-        } else if begins_with_mention(&prose) {
-            Purpose::Addressed
         } else {
             Purpose::Prose
         };
-        Self { purpose, mentions_you: mentions(&prose, you), landing: landing_sign(text) }
+        Self {
+            purpose,
+            begins_with_mention: begins_with_mention(&prose),
+            mentions_you: mentions(&prose, you),
+            landing: landing_sign(text),
+        }
     }
 
     pub fn is_for_others(self) -> bool {
-        self.purpose == Purpose::Addressed && !self.mentions_you
+        self.begins_with_mention && !self.mentions_you
     }
 }
 
@@ -99,7 +104,8 @@ fn has_words(prose: &str, words: &str) -> bool {
 }
 
 fn begins_with_mention(prose: &str) -> bool {
-    let after_greeting = ["cc", "ping", "fyi"].iter().find_map(|word| prose.strip_prefix(word));
+    let after_greeting =
+        ["cc", "/cc", "ping", "fyi"].iter().find_map(|word| prose.strip_prefix(word));
     let rest = after_greeting.unwrap_or(prose).trim_start_matches([' ', ':', ',']);
     rest.strip_prefix('@')
         .is_some_and(|login| login.starts_with(|c: char| c.is_ascii_alphanumeric()))

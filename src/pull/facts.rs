@@ -18,7 +18,8 @@ pub struct Facts {
     pub head_change: Option<HeadChange>,
     pub unread_push: Option<UnreadPush>,
     pub is_archived: bool,
-    /// Search has found that a team of yours is asked to review. Nothing else tells which are yours.
+    /// Search has found that a team of yours is asked to review. Nothing else tells which are
+    /// yours.
     pub asks_your_team: bool,
     /// Its mergeability is GitHub's last answer other than `UNKNOWN`.
     pub merge_status: MergeStatus,

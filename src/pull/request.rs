@@ -19,7 +19,7 @@ pub struct Horizon {
 pub struct Wanted {
     pub id: NodeId,
     pub scope: Scope,
-    pub load: SizeHint,
+    pub size_hint: SizeHint,
     /// How many requests that held the pull request have failed.
     pub failures: u32,
 }
@@ -27,7 +27,8 @@ pub struct Wanted {
 /// How much of a pull request to fetch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
-    /// Fetch the [`MergeStatus`] and the [`MergeRequirements`], which only an open pull request has.
+    /// Fetch the [`MergeStatus`] and the [`MergeRequirements`], which only an open pull request
+    /// has.
     pub requirements: bool,
     /// Read the texts of the remarks for their classes.
     pub classes: bool,

@@ -114,7 +114,8 @@ impl Story {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// Returns the commit on which the merge queue ran its checks, if it threw the pull request out.
+    /// Returns the commit on which the merge queue ran its checks, if it threw the pull request
+    /// out.
     pub fn queue_commit(&self) -> Option<&str> {
         self.open.as_ref()?.verdict.details.dequeue_reason.as_ref()?;
         let last = self.timeline.iter().rev().find_map(|event| match &event.kind {

@@ -3,7 +3,7 @@
 use crate::args::PullName;
 use crate::diff::Account;
 use crate::error::{Error, Result};
-use crate::pull::NodeId;
+use crate::pull::{NodeId, YourRole};
 use crate::store::{ArchiveQuery, Archived, Store};
 
 /// One pull request of one account.
@@ -32,7 +32,7 @@ impl Target {
         for account in store.accounts()? {
             for search in &searches {
                 for archived in store.archived(&account, *search)? {
-                    let Some(rank) = name.rank(&archived) else { continue };
+                    let Some(rank) = rank(name, &archived) else { continue };
                     let target = Self { account: account.clone(), archived };
                     let is_repeated = fits.iter().any(|(_, known)| {
                         known.id() == target.id() && known.account.is_same(&account)
@@ -52,10 +52,15 @@ impl Target {
 
     /// Branch names get reused, so `.` means a finished pull request only if that has its commit.
     fn is_former_use_of_branch(&self, store: &Store, name: &PullName) -> Result<bool> {
-        match name.pushed_commit(&self.archived) {
+        match self.pushed_commit(name) {
             Some(commit) if !self.archived.pull.is_open() => Ok(!self.has_commit(store, commit)?),
             _ => Ok(false),
         }
+    }
+
+    /// Returns the commit that was last pushed to the pull request, if the name is `.`.
+    pub fn pushed_commit<'a>(&self, name: &'a PullName) -> Option<&'a str> {
+        name.pushed_commit(&self.archived.pull, self.archived.profile.as_ref())
     }
 
     /// Returns whether a commit of the pull request has a hash that starts like this.
@@ -82,4 +87,14 @@ impl Target {
             .pop()
             .unwrap_or_else(|| self.archived.clone()))
     }
+}
+
+/// Your open pull requests fit a name best, then your finished ones, and then the reviews.
+fn rank(name: &PullName, candidate: &Archived) -> Option<(YourRole, bool, usize)> {
+    let Archived { pull, profile, your_role, is_watched, .. } = candidate;
+    // What became of a review that left the list is not known, so only its key finds it.
+    if *your_role == YourRole::Reviewer && !is_watched && name.key().is_none() {
+        return None;
+    }
+    Some((*your_role, !pull.is_open(), name.rank(pull, profile.as_ref())?))
 }

@@ -4,12 +4,12 @@ use super::{Screen, Tone, words};
 use crate::args::MissingHost;
 use crate::config::{ConfigError, KEYS, Mistake};
 use crate::diff::Account;
-use crate::engine::Warning;
 use crate::error::Error;
 use crate::github::{Failure, HostFailure};
 use crate::pull::Host;
 use crate::query::Caveat;
 use crate::store::{Problem, Recovery};
+use crate::warning::Warning;
 
 pub const NO_MATCH: &str = "Nothing in the log matches.";
 

@@ -16,6 +16,7 @@ pub mod report;
 pub mod schedule;
 mod screen;
 pub mod show;
+pub mod snooze;
 pub mod stats;
 pub mod status;
 mod table;

@@ -7,10 +7,11 @@ use super::lines::{self, Line};
 use super::words::{self, wording};
 use super::{Screen, advice, join_paragraphs, news, plain};
 use crate::diff::{Delta, Kind};
-use crate::engine::{News, Warning};
+use crate::engine::News;
 use crate::error::Error;
 use crate::pull::Key;
 use crate::query::Unseen;
+use crate::warning::Warning;
 
 /// News on more pull requests than this comes as one summary.
 const MAX_SEPARATE: usize = 5;

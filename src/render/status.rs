@@ -4,7 +4,7 @@ use super::screen::Row;
 use super::table::Table;
 use super::verdict;
 use super::{Screen, Tone, join_paragraphs, words};
-use crate::pull::{Key, Timestamp};
+use crate::pull::Timestamp;
 use crate::query::{Group, Status};
 use crate::store::Open;
 
@@ -137,20 +137,6 @@ pub fn short(status: &Status, now: Timestamp) -> String {
         parts.push("❗".into());
     }
     if parts.is_empty() { String::new() } else { parts.join(" ") + "\n" }
-}
-
-pub fn snoozed(key: &Key, until: Option<Timestamp>) -> String {
-    match until {
-        Some(until) => format!(
-            "{key} is snoozed until {}, or its next news.",
-            until.local().format("%A %-d %B %Y, %H:%M")
-        ),
-        None => format!("{key} is snoozed until its next news."),
-    }
-}
-
-pub fn woken(key: &Key) -> String {
-    format!("{key} is not snoozed now.")
 }
 
 pub(super) fn heading(group: Group) -> (&'static str, Tone) {

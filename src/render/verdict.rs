@@ -68,7 +68,7 @@ pub(super) fn points(open: &Open) -> Vec<String> {
         points.push("the token may not read its checks".into());
     }
     if let Some(review) = &details.review {
-        if !points.iter().any(|point| point.contains(&review.author)) {
+        if !names_author(verdict, review) {
             points.push(format!("by {}", review.author));
         }
         points.extend(
@@ -78,6 +78,12 @@ pub(super) fn points(open: &Open) -> Vec<String> {
         );
     }
     points
+}
+
+/// Returns whether the other phrases about a review already say whose pull request it is.
+fn names_author(verdict: &Verdict, review: &ReviewDetails) -> bool {
+    let has_answered = verdict.reasons.contains(&Reason::Answered) && review.mentioner.is_none();
+    verdict.turn == Turn::Them || has_answered || review.requester.as_ref() == Some(&review.author)
 }
 
 /// Words a review that is not your move.
@@ -129,9 +135,9 @@ fn reason(reason: Reason, details: &VerdictDetails) -> String {
             let again = if review.has_reviewed { " again" } else { "" };
             format!("{} asked you{again}", review.requester.as_ref().unwrap_or(&review.author))
         }
-        Reason::Answered => match &review.answerer {
-            Some(name) if *name != review.author => format!("{name} mentioned you"),
-            _ => format!("{} answered", review.author),
+        Reason::Answered => match &review.mentioner {
+            Some(name) => format!("{name} mentioned you"),
+            None => format!("{} answered", review.author),
         },
         Reason::Dismissed => "your approval was dismissed".into(),
         Reason::Unsent => "your review is not submitted".into(),

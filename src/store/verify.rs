@@ -1,4 +1,5 @@
-//! Finding damage: in the file's structure, in its schema, and in the values that prwatch must be able to read.
+//! Finding damage: in the file's structure, in its schema, and in the values that prwatch must be
+//! able to read.
 
 use std::collections::BTreeSet;
 use std::fs;

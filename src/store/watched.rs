@@ -52,7 +52,8 @@ impl Store {
         })
     }
 
-    /// Returns the open pull requests of both roles, or `only` one. None is marked as overdue or snoozed.
+    /// Returns the open pull requests of both roles, or `only` one. None is marked as overdue or
+    /// snoozed.
     pub fn open_pull_requests(
         &self,
         account: &Account,
@@ -60,8 +61,8 @@ impl Store {
     ) -> Result<Vec<Open>> {
         let sql = "
             SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
-                   finished_at, own_branch, last_activity_at, is_unresolved, turn, reasons, waiting_for, since, ci, verdict_details, additions, deletions
-
+                   finished_at, own_branch, additions, deletions, last_activity_at, is_unresolved,
+                   turn, reasons, waiting_for, since, ci, verdict_details
             FROM pull_requests INDEXED BY pull_requests_watched
             WHERE is_watched AND account_id = ? AND state = 'open'
               AND node_id = coalesce(?, node_id)";

@@ -6,10 +6,10 @@ use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
 use serde::Serialize;
 use terminal_size::{Width, terminal_size_of};
 
-use crate::engine::Warning;
 use crate::error::{Error, Result};
 use crate::query::Caveat;
 use crate::render::{Screen, advice, json};
+use crate::warning::Warning;
 
 pub type Stdout = BufWriter<StdoutLock<'static>>;
 

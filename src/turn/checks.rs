@@ -210,17 +210,15 @@ impl Head<'_> {
 }
 
 /// Returns the checks that failed on a commit other than the head, such as the merge queue's.
-pub fn failures(runs: &Runs, settings: &Settings, now: Timestamp) -> Vec<CheckLine> {
+pub fn failures(runs: &Runs, settings: &Settings) -> Vec<CheckLine> {
+    // That commit is done with, so no cancelled job awaits another.
+    let now = Timestamp::MAX;
     let mut checks = crate::turn::runs::reduce(runs, now).latest.unwrap_or_default();
     checks.retain(|check| !settings.ignores_check(&check.name));
     // After a failure, the queue cancels the other jobs.
     let has_failure = checks.iter().any(|check| check.result == CheckResult::Failed);
     let result = if has_failure { CheckResult::Failed } else { CheckResult::Cancelled };
-    checks
-        .iter()
-        .filter(|check| check.result == result)
-        .map(|check| line_of(check, Timestamp::MAX))
-        .collect()
+    checks.iter().filter(|check| check.result == result).map(|check| line_of(check, now)).collect()
 }
 
 fn line_of(check: &Check, now: Timestamp) -> CheckLine {

@@ -76,7 +76,7 @@ impl<'a> Conversation<'a> {
         Self { last_answer: entries.iter().rposition(Entry::is_answer), entries, opinions }
     }
 
-    /// Returns the latest event whose act passes the test.
+    /// Returns the latest event whose kind passes the test.
     pub fn last(&self, test: impl Fn(&EventKind) -> bool) -> Option<Entry<'a>> {
         self.entries.iter().rfind(|entry| test(&entry.event.kind)).copied()
     }

@@ -73,7 +73,7 @@ mod tests {
         let steps = ["you:opens"].into_iter().chain(story.split_whitespace());
         let events = steps.zip(0..).map(|(step, hour)| {
             let (name, verb) = step.split_once(':').unwrap();
-            let act = match verb {
+            let kind = match verb {
                 "opens" => EventKind::Opened,
                 "readies" => EventKind::ReadyForReview,
                 "drafts" => EventKind::ConvertedToDraft,
@@ -84,7 +84,7 @@ mod tests {
                 _ => EventKind::Commented(Remark::default()),
             };
             let by = Actor { id: Some(NodeId(name.into())), ..Actor::named(name) };
-            Event::new(NodeId(hour.to_string()), Timestamp::MIN + TimeDelta::hours(hour), by, act)
+            Event::new(NodeId(hour.to_string()), Timestamp::MIN + TimeDelta::hours(hour), by, kind)
         });
         let timeline = Timeline { events: events.collect(), totals: None };
         let you = NodeId("you".into());

@@ -13,6 +13,7 @@ mod settings;
 pub mod signals;
 pub mod stack;
 mod verdict;
+mod your_reviews;
 
 use std::collections::BTreeSet;
 
@@ -23,12 +24,13 @@ pub use author::author_verdict;
 pub use checks::{ChecksState, checks_state, failures};
 pub use conversation::standing_reviews;
 pub use milestones::{Milestones, milestones};
-pub use reviewer::{ReviewCase, SinceReview, since_your_review};
+pub use reviewer::ReviewCase;
 pub use settings::Settings;
 pub use verdict::{
     CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
     is_failure_early,
 };
+pub use your_reviews::{SinceReview, since_your_review};
 
 /// All that is known about one open pull request at one moment.
 pub struct Situation<'a> {

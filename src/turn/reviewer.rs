@@ -1,9 +1,8 @@
 //! Whose move it is on another's pull request that you review.
 
+use super::your_reviews::{after, commits_after, last_full_review, your_reviews};
 use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, VerdictDetails};
-use crate::pull::{
-    Actor, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Role, Roles, Timeline, Timestamp,
-};
+use crate::pull::{Actor, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Role, Timestamp};
 
 /// The events that make a review your move. The verdict and the news both follow from them.
 pub struct ReviewCase<'a> {
@@ -62,6 +61,7 @@ impl<'a> ReviewCase<'a> {
             || reasons.contains(&Reason::Requested)
             || reasons.contains(&Reason::Unsent);
         let concerns_you = self.has_reviewed() || self.is_asked_by_name() || self.is_team_asked();
+        let answerer = self.answers.last().map(|(_, answer)| &answer.by);
         let review = ReviewDetails {
             author: self.author.name(),
             is_listed: turn != Turn::Nobody && concerns_you && (!is_dormant || stays_when_dormant),
@@ -69,7 +69,7 @@ impl<'a> ReviewCase<'a> {
             has_reviewed: self.has_reviewed(),
             is_asked_by_name: self.is_asked_by_name(),
             requester: self.request.map(|request| request.by.name()),
-            answerer: self.answers.last().map(|(_, answer)| answer.by.name()),
+            mentioner: answerer.filter(|by| !self.author.is_or_alias_of(by)).map(Actor::name),
         };
         let details = VerdictDetails {
             reviewers: self.reviewers().iter().map(|reviewer| reviewer.name.clone()).collect(),
@@ -207,55 +207,4 @@ impl<'a> ReviewCase<'a> {
                 && (!is_for_others || review.is_some_and(|review| review.line_comments > 0))
         }
     }
-}
-
-/// What has been pushed since your last review.
-pub struct SinceReview {
-    pub reviewed_commit: String,
-    pub commits: usize,
-    /// A forced push has replaced the commit that you reviewed.
-    pub is_rewritten: bool,
-}
-
-pub fn since_your_review(timeline: &Timeline, roles: &Roles, head: &str) -> Option<SinceReview> {
-    let review = last_full_review(timeline, roles)?;
-    let reviewed = review.review()?.commit.as_ref()?;
-    let is_forced =
-        after(timeline, review).any(|event| matches!(event.kind, EventKind::ForcePushed { .. }));
-    let is_gone = !timeline.shown().any(|event| event.id.0 == *reviewed);
-    Some(SinceReview {
-        reviewed_commit: reviewed.clone(),
-        commits: commits_after(timeline, reviewed, head).len(),
-        is_rewritten: reviewed != head && (is_forced || is_gone),
-    })
-}
-
-fn your_reviews<'a>(
-    timeline: &'a Timeline,
-    roles: &Roles,
-) -> impl DoubleEndedIterator<Item = &'a Event> {
-    timeline.shown().filter(|event| event.review().is_some() && roles.is_viewer(&event.by))
-}
-
-/// Returns your latest review that is more than a reply.
-fn last_full_review<'a>(timeline: &'a Timeline, roles: &Roles) -> Option<&'a Event> {
-    your_reviews(timeline, roles)
-        .rfind(|event| event.review().is_some_and(|review| !review.is_reply))
-}
-
-fn after<'a>(timeline: &'a Timeline, event: &'a Event) -> impl Iterator<Item = &'a Event> {
-    timeline.shown().skip_while(|other| other.id != event.id).skip(1)
-}
-
-/// The head is among them whatever its date, unless it is the reviewed commit itself.
-fn commits_after<'a>(timeline: &'a Timeline, reviewed: &str, head: &str) -> Vec<&'a Event> {
-    let mut commits = Vec::new();
-    let mut is_past = false;
-    for push in timeline.shown().filter(|event| event.is_push() && reviewed != head) {
-        if is_past || push.id.0 == head {
-            commits.push(push);
-        }
-        is_past |= push.id.0 == reviewed;
-    }
-    commits
 }

@@ -92,8 +92,8 @@ pub struct ReviewDetails {
     pub is_asked_by_name: bool,
     /// Who made the request that stands.
     pub requester: Option<String>,
-    /// Who last answered your last word.
-    pub answerer: Option<String>,
+    /// Who gave the latest answer to your last word, if that was not the author.
+    pub mentioner: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -195,16 +195,16 @@ impl Told {
         }
     }
 
-    fn finish(&mut self, state: State, by: &str, act: EventKind, at: Timestamp) {
+    fn finish(&mut self, state: State, by: &str, kind: EventKind, at: Timestamp) {
         self.summary.pull.state = state;
         self.summary.pull.finished_at = Some(at);
-        self.add_event(List::Events, by, act, at);
+        self.add_event(List::Events, by, kind, at);
     }
 
-    fn add_event(&mut self, list: List, by: &str, act: EventKind, at: Timestamp) {
+    fn add_event(&mut self, list: List, by: &str, kind: EventKind, at: Timestamp) {
         self.summary.pull.updated_at = at;
         let id = NodeId(self.details.events().count().to_string() + "th");
-        self.details.windows[list as usize].events.push(Event::new(id, at, person(by), act));
+        self.details.windows[list as usize].events.push(Event::new(id, at, person(by), kind));
     }
 
     fn add_job(&mut self, name: &str, result: CheckResult, at: Timestamp) {

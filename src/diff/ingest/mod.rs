@@ -1,4 +1,4 @@
-//! Taking in what GitHub said. No other code changes a fact, and nothing here decides what is news.
+//! Taking in what GitHub said. Nothing here decides what is news.
 
 mod facts;
 mod timeline;

@@ -17,7 +17,7 @@ use crate::pull::{
 };
 
 pub(super) use self::need::{Need, have_checks_changed, need};
-pub use self::probes::{is_quiet, probe_of, probes};
+pub use self::probes::{probe_of, probes};
 pub use self::reviews::reviews;
 pub use self::runs::{Reread, runs, runs_go_first};
 
@@ -41,7 +41,7 @@ pub struct Plan {
 struct Entry<'a> {
     id: &'a NodeId,
     state: State,
-    load: SizeHint,
+    size_hint: SizeHint,
     may_be_outcome: bool,
     need: Need,
 }
@@ -84,7 +84,7 @@ impl Entry<'_> {
         Wanted {
             id: self.id.clone(),
             scope: Scope::for_rules(self.state),
-            load: self.load,
+            size_hint: self.size_hint,
             failures: leftover.map_or(0, |leftover| leftover.failures),
         }
     }
@@ -98,7 +98,7 @@ fn listed<'a>(summary: &'a Summary, need: Need, stored: &Stored) -> Entry<'a> {
         id: &pull.id,
         need,
         state: pull.state,
-        load: load(&summary.revision, summary.line_comments, archived),
+        size_hint: size_hint(&summary.revision, summary.line_comments, archived),
         may_be_outcome: !pull.is_open() && stored.logged_state(&pull.id) != Some(pull.state),
     }
 }
@@ -123,14 +123,14 @@ fn unlisted<'a>(stored: &'a Stored, listing: &'a Listing, cx: &'a Context) -> Ve
         };
         // Without a summary, the pull request may be open and all its comments may be in threads.
         let heaviest =
-            |fetch: &LastFetch| load(&fetch.revision, fetch.revision.comments, Some(fetch));
-        let load = stored.last_fetch(id).map(heaviest).unwrap_or_default();
-        Entry { id, need: Need::Unlisted, state: State::Open, load, may_be_outcome }
+            |fetch: &LastFetch| size_hint(&fetch.revision, fetch.revision.comments, Some(fetch));
+        let size_hint = stored.last_fetch(id).map(heaviest).unwrap_or_default();
+        Entry { id, need: Need::Unlisted, state: State::Open, size_hint, may_be_outcome }
     };
     ids.into_iter().map(entry).collect()
 }
 
-fn load(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> SizeHint {
+fn size_hint(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> SizeHint {
     let (comments, reviews) =
         last_fetch.map_or((0, 0), |fetch| (fetch.revision.comments, fetch.revision.reviews));
     let added =

@@ -3,8 +3,8 @@
 use log::debug;
 
 use super::need::{have_checks_changed, need};
-use super::{Reread, runs, watched_and_open};
-use crate::diff::{Context, Stored, Watched, diff};
+use super::watched_and_open;
+use crate::diff::{Context, Stored, Watched};
 use crate::pull::{CheckSight, Feature, Fetched, Summary, WantedProbe};
 
 /// Returns the pull requests to probe, once the details have been fetched.
@@ -14,7 +14,7 @@ pub fn probes(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<WantedPro
         let id = &summary.pull.id;
         let watched = stored.watched.get(id);
         // The details say all that a probe would about the threads and the merge.
-        let unread = watched
+        let unchanged = watched
             .filter(|_| fetched.details(id).is_none() && need(summary, stored, cx).is_none());
         let why = if summary.checks == CheckSight::Unknown {
             "the list does not show its head"
@@ -22,15 +22,16 @@ pub fn probes(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<WantedPro
             continue;
         } else if watched.is_some_and(|watched| awaits_workflow(summary, watched)) {
             "a workflow is unfinished"
-        } else if unread.is_some_and(|watched| watched.verdict.details.open_threads > 0) {
+        } else if unchanged.is_some_and(|watched| watched.verdict.details.open_threads > 0) {
             "it has open threads"
-        } else if unread.is_some_and(|watched| is_merge_in_doubt(summary, watched, cx)) {
+        } else if unchanged.is_some_and(|watched| is_merge_in_doubt(summary, watched, cx)) {
             "it is approved, and may be blocked"
         } else {
             continue;
         };
         debug!("{}: probing: {why}", summary.pull.key);
-        let open_threads = unread.map(|watched| probe_of(watched).open_threads).unwrap_or_default();
+        let open_threads =
+            unchanged.map(|watched| probe_of(watched).open_threads).unwrap_or_default();
         wanted.push(WantedProbe {
             id: id.clone(),
             commit: summary.revision.head.clone(),
@@ -49,17 +50,6 @@ pub fn probe_of(Watched { pull, facts, .. }: &Watched) -> WantedProbe {
         commit: facts.head.clone().unwrap_or_else(|| "0".repeat(40)),
         open_threads: threads.filter_map(|thread| thread.id.clone()).collect(),
     }
-}
-
-/// Returns whether what was probed leaves nothing to fetch and nothing to write.
-pub fn is_quiet(stored: &Stored, probed: &Fetched, cx: &Context) -> bool {
-    if probed.summaries().any(|summary| need(summary, stored, cx).is_some())
-        || !runs(stored, probed, Reread::Daily, cx).is_empty()
-    {
-        return false;
-    }
-    let diff = diff(stored, probed, cx);
-    diff.changes.is_empty() && diff.updated.is_empty()
 }
 
 /// Checks whose counts changed are read whole anyway.

@@ -12,13 +12,13 @@ pub fn reviews(stored: &Stored, listing: &Listing, cx: &Context) -> Vec<Wanted> 
     let mut needed = Vec::new();
     for (id, hit) in hits.into_iter().flatten() {
         if let Some(need) = need(hit, stored.watched.get(id), cx) {
-            let load = SizeHint {
+            let size_hint = SizeHint {
                 comments: hit.comments.unwrap_or(0),
                 reviews: hit.reviews,
                 line_comments: hit.comments.unwrap_or(0),
                 longest: 0,
             };
-            needed.push((hit.asks_only_your_teams, id, need, load));
+            needed.push((hit.asks_only_your_teams, id, need, size_hint));
         }
     }
     for (id, watched) in &stored.watched {
@@ -29,7 +29,7 @@ pub fn reviews(stored: &Stored, listing: &Listing, cx: &Context) -> Vec<Wanted> 
     needed.sort_by_key(|(is_of_teams, _, need, _)| (*need == Need::Daily, *is_of_teams));
 
     let mut wanted = Vec::new();
-    for (_, id, need, load) in needed {
+    for (_, id, need, size_hint) in needed {
         let name =
             stored.watched.get(id).map_or(id.0.clone(), |watched| watched.pull.key.to_string());
         debug!("{name}: fetching the details of a review: {need}");
@@ -37,7 +37,7 @@ pub fn reviews(stored: &Stored, listing: &Listing, cx: &Context) -> Vec<Wanted> 
         wanted.push(Wanted {
             id: id.clone(),
             scope: Scope::for_rules(State::Open),
-            load,
+            size_hint,
             failures,
         });
     }

@@ -71,5 +71,5 @@ impl Backfill<'_, '_> {
 fn wanted(pull: &PullRequest) -> Wanted {
     // Only the rules for an open pull request read these timelines' texts.
     let scope = Scope { classes: pull.is_open(), ..Scope::default() };
-    Wanted { id: pull.id.clone(), scope, load: SizeHint::default(), failures: 0 }
+    Wanted { id: pull.id.clone(), scope, size_hint: SizeHint::default(), failures: 0 }
 }

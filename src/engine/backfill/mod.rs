@@ -7,14 +7,14 @@ mod details;
 mod outcomes;
 
 use super::check::back_up_if_due;
-use super::{Engine, Warnings, targets};
+use super::{Engine, targets};
 use crate::diff::{Account, Diff, Stored, Viewer, coverage, past};
-use crate::engine::Warning;
 use crate::error::{Error, Result};
 use crate::github::{Client, Cursors, HostFailure, Source};
 use crate::progress::{Progress, Stage};
 use crate::pull::{Details, Horizon, Summary, Timestamp};
 use crate::store::Store;
+use crate::warning::{Warning, Warnings};
 
 /// The backfill of one account.
 struct Backfill<'a, 'client> {

@@ -140,7 +140,7 @@ impl Backfill<'_, '_> {
         let scope = Scope { paging: Paging::Never, ..Scope::for_rules(State::Closed) };
         let wanted: Vec<_> = due
             .into_iter()
-            .map(|id| Wanted { id, scope, load: SizeHint::default(), failures: 0 })
+            .map(|id| Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 })
             .collect();
         let partial = self.client.details(&wanted, &Timelines::new());
         let host = &self.viewer.host;

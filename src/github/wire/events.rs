@@ -81,7 +81,7 @@ impl WireRemark {
         {
             details.texts.remarks.insert(self.id.clone(), text);
         }
-        let act = match self.state {
+        let kind = match self.state {
             None => EventKind::Commented(remark),
             Some(state) => EventKind::Reviewed(Review {
                 remark,
@@ -94,7 +94,7 @@ impl WireRemark {
                 replies_to_you: false,
             }),
         };
-        Some(Event::new(self.id, self.created_at?, actor_or_ghost(self.author), act))
+        Some(Event::new(self.id, self.created_at?, actor_or_ghost(self.author), kind))
     }
 }
 
@@ -203,7 +203,7 @@ struct DismissedReview {
 
 impl From<WireEvent> for Event {
     fn from(wire: WireEvent) -> Self {
-        let act = match wire.kind {
+        let kind = match wire.kind {
             WireEventKind::AddedToMergeQueueEvent => EventKind::Queued,
             WireEventKind::ClosedEvent { closer } => {
                 EventKind::Closed { by_commit: closer.and_then(|closer| closer.oid) }
@@ -233,6 +233,6 @@ impl From<WireEvent> for Event {
             WireEventKind::UnlabeledEvent { label } => EventKind::Unlabeled(label.name),
             WireEventKind::Other => EventKind::Other,
         };
-        Self::new(wire.id, wire.created_at, actor_or_ghost(wire.actor), act)
+        Self::new(wire.id, wire.created_at, actor_or_ghost(wire.actor), kind)
     }
 }

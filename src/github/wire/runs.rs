@@ -191,7 +191,7 @@ impl SuiteState {
     pub fn tally<'a>(states: impl Iterator<Item = &'a Self>) -> SuiteStates {
         let mut tally = SuiteStates::new();
         for state in states {
-            *tally.entry(format!("{:?}", state.meaning())).or_default() += 1;
+            *tally.entry(state.meaning()).or_default() += 1;
         }
         tally
     }

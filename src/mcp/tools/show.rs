@@ -26,8 +26,8 @@ pub(super) struct Show;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch that is
-    /// checked out where the server runs.
+    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch
+    /// that is checked out where the server runs.
     pr: String,
 }
 
@@ -91,17 +91,17 @@ fn left_out(story: &Story, extent: Extent) -> Vec<String> {
     let comments =
         threads.iter().map(|thread| thread.comments.len().saturating_sub(extent.comments));
     let counts = [
-        (story.timeline.len() - latest.len(), "entries of the timeline are older"),
-        (by_bots.saturating_sub(extent.items), "comments are by bots"),
-        (threads.len().saturating_sub(extent.items), "threads are open"),
-        (story.checks.len().saturating_sub(extent.items), "checks do not pass"),
-        (story.reviews.len().saturating_sub(extent.items), "reviews stand"),
-        (comments.sum(), "comments are in the middle of long threads"),
+        (story.timeline.len() - latest.len(), "older entries of the timeline"),
+        (by_bots.saturating_sub(extent.items), "comments by bots"),
+        (threads.len().saturating_sub(extent.items), "open threads"),
+        (story.checks.len().saturating_sub(extent.items), "checks that do not pass"),
+        (story.reviews.len().saturating_sub(extent.items), "standing reviews"),
+        (comments.sum(), "comments in the middle of long threads"),
     ];
     let mut notes: Vec<_> = counts
         .into_iter()
         .filter(|(count, _)| *count > 0)
-        .map(|(count, what)| format!("{count} more {what}."))
+        .map(|(count, what)| format!("Left out of the {what}: {count} more."))
         .collect();
     if json_length(story, extent) < json_length(story, Extent { chars: usize::MAX, ..extent }) {
         notes.push(

@@ -15,6 +15,7 @@ use crate::pull::Timestamp;
 use crate::query::Unseen;
 use crate::render::json::WaitJson;
 use crate::render::{Screen, news, wait};
+use crate::warning::Warning;
 
 /// Many hosts give up on a call after a minute.
 const DEFAULT_SECONDS: f64 = 50.0;
@@ -25,8 +26,8 @@ pub(super) struct Wait;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch that is
-    /// checked out where the server runs. Leave it out to wait for news on any.
+    /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch
+    /// that is checked out where the server runs. Leave it out to wait for news on any.
     pr: Option<String>,
     /// What to wait for: news (the default), checks, ready or merged. All but news need `pr`.
     r#for: Option<String>,
@@ -75,7 +76,10 @@ impl Tool for Wait {
         let mut warnings = Vec::new();
         let timed = Context { cancel: &context.cancel.within(Some(within)), ..*context };
         let mut waited = timed.online(&context.setup()?, |engine| {
-            engine.wait(&wait, |warning| warnings = vec![warning.clone()])
+            engine.wait(&wait, |warning| {
+                warnings.retain(|earlier: &Warning| earlier.code() != warning.code());
+                warnings.push(warning.clone());
+            })
         })?;
         let mut notes = warning_notes(&warnings);
         let now = Timestamp::now();

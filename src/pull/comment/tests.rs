@@ -10,7 +10,7 @@ fn class(text: &str) -> CommentClass {
 
 #[test]
 fn each_text_has_its_purpose() {
-    use Purpose::{Addressed, Agreement, Commands, Empty, Prose};
+    use Purpose::{Agreement, Commands, Empty, Prose};
     for (text, expected) in [
         (" \n", Empty),
         ("/lgtm\r\n\r\n /retest e2e", Commands),
@@ -31,17 +31,28 @@ fn each_text_has_its_purpose() {
         ("Rename `ack`", Prose),
         ("Write to lgtm@example.com", Prose),
         ("`a` > b is wrong\nLGTM, then? ", Prose),
-        ("@erin what do you think?", Addressed),
-        ("CC: @octo/core", Addressed),
-        ("> Who knows?\n\nping @erin", Addressed),
-        ("This leaks. cc @erin", Prose),
-        ("erin@example.com bounces", Prose),
-        ("`@Override` is missing", Prose),
-        ("    @Override\n\nis missing", Prose),
-        ("~~~java\n@Override\n~~~\nis missing", Prose),
         ("![a screenshot](https://example.com/a.png)", Prose),
     ] {
         assert_eq!(class(text).purpose, expected, "{text}");
+    }
+}
+
+#[test]
+fn a_comment_is_for_others_if_its_prose_begins_with_their_mention() {
+    for (text, expected) in [
+        ("@erin what do you think?", true),
+        ("@erin looks good", true),
+        ("CC: @octo/core", true),
+        ("/cc @erin", true),
+        ("> Who knows?\n\nping @erin", true),
+        ("@erin and @mona, what do you think?", false),
+        ("This leaks. cc @erin", false),
+        ("erin@example.com bounces", false),
+        ("`@Override` is missing", false),
+        ("    @Override\n\nis missing", false),
+        ("~~~java\n@Override\n~~~\nis missing", false),
+    ] {
+        assert_eq!(class(text).is_for_others(), expected, "{text}");
     }
 }
 

@@ -50,13 +50,13 @@ struct CheckJson<'a> {
     in_queue: bool,
     step: Option<String>,
     summary: Option<String>,
-    annotations: Vec<AnnotationJson<'a>>,
+    annotations: Vec<AnnotationJson>,
     log: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct AnnotationJson<'a> {
-    path: &'a str,
+struct AnnotationJson {
+    path: String,
     line: Option<u32>,
     text: String,
 }
@@ -170,7 +170,7 @@ impl ReviewJson {
 impl<'a> CheckJson<'a> {
     fn new(ShownCheck { line, is_in_queue, why }: &'a ShownCheck, extent: Extent) -> Self {
         let annotations = why.annotations.iter().map(|it| AnnotationJson {
-            path: &it.path,
+            path: extent.end_of_code(&it.path),
             line: it.line,
             text: extent.start_of(&it.text),
         });

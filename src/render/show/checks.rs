@@ -37,7 +37,8 @@ fn explanation(why: &Explanation, extent: Extent, screen: Screen) -> String {
     text.extend(why.step.as_ref().map(|step| label(&format!("Step: {}", extent.start_of(step)))));
     text.extend(why.summary.as_ref().map(|summary| quote(summary, extent, screen)));
     for Annotation { path, line, text: message } in &why.annotations {
-        text += &label(&line.map_or(path.clone(), |line| format!("{path}:{line}")));
+        let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+        text += &label(&format!("{}{line}", extent.end_of_code(path)));
         text += &barred(extent.start_of(message.trim_end()).lines(), screen);
     }
     if let Some(log) = &why.log {

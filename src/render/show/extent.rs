@@ -32,7 +32,7 @@ impl Extent {
         words::cut(text, self.chars)
     }
 
-    /// Code ends at the line that is meant, so its end is kept.
+    /// Code ends at the line that is meant and a path at its file, so the end is kept.
     pub fn end_of_code(self, code: &str) -> String {
         end_of(code, self.chars)
     }

@@ -92,7 +92,8 @@ fn since_your_review(story: &Story, screen: Screen) -> String {
     screen.prose(&sentence) + &lines.collect::<String>()
 }
 
-/// Says what was pushed since your last review, with the address or the commands that show just that.
+/// Says what was pushed since your last review, with the address or the commands that show just
+/// that.
 pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
     let SinceReview { reviewed_commit: reviewed, commits, is_rewritten } =
         story.since_your_review.as_ref()?;
@@ -101,7 +102,7 @@ pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
     Some(if *is_rewritten {
         let [reviewed, head, base] = [reviewed, head, base].map(|word| escape::shell_word(word));
         let commands = vec![
-            format!("git fetch origin {base} {reviewed} {head}"),
+            format!("git fetch origin refs/heads/{base} {reviewed} {head}"),
             format!("git range-diff origin/{base} {reviewed:.12} {head:.12}"),
         ];
         (format!("It was force-pushed {since}. In a clone, this shows what changed:"), commands)

@@ -97,9 +97,9 @@ fn region(entry: &Entry) -> Result<String> {
     ))
 }
 
-/// Most crons read `%` as the end of the command, even inside quotes, unless a backslash escapes it.
-/// BusyBox leaves that backslash in, so it must stand outside the quotes, where the shell drops it.
-/// A backslash of the text would escape what follows, so it is followed by a pair of quotes.
+/// Most crons read `%` as the end of the command, even inside quotes, unless a backslash escapes
+/// it. BusyBox leaves that backslash in, so it must stand outside the quotes, where the shell drops
+/// it. A backslash of the text would escape what follows, so it is followed by a pair of quotes.
 pub(super) fn word(text: &str) -> String {
     let quoted = |part: &str| part.split_inclusive('\\').map(shell_word).collect::<String>();
     Vec::from_iter(text.split('%').map(quoted)).join(r"\%")

@@ -58,7 +58,7 @@ fn environment(setup: &Setup) -> Result<Vec<(&'static str, String)>> {
     let mut environment = vec![("PATH", text(&search_path(setup)?)?)];
     for name in PATHS {
         let Some(value) = variable(name) else { continue };
-        // A scheduler starts in another folder than this. Only the certificates' folders are a list.
+        // A scheduler starts in another folder than this. Only `SSL_CERT_DIR` has several paths.
         let paths: Vec<_> = if name == "SSL_CERT_DIR" {
             env::split_paths(&value).flat_map(path::absolute).collect()
         } else {

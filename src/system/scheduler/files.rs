@@ -5,7 +5,8 @@ use std::{fs, io};
 
 use crate::error::{Error, Result};
 
-/// Writes the files and lets the scheduler take them. If that fails, they are put back as they were.
+/// Writes the files and lets the scheduler take them. If that fails, they are put back as they
+/// were.
 pub(super) fn replace(
     files: &[(PathBuf, String)],
     activate: impl FnOnce() -> Result<()>,
@@ -43,7 +44,7 @@ pub(super) fn remove(path: &Path) -> Result<()> {
     }
 }
 
-fn failed(path: &Path, error: &io::Error) -> Error {
+pub(super) fn failed(path: &Path, error: &io::Error) -> Error {
     Error::System {
         cause: format!("{} could not be used: {error}", path.display()),
         hint: "Make sure that the disk has room, that you may write to that folder, and that no \

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Machine, entry, files};
+use crate::config::ConfigError;
 use crate::error::Result;
 use crate::pull::Timestamp;
 use crate::query::{ScheduleRecord, Trouble};
@@ -19,11 +20,14 @@ pub fn read() -> Option<ScheduleRecord> {
     serde_json::from_slice(&fs::read(path()?).ok()?).ok()
 }
 
+/// The record is renamed into place, since a prompt may read it at any moment.
 pub fn write(record: &ScheduleRecord) -> Result<()> {
-    match (path(), serde_json::to_string(record)) {
-        (Some(path), Ok(json)) => files::write(&path, &json),
-        _ => Ok(()),
-    }
+    let path = path().ok_or(ConfigError::NoDataFolder)?;
+    let draft = path.with_extension("new");
+    let json =
+        serde_json::to_string(record).map_err(|error| files::failed(&path, &error.into()))?;
+    files::write(&draft, &json)?;
+    fs::rename(draft, &path).map_err(|error| files::failed(&path, &error))
 }
 
 pub fn remove() -> Result<()> {

@@ -28,7 +28,14 @@ impl Backend for Systemd {
         let installed = files::replace(&units, || {
             reload().and_then(|()| systemctl(machine, &["enable", "--now", TIMER]))
         });
-        installed.inspect_err(|_| drop(reload()))
+        if installed.is_err() {
+            // The first failure is the one to report.
+            if !unit(machine, TIMER).exists() {
+                let _ = remove_units(machine);
+            }
+            let _ = reload();
+        }
+        installed
     }
 
     fn remove(&self, machine: &Machine) -> Result<()> {
@@ -50,7 +57,8 @@ fn unit(machine: &Machine, name: &str) -> PathBuf {
 }
 
 fn remove_units(machine: &Machine) -> Result<()> {
-    [TIMER, SERVICE].into_iter().try_for_each(|name| files::remove(&unit(machine, name)))
+    let link = format!("timers.target.wants/{TIMER}");
+    [&link, TIMER, SERVICE].into_iter().try_for_each(|name| files::remove(&unit(machine, name)))
 }
 
 fn service(entry: &Entry) -> String {

@@ -180,25 +180,25 @@ impl Case<'_> {
 
     /// Returns the last time the pull request entered or left the queue, unless a push followed.
     fn last_move_in_queue(&self) -> Option<&Event> {
-        let is_push = |act: &EventKind| {
-            matches!(act, EventKind::Pushed { .. } | EventKind::ForcePushed { .. })
+        let moves_head = |kind: &EventKind| {
+            matches!(kind, EventKind::Pushed { .. } | EventKind::ForcePushed { .. })
         };
-        let last = self.talk.last(|act| {
-            is_push(act) || matches!(act, EventKind::Queued | EventKind::Dequeued { .. })
+        let last = self.talk.last(|kind| {
+            moves_head(kind) || matches!(kind, EventKind::Queued | EventKind::Dequeued { .. })
         })?;
-        (!is_push(&last.event.kind)).then_some(last.event)
+        (!moves_head(&last.event.kind)).then_some(last.event)
     }
 
     fn request_for_your_review(&self) -> Option<&Event> {
-        let asks_you = |act: &EventKind| match act {
+        let asks_you = |kind: &EventKind| match kind {
             EventKind::ReviewRequested(reviewer) => self.roles.is_viewer(&reviewer.as_actor()),
             _ => false,
         };
         Some(self.talk.last(asks_you)?.event)
     }
 
-    fn last_or_opening(&self, act: &EventKind) -> Timestamp {
-        self.talk.last(|other| other == act).map_or(self.pull.opened_at, |entry| entry.event.at)
+    fn last_or_opening(&self, kind: &EventKind) -> Timestamp {
+        self.talk.last(|other| other == kind).map_or(self.pull.opened_at, |entry| entry.event.at)
     }
 
     fn start_of(&self, waiting_for: Option<WaitingFor>) -> Timestamp {

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use prwatch::args::Filter;
-use prwatch::engine::Warning;
 use prwatch::store::Store;
+use prwatch::warning::Warning;
 
 use crate::fake::{DAY, Fault};
 use crate::rig::Rig;
