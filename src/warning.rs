@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::github::{Failure, HostFailure, Unread};
-use crate::pull::{Host, Key, NodeId};
+use crate::pull::{Host, NodeId};
 use crate::store::Recovery;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,8 +12,9 @@ pub enum Warning {
     /// The details of these pull requests failed, while other requests worked.
     Unread {
         cause: HostFailure,
-        keys: Vec<Key>,
-        unnamed: usize,
+        ids: Vec<NodeId>,
+        /// The keys of those whose keys are known.
+        keys: Vec<String>,
     },
     Recovered(Recovery),
     /// The backup could not be written, for this reason.
@@ -26,8 +27,8 @@ impl Warning {
         let host = |cause: &HostFailure| cause.host.clone().unwrap_or_else(Host::github);
         match self {
             Self::Failed(cause) => format!("{}/{}", host(cause), <&str>::from(&cause.failure)),
-            Self::Unread { cause, keys, .. } => {
-                let ids = keys.iter().map(|key| format!("/{}#{}", key.repository.id.0, key.number));
+            Self::Unread { cause, ids, .. } => {
+                let ids = ids.iter().map(|id| format!("/{}", id.0));
                 format!("{}/unread{}", host(cause), ids.collect::<String>())
             }
             Self::Recovered(recovery) => format!("recovered/{}", recovery.damaged_file.display()),
@@ -46,7 +47,7 @@ impl Warning {
     pub fn may_hide_an_arrival(&self) -> bool {
         match self {
             Self::Failed(cause) => !cause.failure.is_hiding() && !cause.failure.is_about_login(),
-            Self::Unread { unnamed, .. } => *unnamed > 0,
+            Self::Unread { ids, keys, .. } => ids.len() > keys.len(),
             Self::Recovered(_) | Self::NoBackup(_) => false,
         }
     }
@@ -93,7 +94,7 @@ impl Warnings {
         &mut self,
         host: &Host,
         unread: impl Iterator<Item = (&'a NodeId, &'a Unread)>,
-        key: impl Fn(&NodeId) -> Option<Key>,
+        key: impl Fn(&NodeId) -> Option<String>,
     ) {
         let failed: BTreeMap<_, _> =
             unread.filter_map(|(id, unread)| Some((id, unread.cause.as_ref()?))).collect();
@@ -101,7 +102,7 @@ impl Warnings {
         let mut keys: Vec<_> = failed.keys().filter_map(|id| key(id)).collect();
         keys.sort();
         let cause = HostFailure { host: Some(host.clone()), failure };
-        self.add(Warning::Unread { cause, unnamed: failed.len() - keys.len(), keys });
+        self.add(Warning::Unread { cause, ids: failed.into_keys().cloned().collect(), keys });
     }
 
     pub fn add(&mut self, warning: Warning) {

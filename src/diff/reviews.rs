@@ -51,9 +51,8 @@ fn advance(
         None => watching::resume(&seen?.summary.pull, &[], cx.now),
     };
     watched.is_unresolved |= matches!(fetched.lookups.get(id), Some(Lookup::Absent(_)));
-    if let Some(hit) = fetched.listing.reviews.as_ref().and_then(|hits| hits.get(id)) {
-        ingest::note_hit(&mut watched.facts, hit);
-    }
+    let hit = fetched.listing.reviews.as_ref().and_then(|hits| hits.get(id));
+    ingest::note_teams(&mut watched.facts, hit, details);
     let known = stored.timeline_of(id);
     let mut timeline = Cow::Borrowed(known);
     let mut update = None;
@@ -64,12 +63,11 @@ fn advance(
         watched = Watched { pull: seen.summary.pull.clone(), is_unresolved: false, ..watched };
         ingest::note_head(&mut watched, seen.summary, None, cx);
         if let Some(details) = details {
-            timeline = Cow::Owned(ingest::merge(
-                known,
-                &watched.pull,
-                details,
-                watched.facts.unread_push.as_ref(),
-            ));
+            let push = watched.facts.unread_push.as_ref();
+            let mut merged = ingest::merge(known, &watched.pull, details, push);
+            let roles = cx.roles(&merged);
+            ingest::date_by_your_reviews(&mut merged, known, details, &roles);
+            timeline = Cow::Owned(merged);
             update = ingest::archive_update(known, &timeline, details, cx);
         }
         ingest::update_facts(&mut watched.facts, seen, false, cx);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Logged, Memory};
 use crate::pull::{
-    Facts, Fetched, LastFetch, NodeId, PullRequest, State, Timeline, Timelines, Timestamp,
+    Facts, Fetched, LastFetch, Listing, NodeId, PullRequest, State, Timeline, Timelines, Timestamp,
 };
 use crate::turn::Verdict;
 use crate::turn::stack;
@@ -68,6 +68,15 @@ impl Stored {
         let open = fetched.summaries().filter(|summary| summary.pull.is_open());
         let bases = known.chain(open.map(|summary| &*summary.merge_status.base));
         bases.filter(|base| !stack::is_lasting(base)).collect()
+    }
+
+    /// Returns what to call a pull request in a message, if anything but its id is known.
+    pub fn name_of(&self, id: &NodeId, listing: &Listing) -> Option<String> {
+        let listed = listing.summaries.get(id).map(|summary| &summary.pull);
+        match listed.or(self.watched.get(id).map(|watched| &watched.pull)) {
+            Some(pull) => Some(pull.key.to_string()),
+            None => Some(listing.reviews.as_ref()?.get(id)?.name.clone()),
+        }
     }
 
     pub fn open_ids(&self) -> impl Iterator<Item = &NodeId> {

@@ -74,13 +74,15 @@ impl Engine<'_> {
 
         let ignore = &self.setup.config.ignore;
         let reader = store.reader(session.reader())?;
+        let mut unseen = read::unseen(&store, reader.place, None, ignore, limit)?;
+        unseen.settled = read::settled_reviews(&store, &unseen.deltas)?;
         let is_new = |warning: &&Warning| !reader.warning_codes.contains(&warning.code());
         Ok(Checked {
             new_warnings: warnings.iter().filter(is_new).cloned().collect(),
             news: News {
                 checked_at,
                 warnings,
-                unseen: read::unseen(&store, reader.place, None, ignore, limit)?,
+                unseen,
                 overview: read::overview(&store, &accounts, ignore, checked_at)?,
                 is_first,
             },

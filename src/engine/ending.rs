@@ -3,7 +3,6 @@
 use chrono::TimeDelta;
 
 use crate::args::Goal;
-use crate::diff::Kind;
 use crate::pull::{Key, State, Timestamp};
 use crate::query::Unseen;
 use crate::store::{Archived, Open};
@@ -99,9 +98,8 @@ impl WaitState {
         let lacks_checks = has_commit && open.is_some_and(|open| open.verdict.ci.is_none());
         self.without_checks_since = lacks_checks.then(|| self.without_checks_since.unwrap_or(now));
 
-        let has_gone_in = matches!(archived.outcome(), Some(Kind::Merged | Kind::Landed));
         match archived.pull.state {
-            _ if has_gone_in && !has_commit => return Some(Ending::WentInWithout),
+            _ if archived.has_gone_in() && !has_commit => return Some(Ending::WentInWithout),
             State::Merged => return Some(Ending::Merged),
             State::Closed if archived.has_landed => return Some(Ending::Landed),
             State::Closed => {

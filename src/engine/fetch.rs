@@ -134,9 +134,9 @@ impl<'a> Fetch<'a> {
     pub fn warn(&self, warnings: &mut Warnings) {
         let host = &self.account.host;
         warnings.note(Some(host), self.failures.clone());
-        let key = |id: &NodeId| {
-            let known = || self.stored.watched.get(id).map(|watched| &watched.pull);
-            Some(self.fetched.summary(id).map(|summary| &summary.pull).or_else(known)?.key.clone())
+        let key = |id: &NodeId| match self.fetched.summary(id) {
+            Some(summary) => Some(summary.pull.key.to_string()),
+            None => self.stored.name_of(id, &self.fetched.listing),
         };
         warnings.note_unread(
             host,

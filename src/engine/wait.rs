@@ -166,7 +166,9 @@ impl Waiting<'_> {
                 let has_ended = open
                     .as_ref()
                     .is_none_or(|open| open.is_unresolved || open.verdict.turn == Turn::Nobody);
+                let has_gone_in = archived.has_gone_in() && succeeded_at.is_some();
                 match self.wait.goal {
+                    Goal::News if self.lacks_commit && has_gone_in => Some(Ending::WentInWithout),
                     Goal::News => (!waited.unseen.deltas.is_empty()
                         && (!self.lacks_commit || has_ended))
                         .then_some(Ending::News),

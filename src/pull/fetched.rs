@@ -126,6 +126,8 @@ pub struct Hit {
 /// Enough of another's pull request to tell whether it has changed.
 #[derive(Clone, Debug)]
 pub struct ReviewHit {
+    /// The key without its host, for messages.
+    pub name: String,
     pub state: State,
     pub updated_at: Timestamp,
     pub comments: Option<u32>,

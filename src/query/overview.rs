@@ -22,8 +22,8 @@ pub struct Unseen {
     pub end: DeltaId,
     /// How each pull request ended that has a comment among the deltas and is finished.
     pub outcomes: BTreeMap<Key, Kind>,
-    /// The reviews that are your move, if any of the deltas is about a review.
-    pub owed: BTreeSet<Key>,
+    /// The deltas about reviews that are no longer your move. The text of `check` leaves them out.
+    pub settled: BTreeSet<DeltaId>,
     /// How the comment or review of a delta begins, as far as that was asked for and could be read.
     pub quotes: BTreeMap<DeltaId, String>,
 }

@@ -231,17 +231,7 @@ pub fn unseen(
 
     let commented = unseen.deltas.iter().filter(|delta| delta.kind == Kind::Commented);
     let keys: BTreeSet<_> = commented.map(|delta| &delta.key).collect();
-    let has_reviews = unseen.deltas.iter().any(|delta| delta.kind.is_about_a_review());
     for account in store.accounts()? {
-        if has_reviews {
-            let reviews =
-                Overview::of(store.open_pull_requests(&account, None)?).reviews.into_iter();
-            unseen.owed.extend(
-                reviews
-                    .filter(|review| review.verdict.turn == Turn::You)
-                    .map(|review| review.pull.key),
-            );
-        }
         for key in keys.iter().filter(|key| key.repository.host == account.host) {
             let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
             let outcome = found
@@ -252,4 +242,22 @@ pub fn unseen(
         }
     }
     Ok(unseen)
+}
+
+/// Returns the deltas about reviews that are no longer your move.
+pub fn settled_reviews(store: &Store, deltas: &[Delta]) -> Result<BTreeSet<DeltaId>> {
+    let mut settled: Vec<_> =
+        deltas.iter().filter(|delta| delta.kind.is_about_a_review()).collect();
+    if settled.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let mut owed = BTreeSet::new();
+    for account in store.accounts()? {
+        let reviews = Overview::of(store.open_pull_requests(&account, None)?).reviews.into_iter();
+        owed.extend(
+            reviews.filter(|review| review.verdict.turn == Turn::You).map(|review| review.pull.key),
+        );
+    }
+    settled.retain(|delta| !owed.contains(&delta.key));
+    Ok(settled.iter().map(|delta| delta.id).collect())
 }

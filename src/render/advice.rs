@@ -138,9 +138,9 @@ pub fn warnings(warnings: &[Warning], screen: Screen) -> String {
 pub fn warning(warning: &Warning, screen: Screen) -> String {
     match warning {
         Warning::Failed(failure) => format!("{}. {}", cause(failure), github_hint(failure, screen)),
-        Warning::Unread { cause: failure, keys, unnamed } => {
+        Warning::Unread { cause: failure, ids, keys } => {
             let mut names: Vec<_> = keys.iter().take(MAX_NAMED).map(ToString::to_string).collect();
-            let others = keys.len() - names.len() + unnamed;
+            let others = ids.len() - names.len();
             let noun = if names.is_empty() { "pull request" } else { "other" };
             names.extend((others > 0).then(|| words::count(others, noun)));
             let hint = match failure.failure {

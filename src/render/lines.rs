@@ -19,7 +19,7 @@ pub(super) fn by_kind(
     wanted: impl Fn(&Delta) -> bool,
 ) -> BTreeMap<Kind, Vec<Line<'_>>> {
     let mut deltas: Vec<_> = not_overtaken(&unseen.deltas).filter(|delta| wanted(delta)).collect();
-    deltas.retain(|delta| !delta.kind.is_about_a_review() || unseen.owed.contains(&delta.key));
+    deltas.retain(|delta| !unseen.settled.contains(&delta.id));
     deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));
     let mut sections = BTreeMap::<Kind, Vec<Line>>::new();
     let mut line_of_comments = BTreeMap::<&Key, usize>::new();

@@ -34,6 +34,10 @@ pub struct Archived {
 }
 
 impl Archived {
+    pub fn has_gone_in(&self) -> bool {
+        matches!(self.outcome(), Some(Kind::Merged | Kind::Landed))
+    }
+
     /// Returns how the pull request ended, if it has.
     pub fn outcome(&self) -> Option<Kind> {
         match self.pull.state {

@@ -1,6 +1,6 @@
 //! Whose move it is on another's pull request that you review.
 
-use super::your_reviews::{after, commits_after, last_full_review, your_reviews};
+use super::your_reviews::{after, last_full_review, your_reviews};
 use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, VerdictDetails};
 use crate::pull::{Actor, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Role, Timestamp};
 
@@ -11,8 +11,8 @@ pub struct ReviewCase<'a> {
     /// Your latest comment, reply or submitted review.
     pub last_word: Option<&'a Event>,
     pub request: Option<&'a Event>,
-    /// Each answer to your last word with its time, oldest first.
-    pub answers: Vec<(Timestamp, &'a Event)>,
+    /// The answers to your last word, oldest first.
+    pub answers: Vec<&'a Event>,
     pub dismissal: Option<&'a Event>,
 }
 
@@ -54,14 +54,14 @@ impl<'a> ReviewCase<'a> {
         let arisen = reasons.iter().map(|(_, at)| *at);
         let since = arisen.clone().min().or(last_word_at).unwrap_or(pull.opened_at);
         let stirred_at =
-            arisen.chain(last_word_at).chain(self.answers.last().map(|(at, _)| *at)).max();
+            arisen.chain(last_word_at).chain(self.answers.last().map(|answer| answer.at)).max();
         let is_dormant = now - stirred_at.unwrap_or(since) >= DORMANT_AFTER;
         let reasons: Vec<_> = reasons.into_iter().map(|(reason, _)| reason).collect();
         let stays_when_dormant = turn == Turn::Anyone
             || reasons.contains(&Reason::Requested)
             || reasons.contains(&Reason::Unsent);
         let concerns_you = self.has_reviewed() || self.is_asked_by_name() || self.is_team_asked();
-        let answerer = self.answers.last().map(|(_, answer)| &answer.by);
+        let answerer = self.answers.last().map(|answer| &answer.by);
         let review = ReviewDetails {
             author: self.author.name(),
             is_listed: turn != Turn::Nobody && concerns_you && (!is_dormant || stays_when_dormant),
@@ -90,7 +90,7 @@ impl<'a> ReviewCase<'a> {
         let requirements = self.situation.facts.requirements.as_ref();
         let reasons = [
             (Reason::Requested, self.request.map(|request| request.at)),
-            (Reason::Answered, self.answers.first().map(|(at, _)| *at)),
+            (Reason::Answered, self.answers.first().map(|answer| answer.at)),
             (Reason::Dismissed, self.dismissal.map(|dismissal| dismissal.at)),
             (Reason::Unsent, requirements.and_then(|requirements| requirements.unsent_since)),
         ];
@@ -136,8 +136,17 @@ impl<'a> ReviewCase<'a> {
             |event| matches!(&event.kind, EventKind::ReviewRequested(asked) if self.is_you(asked)),
         );
         let request = if is_by_bot {
-            requests
-                .rfind(|request| roles.is_person(&request.by) && Some(request.at) >= reviewed_at)?
+            let latest = requests.clone().next_back()?;
+            let request = requests
+                .rfind(|request| roles.is_person(&request.by) && Some(request.at) >= reviewed_at)?;
+            // A bot that asks after a withdrawal does not renew the person's request.
+            let mut between = after(timeline, request).take_while(|event| event.id != latest.id);
+            if request.id != latest.id
+                && between.any(|event| event.kind == EventKind::ReviewRequestRemoved)
+            {
+                return None;
+            }
+            request
         } else {
             // Where no event tells of the request, it is as old as the pull request.
             requests.next_back().or(timeline.last(|kind| *kind == EventKind::Opened))?
@@ -162,26 +171,14 @@ impl<'a> ReviewCase<'a> {
         if is_reviewed_since { None } else { Some(dismissal) }
     }
 
-    fn answers_to_last_word(&self) -> Vec<(Timestamp, &'a Event)> {
+    fn answers_to_last_word(&self) -> Vec<&'a Event> {
         let Some(word) = self.last_word else { return Vec::new() };
-        let approval_stands = self.your_opinion().is_some_and(|opinion| {
-            opinion.is_approval() && opinion.review().is_some_and(|review| !review.is_dismissed)
-        });
-        let mut events = Vec::from_iter(after(self.situation.timeline, word));
-        // A commit can be dated before your review, and pushed after it.
-        if let Some(reviewed) = word
-            .review()
-            .filter(|review| !review.is_reply)
-            .and_then(|review| review.commit.as_ref())
-        {
-            let head = self.situation.facts.head.as_deref().unwrap_or_default();
-            events.extend(commits_after(self.situation.timeline, reviewed, head));
-        }
-        events.retain(|event| self.is_answer(event, approval_stands));
-        let mut answers: Vec<_> =
-            events.into_iter().map(|event| (event.at.max(word.at), event)).collect();
-        answers.sort_by_key(|(at, _)| *at);
-        answers
+        let approval =
+            self.your_opinion().filter(|opinion| opinion.is_approval()).and_then(Event::review);
+        let approval_stands = approval.is_some_and(|approval| !approval.is_dismissed);
+        after(self.situation.timeline, word)
+            .filter(|event| self.is_answer(event, approval_stands))
+            .collect()
     }
 
     fn is_answer(&self, event: &Event, approval_stands: bool) -> bool {

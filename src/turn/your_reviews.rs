@@ -44,11 +44,7 @@ pub(super) fn after<'a>(
 }
 
 /// The head is among them whatever its date, unless it is the reviewed commit itself.
-pub(super) fn commits_after<'a>(
-    timeline: &'a Timeline,
-    reviewed: &str,
-    head: &str,
-) -> Vec<&'a Event> {
+fn commits_after<'a>(timeline: &'a Timeline, reviewed: &str, head: &str) -> Vec<&'a Event> {
     let mut commits = Vec::new();
     let mut is_past = false;
     for push in timeline.shown().filter(|event| event.is_push() && reviewed != head) {

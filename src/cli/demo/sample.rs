@@ -239,6 +239,7 @@ impl Source for Sample {
             } else {
                 let Revision { state, updated_at, head, reviews, .. } = summary.revision;
                 let hit = ReviewHit {
+                    name: summary.pull.key.to_string(),
                     state,
                     updated_at,
                     comments: None,

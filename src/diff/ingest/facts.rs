@@ -3,8 +3,8 @@
 use super::Observation;
 use crate::diff::{Context, Watched};
 use crate::pull::{
-    CheckSight, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, NodeId,
-    ReviewHit, Runs, State, Summary, Timestamp, UnreadPush, YourRole,
+    CheckSight, Details, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability,
+    NodeId, ReviewHit, Runs, State, Summary, Timestamp, UnreadPush, YourRole,
 };
 use crate::turn::{ChecksState, Ci, runs};
 
@@ -130,6 +130,15 @@ pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
     facts.last_failed.extend(failed_jobs.map(|line| (line.name.clone(), head.into())));
 }
 
-pub fn note_hit(facts: &mut Facts, hit: &ReviewHit) {
-    facts.asks_your_team |= hit.asks_only_your_teams;
+/// Notes whether a team of yours is asked. Without a hit, any team that is no longer asked may
+/// have been yours.
+pub fn note_teams(facts: &mut Facts, hit: Option<&ReviewHit>, details: Option<&Details>) {
+    if hit.is_some_and(|hit| hit.asks_only_your_teams) {
+        facts.asks_your_team = true;
+    } else if let Some(before) = &facts.requirements
+        && let Some(now) = details.and_then(|details| details.requirements.as_ref())
+    {
+        let mut teams = before.reviewers.iter().filter(|reviewer| reviewer.is_team());
+        facts.asks_your_team &= teams.all(|team| now.reviewers.contains(team));
+    }
 }

@@ -1,6 +1,7 @@
 //! Taking in what GitHub said. Nothing here decides what is news.
 
 mod facts;
+mod pushes;
 mod timeline;
 
 use std::collections::BTreeSet;
@@ -11,7 +12,8 @@ use crate::pull::{
 };
 use crate::turn::ChecksState;
 
-pub(super) use facts::{note_head, note_hit, note_results, update_facts};
+pub(super) use facts::{note_head, note_results, note_teams, update_facts};
+pub(super) use pushes::date_by_your_reviews;
 pub use timeline::reassign;
 pub(super) use timeline::{archive_update, merge};
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
+use super::pushes::date_pushes;
 use crate::diff::{ArchiveUpdate, Context};
 use crate::pull::{
     Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark, Reviewer, Role, Roles,
@@ -142,40 +143,6 @@ fn keep_class(fresh: &mut Remark, known: &Remark) {
     if let (Some(fresh), Some(known)) = (&mut fresh.class, known.class) {
         // The mention may be of a login that you have since changed.
         fresh.mentions_you |= known.mentions_you;
-    }
-}
-
-/// GitHub gives no time for a plain push, and a commit's date can be far earlier, or wrong.
-fn date_pushes(
-    added: &mut [Event],
-    known: &Timeline,
-    pull: &PullRequest,
-    details: &Details,
-    push: Option<&UnreadPush>,
-) {
-    let commits = details.window(List::Commits).events.iter().map(|commit| &commit.id.0);
-    let previous_head = push.and_then(|push| push.previous_head.as_ref());
-    let newly_pushed: BTreeSet<_> =
-        commits.rev().take_while(|commit| Some(*commit) != previous_head).collect();
-    // The push came after everything that the last fetch saw, even within the same second.
-    let after_known = known.events.last().map(|event| event.at.next());
-    let not_before =
-        push.map(|push| Some(push.not_before).max(after_known).unwrap_or(push.not_before));
-    let forced: BTreeMap<_, _> = (details.window(List::Events).events.iter())
-        .filter_map(|event| match &event.kind {
-            EventKind::ForcePushed { commit } => Some((commit.as_ref()?, event)),
-            _ => None,
-        })
-        .collect();
-
-    for event in added.iter_mut().filter(|event| event.is_push()) {
-        if let Some(force) = forced.get(&event.id.0) {
-            event.at = force.at;
-            event.by = force.by.clone();
-        } else {
-            let floor = not_before.filter(|_| newly_pushed.contains(&event.id.0));
-            event.at = event.at.max(floor.unwrap_or(event.at)).min(pull.updated_at);
-        }
     }
 }
 

@@ -57,11 +57,8 @@ pub fn details(stored: &Stored, listing: &Listing, cx: &Context) -> Plan {
     }
     entries.sort_by_key(|entry| (entry.urgency(cx), entry.id));
     for Entry { id, need, .. } in &entries {
-        let listed = listing.summaries.get(id).map(|summary| &summary.pull);
-        match listed.or(stored.watched.get(id).map(|watched| &watched.pull)) {
-            Some(pull) => debug!("{}: fetching the details: {need}", pull.key),
-            None => debug!("{}: fetching the details: {need}", id.0),
-        }
+        let name = stored.name_of(id, listing).unwrap_or_else(|| id.0.clone());
+        debug!("{name}: fetching the details: {need}");
     }
     Plan {
         wanted: entries.iter().map(|entry| entry.wanted(cx)).collect(),

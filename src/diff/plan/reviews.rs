@@ -30,8 +30,7 @@ pub fn reviews(stored: &Stored, listing: &Listing, cx: &Context) -> Vec<Wanted> 
 
     let mut wanted = Vec::new();
     for (_, id, need, size_hint) in needed {
-        let name =
-            stored.watched.get(id).map_or(id.0.clone(), |watched| watched.pull.key.to_string());
+        let name = stored.name_of(id, listing).unwrap_or_else(|| id.0.clone());
         debug!("{name}: fetching the details of a review: {need}");
         let failures = cx.account.leftovers.reviews.get(id).map_or(0, |leftover| leftover.failures);
         wanted.push(Wanted {

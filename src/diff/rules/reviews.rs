@@ -15,11 +15,10 @@ pub fn candidates(case: &ReviewCase) -> Vec<Candidate> {
         && candidates.is_empty()
     {
         // All answers to one word are the same news, so the first that is not old is logged.
-        for (at, answer) in &case.answers {
-            let mut finding = Candidate::of_event(Kind::ReviewAnswered, answer, None).finding;
-            finding.cause = Some(word.id.0.clone());
-            finding.occurred_at = *at;
-            candidates.push(Candidate::of(finding));
+        for answer in &case.answers {
+            let mut candidate = Candidate::of_event(Kind::ReviewAnswered, answer, None);
+            candidate.finding.cause = Some(word.id.0.clone());
+            candidates.push(candidate);
         }
     }
     candidates

@@ -39,7 +39,8 @@ impl Backfill<'_, '_> {
             self.total.detailed += self.archive(&partial.found)?;
             self.engine.cancel.check()?;
         }
-        let key = |id: &_| lacking.iter().find(|pull| pull.id == *id).map(|pull| pull.key.clone());
+        let key =
+            |id: &_| lacking.iter().find(|pull| pull.id == *id).map(|pull| pull.key.to_string());
         self.warnings.note_unread(&self.viewer.host, unread.iter(), key);
         Ok(())
     }

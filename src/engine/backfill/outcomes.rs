@@ -145,7 +145,8 @@ impl Backfill<'_, '_> {
         let partial = self.client.details(&wanted, &Timelines::new());
         let host = &self.viewer.host;
         self.warnings.note(Some(host), partial.failures);
-        self.warnings.note_unread(host, partial.unread.iter(), |id| sweep.keys.get(id).cloned());
+        self.warnings
+            .note_unread(host, partial.unread.iter(), |id| sweep.keys.get(id).map(Key::to_string));
         sweep.failed.extend(partial.unread.into_keys());
         sweep.checkpoint.pending.retain(|id| !partial.found.contains_key(id));
 

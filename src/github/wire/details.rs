@@ -6,7 +6,8 @@ use super::events::{self, WireCommit, WireEvent, WireRemark};
 use super::requirements::WireRequirements;
 use super::threads::{self, WireThread};
 use super::{
-    BackInfo, BackPage, CommitNode, Label, Nodes, WireActor, WireSummary, actor_or_ghost, items,
+    BackInfo, BackPage, CommitNode, Label, Name, Nodes, WireActor, WireSummary, actor_or_ghost,
+    items,
 };
 use crate::diff::Viewer;
 use crate::github::Failure;
@@ -34,12 +35,6 @@ pub struct WireDetails {
     additions: u32,
     deletions: u32,
     labels: Option<Nodes<Label>>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Name {
-    name_with_owner: String,
 }
 
 /// A list is absent from a further page once it has been read far enough.

@@ -86,6 +86,12 @@ struct Label {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Name {
+    name_with_owner: String,
+}
+
+#[derive(Debug, Deserialize)]
 struct WireActor {
     #[serde(rename = "__typename")]
     type_name: Option<String>,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::requirements::WireMergeState;
 use super::requirements::WireMergeable;
 use super::runs::SuiteState;
-use super::{CommitNode, Count, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
+use super::{CommitNode, Count, Name, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
     CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
     ReviewDecision, ReviewHit, Revision, State, SuiteStates, Summary, Timestamp,
@@ -251,11 +251,14 @@ pub struct WireReviewHit {
     head_ref_oid: String,
     total_comments_count: Option<u32>,
     reviews: Option<Count>,
+    number: u32,
+    repository: Name,
 }
 
 impl WireReviewHit {
     pub fn into_hit(self, asks_only_your_teams: bool) -> (NodeId, ReviewHit) {
         let hit = ReviewHit {
+            name: format!("{}#{}", self.repository.name_with_owner, self.number),
             state: self.state,
             updated_at: self.updated_at,
             comments: self.total_comments_count,

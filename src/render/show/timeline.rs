@@ -45,17 +45,13 @@ fn who_did_what(run: &[Event]) -> String {
     format!("{} commented {} times", words::names(&names), run.len())
 }
 
-/// A review without a text of its own says what it said in the threads that are now resolved.
 fn texts_not_shown_above<'a>(story: &'a Story, event: &Event, extent: Extent) -> Vec<&'a str> {
-    let is_standing = story.reviews.iter().take(extent.items).any(|review| review.id == event.id);
-    match story.own_text(event) {
-        _ if story.is_bots_comment(event) => Vec::new(),
-        Some(_) if is_standing => Vec::new(),
-        Some(text) => vec![text],
-        None => {
-            story.resolved_texts(event).iter().take(extent.comments).map(String::as_str).collect()
-        }
+    if story.is_bots_comment(event) {
+        return Vec::new();
     }
+    let is_standing = story.reviews.iter().take(extent.items).any(|review| review.id == event.id);
+    let resolved = story.resolved_texts(event).iter().take(extent.comments).map(String::as_str);
+    story.own_text(event).filter(|_| !is_standing).into_iter().chain(resolved).collect()
 }
 
 fn deed(event: &Event) -> String {

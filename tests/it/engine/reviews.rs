@@ -96,6 +96,7 @@ fn teams_bots_and_drafts_make_no_noise() {
         with(|case| case.author = Some("dependabot[bot]")).ask("mona") => "anyone",
         ask_by("erin", "mona") => "you requested" + "review_requested",
         unask("mona") => "none",
+        ask("mona") => "anyone",
     }
 }
 
@@ -118,6 +119,34 @@ fn a_commit_that_is_dated_before_your_review_is_an_answer_if_you_did_not_review_
         with(|case| case.commit_lag = HOUR).push().you_review("COMMENTED") => "them",
         you_review("COMMENTED").push() => "you answered" + "review_answered",
     }
+}
+
+#[test]
+fn a_push_that_came_before_your_review_is_no_answer() {
+    review! { Case::review_of_daves();
+        ask("mona") => "you requested" + "review_requested",
+        with(|case| case.commit_lag = -2 * HOUR).push().you_review("COMMENTED").comment("ci[bot]") => "them",
+    }
+    review! { Case::review_of_daves();
+        ask("mona").push() => "you requested" + "review_requested",
+        with(|case| case.reviews_are_of = Some(0)).you_review("COMMENTED") => "them",
+    }
+}
+
+#[test]
+fn an_unsent_review_leaves_with_your_teams_request() {
+    review! { Case::review_of_daves();
+        ask("octo/core").ask("octo/other").begin_review("mona") => "you unsent",
+        unask("octo/core") => "none",
+    }
+}
+
+#[test]
+fn a_review_that_cannot_be_read_is_named() {
+    let mut case = Case::review_of_daves();
+    case.ask("mona");
+    case.lookups_fail(true);
+    assert!(case.rig.news()[0].starts_with("octo/app#1 could not be read"));
 }
 
 #[test]

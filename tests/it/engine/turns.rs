@@ -49,6 +49,8 @@ fn each_reason() {
         ask("carol").run("lint", "FAILURE").mergeable("CONFLICTING") => "you conflict ci_failed",
         approve().enqueue("carol").dequeue("failed_checks") => "you dequeued",
         review("carol", "CHANGES_REQUESTED") => "you changes_requested",
+        with(|case| case.commit_lag = -2 * HOUR).push().review("carol", "CHANGES_REQUESTED")
+            .comment("ci[bot]") => "you changes_requested",
         comment("carol").comment("ci[bot]") => "you unanswered",
         ask("carol").open_thread("rabbit[bot]", "A nit") => "you threads",
         protect(|it| it.resolved_threads = true).open_thread("dave", "Why?").approve()

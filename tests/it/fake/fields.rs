@@ -221,7 +221,8 @@ fn review(world: &World, index: usize, place: usize) -> Value {
     let head = world[index].commits.iter().rposition(|pushed_at| *pushed_at <= deed.at).unwrap();
     let mut review = remark(world, index, "reviews", place, deed);
     review["state"] = deed.what.into();
-    review["commit"] = json!({ "oid": world[index].hash(head) });
+    review["commit"] =
+        json!({ "oid": world[index].hash(world[index].reviews_are_of.unwrap_or(head)) });
     review["submittedAt"] = time(deed.at).into();
     review["authorCanPushToRepository"] = has_write_access(&deed.by).into();
     review["comments"] = json!({ "totalCount": lines.len(), "nodes": lines });

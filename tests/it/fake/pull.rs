@@ -49,6 +49,8 @@ pub struct Pull {
     pub commits: Vec<i64>,
     /// Each commit is dated so many seconds before its push.
     pub commit_lag: i64,
+    /// Every review was begun on this commit, and not on the head of its time.
+    pub reviews_are_of: Option<usize>,
     /// So many of the first commits are gone after a forced push.
     pub replaced_commits: usize,
     /// The runs on the head commit.

@@ -96,9 +96,10 @@ fn a_snoozed_pull_request_wakes_at_its_next_news_other_than_stale() {
 }
 
 #[test]
-fn a_reviews_own_text_stands_for_it_and_a_resolved_thread_is_left_out() {
+fn a_resolved_thread_is_only_in_the_timeline() {
     let sandbox = reviewed();
     sandbox.github()[0].resolve_threads().reviews[0].text = "Two remarks.".into();
     let shown = sandbox.ok("show app#1");
-    assert!(shown.contains("Two remarks.") && !shown.contains("Please add a limit."), "{shown}");
+    assert!(!shown.contains("Open threads"), "{shown}");
+    assert!(shown.contains("Two remarks.") && shown.contains("Please add a limit."), "{shown}");
 }

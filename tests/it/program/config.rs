@@ -16,6 +16,8 @@ fn flags_win_over_the_file() {
     assert_eq!(sandbox.news(""), ["stale octo/app#1"]);
 }
 
+/// Windows takes no home folder from a variable.
+#[cfg(unix)]
 #[test]
 fn the_database_is_the_flag_else_the_variable_else_the_configs() {
     let sandbox = Sandbox::new();
@@ -33,7 +35,7 @@ fn the_database_is_the_flag_else_the_variable_else_the_configs() {
 fn a_bad_or_missing_file_is_exit_2_and_reaches_nobody() {
     let sandbox = Sandbox::new();
     sandbox.configure("stale_dayz = 3");
-    assert_snapshot!(format!("{}{}", sandbox.run("check"), sandbox.run("check --config none.toml")), @"
+    assert_snapshot!(format!("{}{}", sandbox.run("check"), sandbox.run("check --config none.toml")).replace("File not found.", "No such file or directory").replace("The system cannot find the file specified.", "No such file or directory"), @"
     exit 2
     --- stderr
     Error: the config ~/config.toml: `stale_dayz` is not a key

@@ -24,7 +24,7 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
     assert_eq!(sandbox.json("report --since 2020-03")["merged"], 2);
     assert_eq!(sandbox.json("status")["unseen"], 18);
     assert!(fs::read(sandbox.database()).unwrap() == before);
-    lock.unlock().unwrap();
+    drop(lock);
 
     sandbox.ok("backfill");
     assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["4"]);

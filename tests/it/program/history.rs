@@ -43,6 +43,8 @@ fn filters_combine() {
     }
 }
 
+/// Windows takes no time zone from a variable.
+#[cfg(unix)]
 #[test]
 fn a_day_is_local_also_when_the_clocks_change() {
     let sandbox = Sandbox::new();
@@ -56,6 +58,8 @@ fn a_day_is_local_also_when_the_clocks_change() {
     }
 }
 
+/// Windows takes no time zone from a variable.
+#[cfg(unix)]
 #[test]
 fn a_day_starts_once_where_midnight_is_skipped_or_repeated() {
     let sandbox = Sandbox::new();

@@ -48,6 +48,7 @@ fn a_quiet_check_says_nothing_of_a_review_that_is_no_longer_your_move() {
     sandbox.github()[3].unask("mona");
     assert_eq!(sandbox.json("check --peek")["deltas"].as_array().unwrap().len(), 3);
     assert_eq!(sandbox.ok("check --quiet"), "");
+    assert!(sandbox.ok("wait --after 0").contains("Asked to review (3)"));
 }
 
 #[test]

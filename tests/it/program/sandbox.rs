@@ -1,7 +1,7 @@
 //! One user's machine: an empty home, a stand-in `gh`, and the fake GitHub behind it.
 
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::{LazyLock, MutexGuard};
 use std::{env, fmt, fs};
 
@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::fake::relay::ADDRESS_VARIABLE;
-use crate::fake::{Fault, START, Server, World};
+use crate::fake::{START, Server, World};
 use crate::rig::rows;
 
 pub const PRWATCH: &str = env!("CARGO_BIN_EXE_prwatch");
@@ -70,14 +70,6 @@ impl Sandbox {
         self.github().outage = None;
         assert_eq!(self.news(""), ["merged octo/app#1"]);
         assert_eq!(self.sql("SELECT count(*) FROM history WHERE kind = 'merged'"), ["1"]);
-    }
-
-    /// Starts a check, and returns once it is waiting for GitHub.
-    pub fn start_hanging_check(&self) -> (Child, impl FnOnce() + use<>) {
-        self.github().faults.push_back(Some(Fault::Silence));
-        let child = self.prwatch("check").stdout(Stdio::null()).spawn().unwrap();
-        let request = self.server.silenced_request();
-        (child, || request.assert_gh_ends())
     }
 
     pub fn github(&self) -> MutexGuard<'_, World> {

@@ -3,12 +3,13 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Once};
 
 use signal_hook::consts::SIGINT;
 
 use super::sandbox::{PRWATCH, Sandbox};
+use crate::fake::Fault;
 
 impl Sandbox {
     pub(super) fn furnish(&self, gh: &Path) {
@@ -20,6 +21,14 @@ impl Sandbox {
             symlink(in_project("tests/stand-ins/scheduler"), self.path("bin").join(scheduler))
                 .unwrap();
         }
+    }
+
+    /// Starts a check, and returns once it is waiting for GitHub.
+    pub fn start_hanging_check(&self) -> (Child, impl FnOnce() + use<>) {
+        self.github().faults.push_back(Some(Fault::Silence));
+        let child = self.prwatch("check").stdout(Stdio::null()).spawn().unwrap();
+        let request = self.server.silenced_request();
+        (child, || request.assert_gh_ends())
     }
 
     /// Puts a shell script on the `PATH`, in place of any program of that name.

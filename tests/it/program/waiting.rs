@@ -1,7 +1,5 @@
 //! `wait`.
 
-use serde_json::Value;
-
 use super::sandbox::{Sandbox, lines};
 use crate::fake::{Fault, Pull, Sight};
 
@@ -70,7 +68,8 @@ fn after_a_push_the_previous_commits_green_is_not_taken() {
         git update-ref refs/remotes/origin/topic-1 HEAD && git branch -q -u origin/topic-1
         prwatch wait . --for checks --every 1s --within 2s --json";
     let run = sandbox.finish(&mut sandbox.shell(script));
-    let waited: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
+    let waited: serde_json::Value =
+        serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run}"));
     assert_eq!(waited["result"], "timeout");
 
     let head = sandbox.github()[0].head();
@@ -91,7 +90,9 @@ fn after_a_push_the_previous_commits_green_is_not_taken() {
 fn a_merge_without_the_awaited_commit_goes_the_other_way() {
     let sandbox = waiting();
     let head = sandbox.github()[0].merge("carol").head();
-    assert_eq!(sandbox.run("wait 1 --for merged --commit 0123abc").code, Some(5));
+    for goal in ["merged", "news"] {
+        assert_eq!(sandbox.run(&format!("wait 1 --for {goal} --commit 0123abc")).code, Some(5));
+    }
     assert_eq!(sandbox.run(&format!("wait 1 --for merged --commit {head}")).code, Some(0));
 }
 
