@@ -38,6 +38,7 @@ ALTER TABLE pull_requests ADD COLUMN memory TEXT;
 
 CREATE INDEX pull_requests_watched ON pull_requests (account_id, state) WHERE is_watched;
 
+CREATE INDEX pull_requests_by_branch ON pull_requests (branch);
 CREATE INDEX pull_requests_by_own_branch ON pull_requests (own_branch);
 
 UPDATE pull_requests SET own_branch = branch

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Engine;
-use crate::diff::{Delta, DeltaId};
+use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::github::Source;
 use crate::pull::{NodeId, markdown};
+use crate::store::{ArchiveQuery, Store};
 use crate::warning::Warning;
 
 impl Engine<'_> {
@@ -14,7 +15,8 @@ impl Engine<'_> {
     pub fn quotes(&self, deltas: &[&Delta], warnings: &[Warning]) -> BTreeMap<DeltaId, String> {
         let mut quotes = BTreeMap::new();
         let store = if deltas.is_empty() { None } else { self.open_to_read().ok().flatten() };
-        let Some(known) = store.and_then(|store| store.accounts().ok()) else { return quotes };
+        let Some(store) = store else { return quotes };
+        let known = store.accounts().unwrap_or_default();
         let hosts: BTreeSet<_> = deltas.iter().map(|delta| &delta.key.repository.host).collect();
         for host in hosts {
             if warnings.iter().any(|warning| warning.silences(host)) {
@@ -22,7 +24,7 @@ impl Engine<'_> {
             }
             let on_host = deltas.iter().filter(|delta| delta.key.repository.host == *host);
             let causes: BTreeMap<_, _> = on_host
-                .filter_map(|delta| Some((NodeId(delta.cause.clone()?), delta.id)))
+                .filter_map(|delta| Some((remark_of(delta, &store, &known)?, delta.id)))
                 .collect();
             let mut client = self.client();
             client.turn_to(Some(host), &known);
@@ -34,4 +36,22 @@ impl Engine<'_> {
         }
         quotes
     }
+}
+
+/// The cause of an answer is your own last word, so the answer is found by its address.
+fn remark_of(delta: &Delta, store: &Store, accounts: &[Account]) -> Option<NodeId> {
+    if delta.kind != Kind::ReviewAnswered {
+        return delta.cause.clone().map(NodeId);
+    }
+    let account = accounts
+        .iter()
+        .find(|it| it.host == delta.key.repository.host && it.login == *delta.login)?;
+    let namesakes = store.archived(account, ArchiveQuery::Number(delta.key.number)).ok()?;
+    let review = namesakes.iter().find(|archived| archived.pull.key == delta.key)?;
+    let timeline = store.timeline(account, &review.pull.id).ok()?;
+    timeline
+        .events
+        .into_iter()
+        .find(|event| event.anchor() == delta.anchor.as_deref())
+        .map(|event| event.id)
 }

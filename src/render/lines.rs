@@ -43,12 +43,8 @@ pub fn has_lines(unseen: &Unseen) -> bool {
 
 /// Returns the deltas whose comment or review a report quotes.
 pub fn to_quote(unseen: &Unseen) -> Vec<&Delta> {
-    let is_remark = |delta: &Delta| {
-        matches!(
-            delta.kind,
-            Kind::Commented | Kind::Approved | Kind::ChangesRequested | Kind::BotReview
-        )
-    };
+    // Only a comment or a review has an address of its own.
+    let is_remark = |delta: &Delta| delta.anchor.is_some();
     let mut latest: Vec<_> =
         by_kind(unseen, is_remark).into_values().flatten().map(|line| line[0]).collect();
     latest.sort_by_key(|delta| Reverse((delta.occurred_at, delta.id)));

@@ -23,6 +23,7 @@ use crate::fake::{DAY, START, World};
 
 pub const FORMAT_2: &str = include_str!("../fixtures/format-2.sql");
 pub const FORMAT_3: &str = include_str!("../fixtures/format-3.sql");
+pub const FORMAT_4: &str = include_str!("../fixtures/format-4.sql");
 
 pub struct Rig {
     pub world: World,

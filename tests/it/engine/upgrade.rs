@@ -1,10 +1,11 @@
 //! Databases of the released formats. Never regenerate a fixture: add another beside it.
 
 use insta::assert_snapshot;
+use prwatch::store::Store;
 use rusqlite::Connection;
 
 use crate::fake::{DAY, Fault, START, Sight, World};
-use crate::rig::{FORMAT_2, FORMAT_3, Rig};
+use crate::rig::{FORMAT_2, FORMAT_3, FORMAT_4, Rig};
 
 /// The columns that the views of format 2 had.
 const FIRST_VIEWS: [&str; 3] = [
@@ -59,6 +60,27 @@ fn a_database_of_format_3_opens_whole() {
     migrate(&mut rig);
     assert_eq!(dump(&rig, &queries), before);
     assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+}
+
+#[test]
+fn a_database_of_format_4_opens_whole() {
+    let mut rig = restored(FORMAT_4);
+    let views = [
+        "history",
+        "open_prs",
+        "open_reviews",
+        "finished_prs",
+        "prs",
+        "timeline",
+        "check_failures",
+    ];
+    let queries = views.map(|view| format!("SELECT * FROM {view}"));
+    let queries = queries.each_ref().map(String::as_str);
+    let before = dump(&rig, &queries);
+    migrate(&mut rig);
+    assert_eq!(dump(&rig, &queries), before);
+    assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+    Store::open_to_read(&rig.setup.database).unwrap().unwrap().verify().unwrap();
 }
 
 #[test]

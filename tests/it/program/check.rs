@@ -56,8 +56,8 @@ pub fn eventful() -> Sandbox {
     sandbox
 }
 
-#[test]
-fn every_kind_has_its_heading_in_order() {
+/// Adds the kinds about the reviews that you owe.
+fn with_reviews() -> Sandbox {
     let sandbox = eventful();
     let mut github = sandbox.github();
     github.open("octo/theirs", "Rotate the keys").ask_by("dave", "mona").owner = "dave".into();
@@ -69,6 +69,12 @@ fn every_kind_has_its_heading_in_order() {
         .dismiss_approvals("carol")
         .owner = "erin".into();
     drop(github);
+    sandbox
+}
+
+#[test]
+fn every_kind_has_its_heading_in_order() {
+    let sandbox = with_reviews();
     let logged = sandbox.json("check --peek")["deltas"].to_string();
     for kind in Kind::VARIANTS {
         assert!(logged.contains(&format!(r#""kind":"{kind}""#)), "the world has no `{kind}`");

@@ -65,3 +65,17 @@ fn notify_command_gets_the_address_and_quotes_only_on_request() {
         assert_eq!(sent.contains("Off by one"), has_quotes);
     }
 }
+
+#[test]
+fn an_answer_to_your_review_is_quoted_and_your_own_word_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("check");
+    sandbox
+        .github()
+        .open("octo/app", "Theirs")
+        .open_thread("mona", "Why?")
+        .say("dave", "For speed")
+        .owner = "dave".into();
+    let text = sandbox.ok("check");
+    assert!(text.contains("│ For speed") && !text.contains("Why?"), "{text}");
+}
