@@ -6,6 +6,7 @@ use super::check::eventful;
 use super::sandbox::{Sandbox, lines};
 
 /// Its clocks change at midnight.
+#[cfg(unix)]
 const HAVANA: &str = "CST5CDT,M3.2.0/0,M11.1.0/1";
 
 #[test]

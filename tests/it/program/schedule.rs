@@ -6,8 +6,8 @@ use std::fs;
 
 use super::external::installed;
 use super::sandbox::Sandbox;
+use crate::fake::Fault;
 use crate::fake::relay::ADDRESS_VARIABLE;
-use crate::fake::{Fault, START};
 
 const ODD_DATABASE: &str = r#"my "50%" it's $HOME/prs.db"#;
 
@@ -99,7 +99,7 @@ fn assert_trouble(sandbox: &Sandbox, cause: Option<&str>) {
 
 fn scheduled() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.github().wait(chrono::Utc::now().timestamp() - START);
+    sandbox.start_github_ago(0);
     sandbox.github().open("octo/app", "A change");
     sandbox.ok("schedule on --every 1h");
     sandbox.ok(SCHEDULED);

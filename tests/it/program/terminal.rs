@@ -11,7 +11,7 @@ use nix::sys::signal::Signal;
 use super::check::eventful;
 use super::hardening::signal;
 use super::sandbox::Sandbox;
-use crate::fake::{DAY, Fault, START};
+use crate::fake::{DAY, Fault};
 
 struct Terminal {
     child: Child,
@@ -75,8 +75,8 @@ fn long_work_shows_progress_and_an_interrupt_erases_it() {
 #[test]
 fn status_is_a_table_in_which_no_need_is_cut() {
     let sandbox = Sandbox::new();
+    sandbox.start_github_ago(3 * DAY);
     let mut github = sandbox.github();
-    github.wait(chrono::Utc::now().timestamp() - START - 3 * DAY);
     github
         .open("octo/app", "修复在重置之后重新上传时丢失的文件 🎉 and a tail that is too long")
         .run("lint", "FAILURE");

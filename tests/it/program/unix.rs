@@ -9,7 +9,7 @@ use std::sync::{Arc, Once};
 use signal_hook::consts::SIGINT;
 
 use super::sandbox::{PRWATCH, Sandbox};
-use crate::fake::Fault;
+use crate::fake::{Fault, START};
 
 impl Sandbox {
     pub(super) fn furnish(&self, gh: &Path) {
@@ -21,6 +21,14 @@ impl Sandbox {
             symlink(in_project("tests/stand-ins/scheduler"), self.path("bin").join(scheduler))
                 .unwrap();
         }
+    }
+
+    /// Sets GitHub's clock, before anything has moved it, to so many seconds before prwatch's.
+    /// The time is read in the sandbox, since `faketime` moves only the clock of the test.
+    pub fn start_github_ago(&self, seconds: i64) {
+        let date = self.finish(self.command("date").arg("+%s"));
+        let now: i64 = date.stdout.trim().parse().unwrap();
+        self.github().wait(now - seconds - START);
     }
 
     /// Starts a check, and returns once it is waiting for GitHub.
