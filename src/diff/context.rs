@@ -1,7 +1,7 @@
 //! What a check knows besides the pull request: the time, the account and the settings.
 
 use super::Account;
-use crate::pull::{NodeId, QueryVersion, Roles, Timeline, Timestamp, YourRole};
+use crate::pull::{ActorRoles, NodeId, QueryVersion, Role, Timeline, Timestamp};
 use crate::turn::Settings;
 
 pub struct Context<'a> {
@@ -13,7 +13,7 @@ pub struct Context<'a> {
     /// The queries that this check sends.
     pub version: QueryVersion,
     /// A check takes your own pull requests first, and then those that you review.
-    pub your_role: YourRole,
+    pub your_role: Role,
 }
 
 impl Context<'_> {
@@ -37,7 +37,7 @@ impl Context<'_> {
         leftover.map_or(self.account.listed_at, |leftover| leftover.listed_at)
     }
 
-    pub fn roles(&self, timeline: &Timeline) -> Roles<'_> {
-        Roles::new(&self.account.id, self.your_role, timeline.author(), &self.settings.bots)
+    pub fn roles(&self, timeline: &Timeline) -> ActorRoles<'_> {
+        ActorRoles::new(&self.account.id, self.your_role, timeline.author(), &self.settings.bots)
     }
 }

@@ -25,31 +25,31 @@ pub use delta::{Change, Delta, DeltaId, FailureCause, Finding, Logged, LoggedDel
 pub use gate::{Memory, Topic, WatchTimes};
 pub use kind::Kind;
 pub use record::{ArchiveUpdate, CheckFailure, CheckResults, Record};
-pub use stored::{Stored, Watched};
+pub use stored::{Snapshot, Stored};
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::ingest::Observation;
 use self::step::Step;
-use crate::pull::{Fetched, Lookup, NodeId, YourRole};
+use crate::pull::{Fetched, Lookup, NodeId, Role};
 use step::Branches;
 
 /// What is to be written for one account.
 #[derive(Debug, Default)]
 pub struct Diff {
-    pub your_role: YourRole,
+    pub your_role: Role,
     /// The changes, in the order in which they go into the log.
     pub changes: Vec<Change>,
     /// The watched pull requests that are new or differ.
-    pub updated: Vec<Watched>,
+    pub updated: Vec<Snapshot>,
     pub pruned: Vec<NodeId>,
     pub records: Vec<Record>,
 }
 
 pub fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     match cx.your_role {
-        YourRole::Author => own(stored, fetched, cx),
-        YourRole::Reviewer => reviews::diff(stored, fetched, cx),
+        Role::Author => own(stored, fetched, cx),
+        Role::Reviewer => reviews::diff(stored, fetched, cx),
     }
 }
 
@@ -97,7 +97,7 @@ fn own(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
 }
 
 impl Diff {
-    fn add(&mut self, step: Step, before: Option<&Watched>, cx: &Context) {
+    fn add(&mut self, step: Step, before: Option<&Snapshot>, cx: &Context) {
         let Step { watched, findings, record, is_outdated } = step;
         let pull = &watched.pull;
         self.changes

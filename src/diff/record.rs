@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::pull::{Event, Profile, PullRequest, Role, Timestamp, Totals};
+use crate::pull::{ActorRole, Event, Profile, PullRequest, Timestamp, Totals};
 use crate::turn::Milestones;
 
 /// What is to be written to the archive about one pull request.
@@ -33,7 +33,7 @@ pub struct ArchiveUpdate {
     pub totals: Totals,
     pub milestones: Milestones,
     /// The events that are new or differ.
-    pub events: Vec<(Event, Role)>,
+    pub events: Vec<(Event, ActorRole)>,
 }
 
 /// Which checks were seen to fail on a commit, and which pass on it now.

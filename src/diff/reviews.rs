@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 
 use super::gate::Gate;
 use super::ingest::{self, Observation};
-use super::{Change, Context, Diff, Record, Stored, Watched, plan, rules, watching};
+use super::{Change, Context, Diff, Record, Snapshot, Stored, plan, rules, watching};
 use crate::diff::Finding;
-use crate::pull::{Fetched, Lookup, NodeId, YourRole};
+use crate::pull::{Fetched, Lookup, NodeId, Role};
 use crate::turn::{ReviewCase, Situation, Verdict, checks_state};
 
 pub(super) fn diff(stored: &Stored, fetched: &Fetched, cx: &Context) -> Diff {
     let ids: BTreeSet<_> = stored.watched.keys().chain(fetched.lookups.keys()).collect();
-    let mut diff = Diff { your_role: YourRole::Reviewer, ..Diff::default() };
+    let mut diff = Diff { your_role: Role::Reviewer, ..Diff::default() };
     for id in ids {
         let Some((watched, findings, record)) = advance(id, stored, fetched, cx) else {
             continue;
@@ -42,7 +42,7 @@ fn advance(
     stored: &Stored,
     fetched: &Fetched,
     cx: &Context,
-) -> Option<(Watched, Vec<Finding>, Record)> {
+) -> Option<(Snapshot, Vec<Finding>, Record)> {
     let seen = fetched.summary(id).map(|summary| Observation::of(summary, fetched));
     let details = seen.and_then(Observation::complete_details);
     let mut watched = match stored.watched.get(id) {
@@ -60,7 +60,7 @@ fn advance(
     if let Some(seen) = seen
         && (details.is_some() || plan::need(seen.summary, stored, cx).is_none())
     {
-        watched = Watched { pull: seen.summary.pull.clone(), is_unresolved: false, ..watched };
+        watched = Snapshot { pull: seen.summary.pull.clone(), is_unresolved: false, ..watched };
         ingest::note_head(&mut watched, seen.summary, None, cx);
         if let Some(details) = details {
             let push = watched.facts.unread_push.as_ref();

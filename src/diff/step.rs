@@ -8,7 +8,7 @@ use super::ingest::{self, Observation};
 use super::plan::{self, Need};
 use super::rules::events::EventRules;
 use super::rules::{conditions, landing, lifecycle};
-use super::{Context, Finding, Record, Stored, Watched, watching};
+use super::{Context, Finding, Record, Snapshot, Stored, watching};
 use crate::pull::{Absence, Facts, PullRequest, State, Timeline};
 use crate::turn::{Situation, Verdict, author_verdict, checks_state, last_activity};
 
@@ -17,7 +17,7 @@ pub(super) type Branches<'a> = BTreeMap<&'a str, Vec<&'a PullRequest>>;
 
 /// What a check makes of one pull request.
 pub(super) struct Step {
-    pub watched: Watched,
+    pub watched: Snapshot,
     pub findings: Vec<Finding>,
     pub record: Record,
     /// Whether details are still to be fetched.
@@ -44,7 +44,7 @@ pub(super) fn advance(
         details.is_none() && plan::need(seen.summary, stored, cx).is_some_and(Need::is_change);
 
     let mut watched = match before {
-        Some(before) => Watched { pull: pull.clone(), is_unresolved: false, ..before.clone() },
+        Some(before) => Snapshot { pull: pull.clone(), is_unresolved: false, ..before.clone() },
         None => watching::take_up(pull, stored, cx),
     };
     let known = stored.timeline_of(&pull.id);
@@ -152,12 +152,12 @@ fn in_log_order(mut findings: Vec<Finding>, changes_of_state: usize) -> Vec<Find
 }
 
 /// Marks an open pull request that GitHub no longer shows as unresolved.
-pub(super) fn lose(before: &Watched, absence: Absence, stored: &Stored, cx: &Context) -> Step {
+pub(super) fn lose(before: &Snapshot, absence: Absence, stored: &Stored, cx: &Context) -> Step {
     let pull = &before.pull;
     let mut gate = Gate::new(pull, stored, before.memory.clone(), cx);
     if pull.is_open() {
         gate.judge_reading(conditions::unresolved(absence, cx.now));
     }
-    let watched = Watched { is_unresolved: pull.is_open(), memory: gate.memory, ..before.clone() };
+    let watched = Snapshot { is_unresolved: pull.is_open(), memory: gate.memory, ..before.clone() };
     Step { watched, findings: gate.passed, record: Record::of(pull), is_outdated: false }
 }

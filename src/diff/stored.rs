@@ -11,7 +11,7 @@ use crate::turn::stack;
 
 /// A pull request that checks follow. It is watched until it is pruned.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Watched {
+pub struct Snapshot {
     pub pull: PullRequest,
     pub last_activity_at: Timestamp,
     /// The pull request was open, and GitHub now says that it does not exist or may not be read.
@@ -24,7 +24,7 @@ pub struct Watched {
 /// What was known before this check, as far as the check needs it.
 #[derive(Debug, Default)]
 pub struct Stored {
-    pub watched: BTreeMap<NodeId, Watched>,
+    pub watched: BTreeMap<NodeId, Snapshot>,
     /// The log of each pull request that is open, is looked up or is not watched.
     pub log: BTreeMap<NodeId, Logged>,
     /// The timeline of each pull request that is open or is looked up.
@@ -56,7 +56,7 @@ impl Stored {
     }
 
     /// Returns the open pull request of yours whose branch is this base.
-    pub fn parent(&self, child: &PullRequest, base: &str) -> Option<&Watched> {
+    pub fn parent(&self, child: &PullRequest, base: &str) -> Option<&Snapshot> {
         self.watched
             .values()
             .find(|it| it.pull.is_open() && !it.is_unresolved && it.pull.is_parent_of(child, base))

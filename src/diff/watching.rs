@@ -1,6 +1,6 @@
 //! When the watch on a pull request begins, begins anew, and ends.
 
-use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Stored, Topic, Watched, coverage};
+use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Snapshot, Stored, Topic, coverage};
 use crate::pull::{EventKind, Facts, NodeId, PullRequest, State, Timeline, Timestamp, UnreadPush};
 use crate::turn::{Settings, Turn, Verdict};
 
@@ -43,7 +43,7 @@ pub(super) fn admits(
 }
 
 /// Returns whether `seen` is older than what is already known, as from a lagging replica.
-fn is_lagging(seen: &PullRequest, known: &Watched) -> bool {
+fn is_lagging(seen: &PullRequest, known: &Snapshot) -> bool {
     match (known.pull.state, seen.state) {
         (State::Merged, state) => state != State::Merged,
         (State::Closed, State::Open) => Some(seen.updated_at) < known.pull.finished_at,
@@ -63,7 +63,7 @@ pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) 
 }
 
 /// Returns whether a review stays on the list, and is looked up, while search misses it.
-pub(super) fn outlasts_search(Watched { verdict, is_unresolved, .. }: &Watched) -> bool {
+pub(super) fn outlasts_search(Snapshot { verdict, is_unresolved, .. }: &Snapshot) -> bool {
     !is_unresolved
         && verdict
             .listed_review()
@@ -71,7 +71,7 @@ pub(super) fn outlasts_search(Watched { verdict, is_unresolved, .. }: &Watched) 
 }
 
 /// Begins to watch a pull request that a check has just met, or that was pruned.
-pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Watched {
+pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Snapshot {
     let log = stored.log_of(&pull.id);
     let mut watched = resume(pull, &log.0, cx.now);
     // Once a check has seen everything, what comes later brings its conflict and pushes as news.
@@ -87,8 +87,8 @@ pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Watc
 }
 
 /// Returns the watch on a pull request of which only the log is known.
-pub fn resume(pull: &PullRequest, log: &[LoggedDelta], since: Timestamp) -> Watched {
-    let mut watched = Watched {
+pub fn resume(pull: &PullRequest, log: &[LoggedDelta], since: Timestamp) -> Snapshot {
+    let mut watched = Snapshot {
         pull: pull.clone(),
         last_activity_at: pull.updated_at,
         is_unresolved: false,
@@ -102,7 +102,7 @@ pub fn resume(pull: &PullRequest, log: &[LoggedDelta], since: Timestamp) -> Watc
 }
 
 /// Brings a watch up to date with deltas that were logged after it was stored.
-pub fn replay(watched: &mut Watched, deltas: &[LoggedDelta]) {
+pub fn replay(watched: &mut Snapshot, deltas: &[LoggedDelta]) {
     let facts = &mut watched.facts;
     // These facts are older than the deltas, and would contradict them.
     facts.last_fetch = None;

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use crate::args::Goal;
 use crate::pull::{Key, State, Timestamp};
 use crate::query::Unseen;
-use crate::store::{Archived, Open};
+use crate::store::{Archived, Standing};
 use crate::turn::{Ci, Turn, is_failure_early};
 
 /// A pull request that has no checks for this long is taken to get none.
@@ -68,7 +68,7 @@ pub struct Waited {
     /// The pull request that was waited on, if one was named and found.
     pub key: Option<Key>,
     pub unseen: Unseen,
-    pub open: Vec<Open>,
+    pub open: Vec<Standing>,
 }
 
 /// What a wait carries from one round to the next.
@@ -89,7 +89,7 @@ impl WaitState {
         &mut self,
         goal: Goal,
         archived: &Archived,
-        open: Option<&Open>,
+        open: Option<&Standing>,
         has_commit: bool,
         now: Timestamp,
     ) -> Option<Ending> {
@@ -107,7 +107,7 @@ impl WaitState {
             }
             State::Open => {}
         }
-        let Open { verdict, is_unresolved, .. } = open?;
+        let Standing { verdict, is_unresolved, .. } = open?;
         match (goal, verdict.turn) {
             _ if *is_unresolved => Some(Ending::Unresolved),
             (_, Turn::Nobody) => Some(Ending::Archived),

@@ -7,7 +7,7 @@ use crate::diff::{self, Account, Context, Diff, LeftoverMap, Stored, coverage, p
 use crate::error::Result;
 use crate::github::{Failure, Partial, Source, Unread};
 use crate::pull::{
-    Fetched, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedProbe, WantedRuns, YourRole,
+    Fetched, NodeId, QueryVersion, Repository, Role, Timestamp, Wanted, WantedProbe, WantedRuns,
 };
 use crate::store::{Store, Writer, Written};
 use crate::turn::Settings;
@@ -40,7 +40,7 @@ impl Update {
 pub(super) struct Fetch<'a> {
     pub source: &'a mut dyn Source,
     pub account: &'a Account,
-    your_role: YourRole,
+    your_role: Role,
     pub settings: &'a Settings,
     pub now: Timestamp,
     pub stored: Stored,
@@ -55,7 +55,7 @@ impl<'a> Fetch<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         account: &'a Account,
-        your_role: YourRole,
+        your_role: Role,
         settings: &'a Settings,
         stored: Stored,
     ) -> Self {

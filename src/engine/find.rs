@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::args::PullName;
 use crate::error::Result;
-use crate::pull::YourRole;
+use crate::pull::Role;
 use crate::query::Target;
 use crate::store::Store;
 
@@ -19,7 +19,7 @@ impl Engine<'_> {
     fn best_fits(&self, name: &PullName) -> Result<Vec<Target>> {
         let mut fits = Target::best_fits(self.open_to_read()?.as_ref(), name)?;
         if !self.setup.config.settings.watches_reviews {
-            fits.retain(|target| target.archived.your_role == YourRole::Author);
+            fits.retain(|target| target.archived.your_role == Role::Author);
         }
         Ok(fits)
     }

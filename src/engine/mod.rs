@@ -30,7 +30,7 @@ use crate::diff::{Account, Context, Viewer};
 use crate::error::Result;
 use crate::github::{Client, Transport};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Host, QueryVersion, YourRole};
+use crate::pull::{Host, QueryVersion, Role};
 use crate::store::Lock;
 
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ impl<'a> Engine<'a> {
             account,
             settings: &self.setup.config.settings,
             version,
-            your_role: YourRole::Author,
+            your_role: Role::Author,
         }
     }
 

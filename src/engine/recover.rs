@@ -5,9 +5,9 @@
 use log::debug;
 
 use super::Engine;
-use crate::diff::{Account, Diff, Logged, Origin, Watched, watching};
+use crate::diff::{Account, Diff, Logged, Origin, Snapshot, watching};
 use crate::error::Result;
-use crate::pull::{Timestamp, YourRole};
+use crate::pull::{Role, Timestamp};
 use crate::store::{ArchiveQuery, Archived, Lock, Rebuilt, Selection, Store};
 
 impl Engine<'_> {
@@ -29,10 +29,10 @@ impl Engine<'_> {
     }
 
     /// Returns the watch on each pull request that has deltas which the backup lacks.
-    fn replayed(&self, rebuilt: &Rebuilt, account: &Account) -> Result<Vec<Watched>> {
+    fn replayed(&self, rebuilt: &Rebuilt, account: &Account) -> Result<Vec<Snapshot>> {
         let Rebuilt { store, backup_end, .. } = rebuilt;
         let Some(checked_at) = account.checked_at else { return Ok(Vec::new()) };
-        let mut in_backup = store.watched(account, Selection::All(YourRole::Author))?;
+        let mut in_backup = store.watched(account, Selection::All(Role::Author))?;
         let mut updated = Vec::new();
         for Archived { pull, .. } in
             store.archived(account, ArchiveQuery::LoggedAfter(*backup_end))?

@@ -7,7 +7,7 @@ use crate::diff::plan::Reread;
 use crate::diff::{Account, Stored, coverage, plan};
 use crate::error::Result;
 use crate::github::{Listed, Source};
-use crate::pull::{Listing, NodeId, ReviewHit, YourRole};
+use crate::pull::{Listing, NodeId, ReviewHit, Role};
 use crate::store::{Selection, Store};
 use crate::turn::Settings;
 use crate::warning::Warnings;
@@ -27,14 +27,14 @@ pub(super) fn of_account(
     let is_searched = !warnings.note(Some(&account.host), holes.search);
 
     let mut stored = Stored {
-        watched: store.watched(account, Selection::All(YourRole::Author))?,
+        watched: store.watched(account, Selection::All(Role::Author))?,
         ..Stored::default()
     };
     let met = listing.summaries.keys().chain(listing.hits.iter().map(|hit| &hit.id));
     let unwatched: BTreeSet<_> = met.filter(|id| !stored.watched.contains_key(id)).collect();
     stored.log = store.logged(account, unwatched)?;
 
-    let mut fetch = Fetch::new(source, account, YourRole::Author, settings, stored);
+    let mut fetch = Fetch::new(source, account, Role::Author, settings, stored);
     fetch.now = viewer.now;
     fetch.fetched.listing = Listing { has_holes: !(is_listed && is_searched), ..listing };
     let plan = plan::details(&fetch.stored, &fetch.fetched.listing, &fetch.context());
@@ -75,7 +75,7 @@ fn add_reviews(
 ) -> Result<()> {
     let Fetch { source, account, settings, now, stored, fetched, .. } = own;
     let is_own = |id: &NodeId| stored.watched.contains_key(id) || fetched.summary(id).is_some();
-    let mut watched = store.watched(account, Selection::All(YourRole::Reviewer))?;
+    let mut watched = store.watched(account, Selection::All(Role::Reviewer))?;
     let dropped = watched.extract_if(.., |id, _| !settings.watches_reviews || is_own(id));
     let dropped: Vec<_> = dropped.map(|(id, _)| id).collect();
     if let Some(hits) = &mut hits {
@@ -85,7 +85,7 @@ fn add_reviews(
     let mut fetch = Fetch::new(
         source,
         account,
-        YourRole::Reviewer,
+        Role::Reviewer,
         settings,
         Stored { watched, ..Stored::default() },
     );

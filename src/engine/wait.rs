@@ -9,7 +9,7 @@ use crate::diff::DeltaId;
 use crate::error::{Error, Result};
 use crate::github::{Failure, HostFailure, Rationed};
 use crate::progress::Stage;
-use crate::pull::{Scope, State, Timestamp, YourRole};
+use crate::pull::{Role, Scope, State, Timestamp};
 use crate::query::{Target, Unseen, read};
 use crate::store::Store;
 use crate::turn::Turn;
@@ -131,7 +131,7 @@ impl Waiting<'_> {
                 Err(error) => return Err(error),
             },
         };
-        if target.archived.your_role == YourRole::Reviewer && self.wait.goal != Goal::News {
+        if target.archived.your_role == Role::Reviewer && self.wait.goal != Goal::News {
             let cause = format!("{} is not your own pull request", target.archived.pull.key);
             return Err(Error::BadInput {
                 cause,
@@ -229,7 +229,7 @@ impl Waiting<'_> {
         let open = match &self.target {
             Some(target) => {
                 Vec::from_iter(read::open_one(store, target, ignore, now)?.filter(|open| {
-                    !open.is_unresolved && target.archived.your_role == YourRole::Author
+                    !open.is_unresolved && target.archived.your_role == Role::Author
                 }))
             }
             None if self.wait.name.is_some() => return Ok(self.nothing()),

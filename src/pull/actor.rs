@@ -96,7 +96,7 @@ impl Bots {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
-pub enum Role {
+pub enum ActorRole {
     /// You, or the coding agent that opened the pull request for you.
     You,
     OtherPerson,
@@ -108,7 +108,7 @@ pub enum Role {
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
 )]
 #[strum(serialize_all = "snake_case")]
-pub enum YourRole {
+pub enum Role {
     /// You opened the pull request, or a coding agent did for you.
     #[default]
     Author,
@@ -117,34 +117,29 @@ pub enum YourRole {
 
 /// Says who is who on one pull request.
 #[derive(Clone, Debug)]
-pub struct Roles<'a> {
+pub struct ActorRoles<'a> {
     you: &'a NodeId,
     agent: Option<Actor>,
     bots: &'a Bots,
 }
 
-impl<'a> Roles<'a> {
-    pub fn new(
-        you: &'a NodeId,
-        your_role: YourRole,
-        author: Option<&Actor>,
-        bots: &'a Bots,
-    ) -> Self {
+impl<'a> ActorRoles<'a> {
+    pub fn new(you: &'a NodeId, your_role: Role, author: Option<&Actor>, bots: &'a Bots) -> Self {
         let is_agent = |author: &&Actor| {
-            your_role == YourRole::Author
+            your_role == Role::Author
                 && author.id.as_ref() != Some(you)
                 && **author != Actor::ghost()
         };
         Self { you, agent: author.filter(is_agent).cloned(), bots }
     }
 
-    pub fn role(&self, actor: &Actor) -> Role {
+    pub fn role(&self, actor: &Actor) -> ActorRole {
         if self.is_viewer(actor) || self.is_agent(actor) {
-            Role::You
+            ActorRole::You
         } else if self.bots.includes(actor) {
-            Role::Bot
+            ActorRole::Bot
         } else {
-            Role::OtherPerson
+            ActorRole::OtherPerson
         }
     }
 
@@ -154,7 +149,7 @@ impl<'a> Roles<'a> {
 
     /// Returns whether the actor is a person, be it you or another.
     pub fn is_person(&self, actor: &Actor) -> bool {
-        self.is_viewer(actor) || self.role(actor) == Role::OtherPerson
+        self.is_viewer(actor) || self.role(actor) == ActorRole::OtherPerson
     }
 
     /// Returns whether the actor is you yourself, and not your agent.

@@ -15,7 +15,7 @@ mod texts;
 mod time;
 mod timeline;
 
-pub use actor::{Actor, Bots, Role, Roles, YourRole};
+pub use actor::{Actor, ActorRole, ActorRoles, Bots, Role};
 pub use checks::{
     Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, RunState, Runs, SuiteStates,
     WorkflowRun,

@@ -8,7 +8,7 @@ use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::pull::{Key, Timestamp};
 use crate::query::Trouble;
-use crate::store::Open;
+use crate::store::Standing;
 use crate::turn::{Reason, Turn};
 
 /// The news past a place in the log.
@@ -42,14 +42,14 @@ impl Unseen {
 #[derive(Clone, Debug, Default)]
 pub struct Overview {
     /// The open pull requests by key, without the unresolved.
-    pub open: Vec<Open>,
+    pub open: Vec<Standing>,
     pub unresolved: usize,
     /// The reviews on the list, by whose move it is and then the longest wait first.
-    pub reviews: Vec<Open>,
+    pub reviews: Vec<Standing>,
 }
 
 impl Overview {
-    pub fn of(all: Vec<Open>) -> Self {
+    pub fn of(all: Vec<Standing>) -> Self {
         let (mut reviews, own): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|open| open.verdict.details.review.is_some());
         reviews.retain(|open| open.verdict.listed_review().is_some() && !open.is_unresolved);
@@ -60,12 +60,12 @@ impl Overview {
         Self { open, unresolved: unresolved.len(), reviews }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Open> {
+    pub fn all(&self) -> impl Iterator<Item = &Standing> {
         self.open.iter().chain(&self.reviews)
     }
 
     /// Returns each group that has any pull requests which are `wanted`, in display order.
-    pub fn groups(&self, wanted: impl Fn(&Open) -> bool) -> BTreeMap<Group, Vec<&Open>> {
+    pub fn groups(&self, wanted: impl Fn(&Standing) -> bool) -> BTreeMap<Group, Vec<&Standing>> {
         let mut open: Vec<_> = self.all().filter(|open| wanted(open)).collect();
         open.sort_by_key(|open| (!keeps_a_person_waiting(open), open.verdict.since));
         let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -81,14 +81,14 @@ impl Overview {
     }
 
     /// Returns the pull requests by whose move it is, and then the longest wait first.
-    pub fn by_turn(&self) -> Vec<&Open> {
+    pub fn by_turn(&self) -> Vec<&Standing> {
         let mut open: Vec<_> = self.open.iter().collect();
         open.sort_by_key(|open| (open.verdict.turn, open.verdict.since));
         open
     }
 }
 
-fn keeps_a_person_waiting(open: &Open) -> bool {
+fn keeps_a_person_waiting(open: &Standing) -> bool {
     open.verdict
         .reasons
         .iter()
@@ -115,7 +115,7 @@ impl Group {
         matches!(self, Self::AskedLongAgo | Self::WaitingOnAuthors | Self::AnyoneCouldTake)
     }
 
-    pub fn of(Open { verdict, .. }: &Open) -> Self {
+    pub fn of(Standing { verdict, .. }: &Standing) -> Self {
         let is_only_a_draft = verdict.reasons.contains(&Reason::Draft)
             && verdict.reasons.iter().all(|reason| {
                 matches!(reason, Reason::Draft | Reason::Conflict | Reason::CiFailed)

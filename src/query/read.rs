@@ -11,7 +11,7 @@ use crate::diff::{Account, Delta, DeltaId, Kind, coverage};
 use crate::error::{Error, Result};
 use crate::pull::Timestamp;
 use crate::query::stats::table::{self, By, Reviewers, Rows};
-use crate::store::{ArchiveQuery, Open, Store};
+use crate::store::{ArchiveQuery, Standing, Store};
 use crate::turn::{Turn, WaitingFor};
 
 /// The database, opened for a question about the past.
@@ -158,7 +158,7 @@ pub fn open_one(
     target: &Target,
     ignore: &Ignore,
     now: Timestamp,
-) -> Result<Option<Open>> {
+) -> Result<Option<Standing>> {
     let mut open = store.open_pull_requests(&target.account, Some(target.id()))?;
     annotate(store, &target.account, &mut open, ignore, now)?;
     Ok(open.pop())
@@ -169,7 +169,7 @@ fn open_of(
     accounts: &[Account],
     ignore: &Ignore,
     now: Timestamp,
-) -> Result<Vec<Open>> {
+) -> Result<Vec<Standing>> {
     let mut all = Vec::new();
     for account in accounts {
         let mut open = store.open_pull_requests(account, None)?;
@@ -183,13 +183,13 @@ fn open_of(
 fn annotate(
     store: &Store,
     account: &Account,
-    open: &mut [Open],
+    open: &mut [Standing],
     ignore: &Ignore,
     now: Timestamp,
 ) -> Result<()> {
     let snoozed =
         store.snoozed(account, now, |kind| kind != Kind::Stale && !ignore.kinds.contains(&kind))?;
-    let is_unanswered = |open: &Open| {
+    let is_unanswered = |open: &Standing| {
         open.verdict.waiting_for == Some(WaitingFor::Review)
             && open.verdict.details.awaits_first_response
     };

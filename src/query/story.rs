@@ -7,16 +7,16 @@ use crate::config::Config;
 use crate::diff::DeltaId;
 use crate::error::Result;
 use crate::pull::{
-    Discussion, Event, EventKind, EventType, Explanation, NodeId, Role, Roles, Texts, Timestamp,
-    YourRole,
+    ActorRole, ActorRoles, Discussion, Event, EventKind, EventType, Explanation, NodeId, Role,
+    Texts, Timestamp,
 };
-use crate::store::{Archived, Open, Store};
+use crate::store::{Archived, Standing, Store};
 use crate::turn::{self, CheckLine, SinceReview};
 
 pub struct Story {
     pub archived: Archived,
     /// This is `None` once the pull request has finished.
-    pub open: Option<Open>,
+    pub open: Option<Standing>,
     /// The checks that do not pass, the failing ones first.
     pub checks: Vec<ShownCheck>,
     /// The approvals and requests for changes that stand, oldest first.
@@ -43,14 +43,15 @@ impl Story {
     pub fn read(store: &Store, target: &Target, config: &Config) -> Result<Self> {
         let timeline = store.timeline(&target.account, target.id())?;
         let open = read::open_one(store, target, &config.ignore, Timestamp::now())?;
-        let roles = Roles::new(
+        let roles = ActorRoles::new(
             &target.account.id,
             target.archived.your_role,
             timeline.author(),
             &config.settings.bots,
         );
         let is_bots_comment = |event: &&Event| {
-            event.public_type() == Some(EventType::Commented) && roles.role(&event.by) == Role::Bot
+            event.public_type() == Some(EventType::Commented)
+                && roles.role(&event.by) == ActorRole::Bot
         };
         let archived = target.reload(store)?;
         let head = archived.profile.as_ref().map_or("", |profile| &profile.commit);
@@ -61,7 +62,7 @@ impl Story {
                 .collect(),
             open,
             since_your_review: turn::since_your_review(&timeline, &roles, head)
-                .filter(|_| archived.your_role == YourRole::Reviewer),
+                .filter(|_| archived.your_role == Role::Reviewer),
             reviews: turn::standing_reviews(&timeline, &roles).into_iter().cloned().collect(),
             bots_comments: timeline
                 .events

@@ -3,7 +3,7 @@
 use crate::args::PullName;
 use crate::diff::Account;
 use crate::error::{Error, Result};
-use crate::pull::{NodeId, YourRole};
+use crate::pull::{NodeId, Role};
 use crate::store::{ArchiveQuery, Archived, Store};
 
 /// One pull request of one account.
@@ -90,10 +90,10 @@ impl Target {
 }
 
 /// Your open pull requests fit a name best, then your finished ones, and then the reviews.
-fn rank(name: &PullName, candidate: &Archived) -> Option<(YourRole, bool, usize)> {
+fn rank(name: &PullName, candidate: &Archived) -> Option<(Role, bool, usize)> {
     let Archived { pull, profile, your_role, is_watched, .. } = candidate;
     // What became of a review that left the list is not known, so only its key finds it.
-    if *your_role == YourRole::Reviewer && !is_watched && name.key().is_none() {
+    if *your_role == Role::Reviewer && !is_watched && name.key().is_none() {
         return None;
     }
     Some((*your_role, !pull.is_open(), name.rank(pull, profile.as_ref())?))

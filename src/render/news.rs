@@ -14,7 +14,7 @@ use crate::diff::{Delta, Kind};
 use crate::engine::News;
 use crate::pull::Timestamp;
 use crate::query::{Group, Unseen};
-use crate::store::Open;
+use crate::store::Standing;
 
 /// How the open pull requests are listed after the news.
 #[derive(Clone, Copy)]
@@ -127,7 +127,7 @@ fn last_activity(at: Timestamp, now: Timestamp) -> String {
 
 fn open_list(news: &News, list: OpenList, screen: Screen) -> String {
     let now = news.checked_at;
-    let (limit, note): (_, &dyn Fn(&Open) -> String) = match list {
+    let (limit, note): (_, &dyn Fn(&Standing) -> String) = match list {
         OpenList::None => return String::new(),
         OpenList::ByActivity => (usize::MAX, &|open| {
             let draft = if open.pull.is_draft { "draft, " } else { "" };

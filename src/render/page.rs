@@ -14,7 +14,7 @@ use crate::args::when::Unit;
 use crate::pull::Key;
 use crate::query::stats::chart::Chart;
 use crate::query::stats::report::{Report, Tally};
-use crate::store::{Finished, Open};
+use crate::store::{Finished, Standing};
 
 /// The distance between two days of the calendar, and the room for its labels.
 const CELL: u32 = 13;
@@ -35,7 +35,7 @@ struct Page<'a> {
     calendars: Vec<Calendar>,
     months: Vec<Bar>,
     /// Each group's heading, and its pull requests with their notes.
-    in_flight: Vec<(&'static str, Vec<(&'a Open, String)>)>,
+    in_flight: Vec<(&'static str, Vec<(&'a Standing, String)>)>,
 }
 
 /// The days of up to a year, in columns of weeks.

@@ -10,7 +10,7 @@ use crate::pull::{State, Timestamp};
 use crate::query::Overview;
 use crate::query::stats::chart::Chart;
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
-use crate::store::{Finished, Open};
+use crate::store::{Finished, Standing};
 
 const MAX_BAR: usize = 40;
 
@@ -66,7 +66,7 @@ fn sections(
     };
     let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
     if let Some((overview, now)) = in_flight {
-        let still_open = |open: &&Open| {
+        let still_open = |open: &&Standing| {
             row(&Row {
                 lead: "",
                 key: &open.pull.key,

@@ -6,7 +6,7 @@ use super::verdict;
 use super::{Screen, Tone, join_paragraphs, words};
 use crate::pull::Timestamp;
 use crate::query::{Group, Status};
-use crate::store::Open;
+use crate::store::Standing;
 
 /// Which pull requests the text lists.
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
     join_paragraphs(paragraphs)
 }
 
-fn is_shown(open: &Open, status: &Status, listed: Listed) -> bool {
+fn is_shown(open: &Standing, status: &Status, listed: Listed) -> bool {
     listed.is_all || (!open.is_snoozed && (status.names_turns || !Group::of(open).is_quiet()))
 }
 
@@ -153,6 +153,6 @@ pub(super) fn heading(group: Group) -> (&'static str, Tone) {
     }
 }
 
-pub(super) fn row(Open { pull, .. }: &Open, note: &str, screen: Screen) -> String {
+pub(super) fn row(Standing { pull, .. }: &Standing, note: &str, screen: Screen) -> String {
     screen.row(&Row { lead: "", key: &pull.key, anchor: None, title: &pull.title, note })
 }

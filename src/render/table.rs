@@ -8,7 +8,7 @@ use super::screen::{MIN_TITLE_WIDTH, clip, clip_start, wrap};
 use super::{Screen, Tone, plain, stats, verdict};
 use crate::pull::{Key, Timestamp};
 use crate::query::Overview;
-use crate::store::Open;
+use crate::store::Standing;
 
 const GAP: &str = "  ";
 /// With fewer columns than this for the need and the title, each entry takes two lines.
@@ -36,13 +36,13 @@ struct Cells {
 impl Table {
     pub fn new<'a>(
         all: &Overview,
-        shown: impl Iterator<Item = &'a Open>,
+        shown: impl Iterator<Item = &'a Standing>,
         width: usize,
         now: Timestamp,
     ) -> Self {
         let mut table =
             Self { owners: BTreeMap::new(), now, width, keys: 0, ages: 0, needs: 0, titles: 0 };
-        for Open { pull, .. } in all.all() {
+        for Standing { pull, .. } in all.all() {
             let owners = table.owners.entry(short_name(&pull.key).to_lowercase()).or_default();
             owners.insert(pull.key.repository.to_string());
         }
@@ -56,7 +56,7 @@ impl Table {
         table
     }
 
-    pub fn entry(&self, open: &Open, screen: Screen) -> String {
+    pub fn entry(&self, open: &Standing, screen: Screen) -> String {
         let cells = self.cells(open);
         let link = screen.link(
             &clip_start(&cells.key, self.width.saturating_sub(GAP.len())),
@@ -70,7 +70,7 @@ impl Table {
         }
     }
 
-    fn cells(&self, open: &Open) -> Cells {
+    fn cells(&self, open: &Standing) -> Cells {
         let key = &open.pull.key;
         let is_ambiguous =
             self.owners.get(&short_name(key).to_lowercase()).is_some_and(|owners| owners.len() > 1);

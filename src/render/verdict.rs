@@ -2,18 +2,18 @@
 
 use super::words;
 use crate::pull::Timestamp;
-use crate::store::Open;
+use crate::store::Standing;
 use crate::turn::{
     CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
 };
 
 /// Says what is needed or awaited, from whom, and for how long.
-pub(super) fn note(open: &Open, now: Timestamp) -> String {
+pub(super) fn note(open: &Standing, now: Timestamp) -> String {
     format!("{}; {}", points(open).join(", "), wait(open, now))
 }
 
 /// Says whose move it is, and then what [`note`] says.
-pub(super) fn note_with_turn(open: &Open, now: Timestamp) -> String {
+pub(super) fn note_with_turn(open: &Standing, now: Timestamp) -> String {
     let turn = match open.verdict.turn {
         Turn::You => "your move",
         Turn::Merge => "ready to merge",
@@ -24,13 +24,13 @@ pub(super) fn note_with_turn(open: &Open, now: Timestamp) -> String {
     format!("{turn}: {}", note(open, now))
 }
 
-pub(super) fn wait(open: &Open, now: Timestamp) -> String {
+pub(super) fn wait(open: &Standing, now: Timestamp) -> String {
     let wait = words::duration(now - open.verdict.since);
     Vec::from_iter([wait].into_iter().chain(asides(open))).join(", ")
 }
 
 /// Returns what is said of the wait besides its length.
-pub(super) fn asides(open: &Open) -> Vec<String> {
+pub(super) fn asides(open: &Standing) -> Vec<String> {
     let mut asides = Vec::new();
     if open.is_overdue {
         asides.push("longer than usual here".into());
@@ -42,7 +42,7 @@ pub(super) fn asides(open: &Open) -> Vec<String> {
 }
 
 /// Returns a phrase for each thing that the verdict rests on.
-pub(super) fn points(open: &Open) -> Vec<String> {
+pub(super) fn points(open: &Standing) -> Vec<String> {
     let verdict = &open.verdict;
     let details = &verdict.details;
     let mut points: Vec<_> = match (verdict.turn, verdict.waiting_for) {
@@ -87,7 +87,7 @@ fn names_author(verdict: &Verdict, review: &ReviewDetails) -> bool {
 }
 
 /// Words a review that is not your move.
-fn quiet_review(open: &Open, review: &ReviewDetails) -> String {
+fn quiet_review(open: &Standing, review: &ReviewDetails) -> String {
     if open.pull.is_draft {
         format!("{}'s draft", review.author)
     } else if review.has_reviewed {

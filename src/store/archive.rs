@@ -10,7 +10,7 @@ use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Archived, Result, Store, Writer, Written, watched};
 use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record};
-use crate::pull::{NodeId, Profile, PullRequest, Timestamp, YourRole};
+use crate::pull::{NodeId, Profile, PullRequest, Role, Timestamp};
 use crate::turn::Milestones;
 
 /// Which pull requests of an account's archive to read. Only a name can also find a review.
@@ -70,7 +70,7 @@ impl Store {
                     | ArchiveQuery::Branch(_)
                     | ArchiveQuery::OpenAt(_)
             );
-            conditions.add("your_role = ?", Some(YourRole::Author).filter(|_| !is_a_name));
+            conditions.add("your_role = ?", Some(Role::Author).filter(|_| !is_a_name));
             // The plus keeps SQLite from preferring an index that begins with the account.
             let by_account = if matches!(search, ArchiveQuery::Id(_)) {
                 "account_id = ?"
@@ -140,7 +140,7 @@ impl Writer<'_> {
         &self,
         account: AccountRow,
         records: &[Record],
-        your_role: YourRole,
+        your_role: Role,
     ) -> Written {
         for Record { pull, is_examined, update, checks } in records {
             let row = self.save_pull(account, pull, your_role, Overwrite::IfNewerAndUnwatched)?;
@@ -163,7 +163,7 @@ impl Writer<'_> {
         &self,
         account: AccountRow,
         pull: &PullRequest,
-        your_role: YourRole,
+        your_role: Role,
         overwrite: Overwrite,
     ) -> rusqlite::Result<i64> {
         let upsert = "

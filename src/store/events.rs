@@ -5,7 +5,7 @@ use rusqlite::{Connection, OptionalExtension, named_params};
 use super::columns::{Json, json};
 use super::{Result, Store, Writer, accounts};
 use crate::diff::Account;
-use crate::pull::{Actor, Bots, Event, NodeId, Role, Timeline, Timelines, Totals};
+use crate::pull::{Actor, ActorRole, Bots, Event, NodeId, Timeline, Timelines, Totals};
 use crate::turn::Milestones;
 
 impl Store {
@@ -71,7 +71,7 @@ impl Writer<'_> {
     pub fn apply_bots(
         &self,
         bots: &Bots,
-        reassign: impl Fn(&NodeId, &Timeline, bool) -> (Vec<Role>, Milestones),
+        reassign: impl Fn(&NodeId, &Timeline, bool) -> (Vec<ActorRole>, Milestones),
     ) -> rusqlite::Result<()> {
         if self
             .db
@@ -86,7 +86,7 @@ impl Writer<'_> {
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             let name: String = row.get("actor")?;
-            let was_bot = row.get::<_, Role>("role")? == Role::Bot;
+            let was_bot = row.get::<_, ActorRole>("role")? == ActorRole::Bot;
             mistaken.extend((bots.includes(&Actor::named(&name)) != was_bot).then_some(name));
         }
         let sql = "
@@ -110,7 +110,11 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn save_events(&self, row: i64, events: &[(Event, Role)]) -> rusqlite::Result<()> {
+    pub(super) fn save_events(
+        &self,
+        row: i64,
+        events: &[(Event, ActorRole)],
+    ) -> rusqlite::Result<()> {
         let sql = "
             INSERT INTO events (pull_id, node_id, at, type, actor, actor_id, role, detail, anchor,
                                 is_review, is_gone, is_judged, act)

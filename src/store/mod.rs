@@ -45,7 +45,7 @@ pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::{Rebuilt, Recovery};
-pub use rows::{Archived, CheckTally, Finished, Open, ReviewStep, StatsRow};
+pub use rows::{Archived, CheckTally, Finished, ReviewStep, Standing, StatsRow};
 pub use watched::Selection;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

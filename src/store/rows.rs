@@ -5,12 +5,12 @@ use std::rc::Rc;
 use chrono::TimeDelta;
 
 use crate::diff::Kind;
-use crate::pull::{Key, Profile, PullRequest, Repository, State, Timestamp, YourRole};
+use crate::pull::{Key, Profile, PullRequest, Repository, Role, State, Timestamp};
 use crate::turn::Verdict;
 
-/// An open pull request as of its account's last check.
+/// Where a pull request stands, as of its account's last check.
 #[derive(Clone, Debug)]
-pub struct Open {
+pub struct Standing {
     pub pull: PullRequest,
     pub last_activity_at: Timestamp,
     pub checked_at: Option<Timestamp>,
@@ -26,7 +26,7 @@ pub struct Open {
 #[derive(Clone, Debug)]
 pub struct Archived {
     pub pull: PullRequest,
-    pub your_role: YourRole,
+    pub your_role: Role,
     pub is_watched: bool,
     pub has_landed: bool,
     /// This is `None` until the details have been fetched.

@@ -14,7 +14,7 @@ use super::open::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
 use crate::diff::{Kind, Leftovers, Memory, Origin, WatchTimes};
 use crate::pull::{
-    EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals, YourRole,
+    ActorRole, EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals,
 };
 use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
@@ -181,8 +181,8 @@ pub(super) fn test_for(column: &str) -> Test {
         "turn" => reads::<Turn>,
         "waiting_for" => reads::<WaitingFor>,
         "type" => reads::<EventType>,
-        "role" => reads::<Role>,
-        "your_role" => reads::<YourRole>,
+        "role" => reads::<ActorRole>,
+        "your_role" => reads::<Role>,
         "number" | "additions" | "deletions" | "response_seconds" | "draft_seconds" => reads::<u32>,
         "place" | "log_end" | "id" => {
             |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))

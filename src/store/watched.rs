@@ -8,21 +8,25 @@ use super::accounts::{self, AccountRow};
 use super::archive::Overwrite;
 use super::columns::{Json, json};
 use super::repositories::Repositories;
-use super::{Open, Result, Store, Writer, Written};
-use crate::diff::{Account, Diff, Watched};
-use crate::pull::{NodeId, PullRequest, Timestamp, YourRole};
+use super::{Result, Standing, Store, Writer, Written};
+use crate::diff::{Account, Diff, Snapshot};
+use crate::pull::{NodeId, PullRequest, Role, Timestamp};
 use crate::turn::Verdict;
 
 /// Which of an account's watched pull requests to read.
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
-    All(YourRole),
+    All(Role),
     /// This pull request, and the open ones that it could be stacked on if it is your own.
-    Around(&'a NodeId, YourRole),
+    Around(&'a NodeId, Role),
 }
 
 impl Store {
-    pub fn watched(&self, account: &Account, rows: Selection) -> Result<BTreeMap<NodeId, Watched>> {
+    pub fn watched(
+        &self,
+        account: &Account,
+        rows: Selection,
+    ) -> Result<BTreeMap<NodeId, Snapshot>> {
         let sql = "
             SELECT * FROM pull_requests INDEXED BY pull_requests_watched
             WHERE is_watched AND account_id = ?1 AND your_role = ?3 AND (
@@ -38,7 +42,7 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
                 .query_map((accounts::row_id(db, account)?, centre, your_role), |row| {
-                    let watched = Watched {
+                    let watched = Snapshot {
                         pull: pull(row, &mut repositories)?,
                         last_activity_at: row.get("last_activity_at")?,
                         is_unresolved: row.get("is_unresolved")?,
@@ -58,7 +62,7 @@ impl Store {
         &self,
         account: &Account,
         only: Option<&NodeId>,
-    ) -> Result<Vec<Open>> {
+    ) -> Result<Vec<Standing>> {
         let sql = "
             SELECT node_id, repository_id, number, title, state, is_draft, opened_at, updated_at,
                    finished_at, own_branch, additions, deletions, last_activity_at, is_unresolved,
@@ -70,7 +74,7 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
                 .query_map((accounts::row_id(db, account)?, only), |row| {
-                    Ok(Open {
+                    Ok(Standing {
                         pull: pull(row, &mut repositories)?,
                         last_activity_at: row.get("last_activity_at")?,
                         checked_at: account.checked_at,
@@ -125,8 +129,8 @@ impl Writer<'_> {
         self.append(account, &diff.changes, noticed_at)
     }
 
-    fn watch(&self, account: AccountRow, watched: &Watched, your_role: YourRole) -> Written {
-        let Watched { pull, last_activity_at, is_unresolved, verdict, facts, memory } = watched;
+    fn watch(&self, account: AccountRow, watched: &Snapshot, your_role: Role) -> Written {
+        let Snapshot { pull, last_activity_at, is_unresolved, verdict, facts, memory } = watched;
         let sql = "
             UPDATE pull_requests
             SET is_watched = 1, last_activity_at = :last_activity_at,

@@ -1,7 +1,7 @@
 //! Last activity, which moves only for what a person visibly did.
 
 use super::Situation;
-use crate::pull::{Role, Timestamp, UPDATE_LAG};
+use crate::pull::{ActorRole, Timestamp, UPDATE_LAG};
 
 pub fn last_activity(situation: &Situation) -> Timestamp {
     let Situation { pull, facts, timeline, roles, .. } = situation;
@@ -10,7 +10,7 @@ pub fn last_activity(situation: &Situation) -> Timestamp {
     let mut latest = pull.opened_at;
     let mut is_explained_by_a_bot = false;
     for event in &timeline.events {
-        if roles.role(&event.by) != Role::Bot {
+        if roles.role(&event.by) != ActorRole::Bot {
             latest = latest.max(event.at);
         } else if event.at <= first_update.next() && first_update - event.at <= UPDATE_LAG {
             is_explained_by_a_bot = true;

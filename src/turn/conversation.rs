@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pull::{
-    Actor, Event, EventKind, NodeId, Opinion, Purpose, Role, Roles, Thread, Timeline, Timestamp,
+    Actor, ActorRole, ActorRoles, Event, EventKind, NodeId, Opinion, Purpose, Thread, Timeline,
+    Timestamp,
 };
 
 /// Events are compared by their position, since timestamps tie within a second.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub event: &'a Event,
-    pub role: Role,
+    pub role: ActorRole,
     position: usize,
 }
 
@@ -31,12 +32,12 @@ impl Entry<'_> {
                 | EventKind::ForcePushed { .. }
                 | EventKind::Pushed { merges_base: false }
         );
-        is_answer && self.role == Role::You
+        is_answer && self.role == ActorRole::You
     }
 
     /// Returns whether this is another person's comment or review, and not hidden.
     fn is_response(&self) -> bool {
-        self.role == Role::OtherPerson
+        self.role == ActorRole::OtherPerson
             && self.event.remark().is_some_and(|remark| !remark.is_hidden)
     }
 
@@ -55,7 +56,7 @@ impl Entry<'_> {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(timeline: &'a Timeline, roles: &Roles) -> Self {
+    pub fn new(timeline: &'a Timeline, roles: &ActorRoles) -> Self {
         // A push stays an answer after a later push has replaced its commit.
         let counts = |event: &&Event| !event.is_gone || event.is_push();
         let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
@@ -110,7 +111,7 @@ impl<'a> Conversation<'a> {
         let is_asked_again = |approval: &Entry| {
             self.entries[approval.position..].iter().any(|later| match &later.event.kind {
                 EventKind::ReviewRequested(asked) => {
-                    later.role == Role::You && asked.as_actor().is(&approval.event.by)
+                    later.role == ActorRole::You && asked.as_actor().is(&approval.event.by)
                 }
                 _ => false,
             })
@@ -129,7 +130,7 @@ impl<'a> Conversation<'a> {
             open_threads.iter().flat_map(|thread| &thread.reviews).collect();
         let approvals = Vec::from_iter(self.counting_approvals());
         // A person's approval settles what came before it, and not its own line comments.
-        let settled = approvals.iter().rfind(|approval| approval.role != Role::Bot);
+        let settled = approvals.iter().rfind(|approval| approval.role != ActorRole::Bot);
         let mut questions = Vec::new();
         for entry in self.unanswered().iter().filter(|entry| entry.is_response()) {
             let event = entry.event;
@@ -182,7 +183,7 @@ fn asks_something(event: &Event) -> bool {
 }
 
 /// Returns each request for changes that stands and each approval that counts, oldest first.
-pub fn standing_reviews<'a>(timeline: &'a Timeline, roles: &Roles) -> Vec<&'a Event> {
+pub fn standing_reviews<'a>(timeline: &'a Timeline, roles: &ActorRoles) -> Vec<&'a Event> {
     let talk = Conversation::new(timeline, roles);
     let mut standing: Vec<_> = talk.standing_requests().chain(talk.counting_approvals()).collect();
     standing.sort_by_key(|entry| entry.position);

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use crate::pull::{Event, EventKind, Role, Roles, Timeline, Timestamp};
+use crate::pull::{ActorRole, ActorRoles, Event, EventKind, Timeline, Timestamp};
 
 /// The times that the figures are made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Milestones {
 }
 
 /// Finds the milestones of a whole timeline. `is_draft` is the pull request's state at its end.
-pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &Roles) -> Milestones {
+pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &ActorRoles) -> Milestones {
     let events = || timeline.events.iter();
     let first_switch = events().find(|event| {
         matches!(event.kind, EventKind::ReadyForReview | EventKind::ConvertedToDraft)
@@ -27,7 +27,7 @@ pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &Roles) -> Milesto
         None if is_draft => None,
         _ => events().find(|event| event.kind == EventKind::Opened).map(|event| event.at),
     };
-    let by_others = || events().filter(|event| roles.role(&event.by) == Role::OtherPerson);
+    let by_others = || events().filter(|event| roles.role(&event.by) == ActorRole::OtherPerson);
     let is_response =
         |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
     let first_response_at = by_others().find(is_response).map(|event| event.at);
@@ -64,7 +64,7 @@ fn later_time_as_draft(timeline: &Timeline, end: Timestamp) -> TimeDelta {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pull::YourRole;
+    use crate::pull::Role;
     use crate::pull::{Actor, Bots, NodeId, Opinion, Remark, Review};
     use chrono::TimeDelta;
 
@@ -91,7 +91,7 @@ mod tests {
         let found = milestones(
             &timeline,
             is_draft,
-            &Roles::new(&you, YourRole::Author, None, &Bots::default()),
+            &ActorRoles::new(&you, Role::Author, None, &Bots::default()),
         );
         [found.ready_at, found.first_response_at, found.first_approval_at]
             .map(|at| at.map(|at| (at - Timestamp::MIN).num_hours()))

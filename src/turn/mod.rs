@@ -17,7 +17,7 @@ mod your_reviews;
 
 use std::collections::BTreeSet;
 
-use crate::pull::{Facts, Feature, PullRequest, Roles, Timeline, Timestamp};
+use crate::pull::{ActorRoles, Facts, Feature, PullRequest, Timeline, Timestamp};
 
 pub use activity::last_activity;
 pub use author::author_verdict;
@@ -37,7 +37,7 @@ pub struct Situation<'a> {
     pub pull: &'a PullRequest,
     pub facts: &'a Facts,
     pub timeline: &'a Timeline,
-    pub roles: Roles<'a>,
+    pub roles: ActorRoles<'a>,
     /// Your login.
     pub login: &'a str,
     /// The details changed, and could not be fetched.

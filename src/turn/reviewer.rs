@@ -2,7 +2,9 @@
 
 use super::your_reviews::{after, last_full_review, your_reviews};
 use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, VerdictDetails};
-use crate::pull::{Actor, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Role, Timestamp};
+use crate::pull::{
+    Actor, ActorRole, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Timestamp,
+};
 
 /// The events that make a review your move. The verdict and the news both follow from them.
 pub struct ReviewCase<'a> {
@@ -131,7 +133,7 @@ impl<'a> ReviewCase<'a> {
             return None;
         }
         let reviewed_at = self.your_reviews().next_back().map(|review| review.at);
-        let is_by_bot = roles.role(&self.author) == Role::Bot;
+        let is_by_bot = roles.role(&self.author) == ActorRole::Bot;
         let mut requests = timeline.shown().filter(
             |event| matches!(&event.kind, EventKind::ReviewRequested(asked) if self.is_you(asked)),
         );
@@ -194,7 +196,7 @@ impl<'a> ReviewCase<'a> {
         let review = event.review();
         if remark.is_hidden {
             false
-        } else if mentions_you && self.situation.roles.role(&event.by) == Role::OtherPerson {
+        } else if mentions_you && self.situation.roles.role(&event.by) == ActorRole::OtherPerson {
             true
         } else if approval_stands {
             is_by_author && review.is_some_and(|review| review.replies_to_you)

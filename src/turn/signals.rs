@@ -1,6 +1,6 @@
 //! What labels, and leaving the merge queue, mean.
 
-use crate::pull::{Event, EventKind, Role, Roles, Timeline};
+use crate::pull::{ActorRole, ActorRoles, Event, EventKind, Timeline};
 
 const STALE_WORDS: [&str; 3] = ["stale", "rotten", "inactive"];
 const NEGATIONS: [&str; 6] = ["no", "not", "never", "ignore", "exempt", "skip"];
@@ -12,7 +12,7 @@ pub fn leaves_to_be_merged(event: &Event) -> bool {
 }
 
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.
-pub fn ejection(event: &Event, roles: &Roles) -> Option<String> {
+pub fn ejection(event: &Event, roles: &ActorRoles) -> Option<String> {
     let EventKind::Dequeued { reason, .. } = &event.kind else { return None };
     let words = match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
         "" => "no reason given".into(),
@@ -20,14 +20,14 @@ pub fn ejection(event: &Event, roles: &Roles) -> Option<String> {
         "failed_checks" => "failed checks".into(),
         other => other.replace('_', " "),
     };
-    (!leaves_to_be_merged(event) && roles.role(&event.by) != Role::You).then_some(words)
+    (!leaves_to_be_merged(event) && roles.role(&event.by) != ActorRole::You).then_some(words)
 }
 
 /// Returns the events in which a bot put on a stale label that is still there.
 pub fn stale_labels<'a>(
     timeline: &'a Timeline,
     labels: &'a [String],
-    roles: &Roles,
+    roles: &ActorRoles,
 ) -> impl Iterator<Item = &'a Event> {
     labels.iter().filter_map(move |label| {
         let event = timeline
@@ -35,7 +35,7 @@ pub fn stale_labels<'a>(
             .iter()
             .rfind(|event| matches!(&event.kind, EventKind::Labeled(name) if name == label))?;
         let is_stale = event.by.name() == "stale[bot]" || names_staleness(label);
-        (is_stale && roles.role(&event.by) == Role::Bot).then_some(event)
+        (is_stale && roles.role(&event.by) == ActorRole::Bot).then_some(event)
     })
 }
 

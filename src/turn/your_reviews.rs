@@ -1,6 +1,6 @@
 //! Your reviews of a pull request, and what was pushed after them.
 
-use crate::pull::{Event, EventKind, Roles, Timeline};
+use crate::pull::{ActorRoles, Event, EventKind, Timeline};
 
 /// What has been pushed since your last review.
 pub struct SinceReview {
@@ -10,7 +10,11 @@ pub struct SinceReview {
     pub is_rewritten: bool,
 }
 
-pub fn since_your_review(timeline: &Timeline, roles: &Roles, head: &str) -> Option<SinceReview> {
+pub fn since_your_review(
+    timeline: &Timeline,
+    roles: &ActorRoles,
+    head: &str,
+) -> Option<SinceReview> {
     let review = last_full_review(timeline, roles)?;
     let reviewed = review.review()?.commit.as_ref()?;
     let is_forced =
@@ -25,13 +29,16 @@ pub fn since_your_review(timeline: &Timeline, roles: &Roles, head: &str) -> Opti
 
 pub(super) fn your_reviews<'a>(
     timeline: &'a Timeline,
-    roles: &Roles,
+    roles: &ActorRoles,
 ) -> impl DoubleEndedIterator<Item = &'a Event> {
     timeline.shown().filter(|event| event.review().is_some() && roles.is_viewer(&event.by))
 }
 
 /// Returns your latest review that is more than a reply.
-pub(super) fn last_full_review<'a>(timeline: &'a Timeline, roles: &Roles) -> Option<&'a Event> {
+pub(super) fn last_full_review<'a>(
+    timeline: &'a Timeline,
+    roles: &ActorRoles,
+) -> Option<&'a Event> {
     your_reviews(timeline, roles)
         .rfind(|event| event.review().is_some_and(|review| !review.is_reply))
 }

@@ -15,7 +15,7 @@ use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
 use crate::diff::{Context, Finding, Kind, Origin, Stored};
-use crate::pull::{NodeId, PullRequest, State, Timeline, Timestamp, YourRole};
+use crate::pull::{NodeId, PullRequest, Role, State, Timeline, Timestamp};
 
 pub use memory::{Memory, WatchTimes};
 pub use policy::Topic;
@@ -200,7 +200,7 @@ impl<'a> Gate<'a> {
             || self.cx.looked_at(&self.pull.id).is_some()
             || self.pull.opened_at >= since;
         // Search lags, so no check can be sure that it would have seen a review.
-        let was_covered = was_covered && self.cx.your_role == YourRole::Author;
+        let was_covered = was_covered && self.cx.your_role == Role::Author;
         is_event && Some(since) == self.cx.account.first_checked_at && was_covered
     }
 }

@@ -1,15 +1,15 @@
 //! Keeping what GitHub just said about a watched pull request, besides its timeline.
 
 use super::Observation;
-use crate::diff::{Context, Watched};
+use crate::diff::{Context, Snapshot};
 use crate::pull::{
     CheckSight, Details, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability,
-    NodeId, ReviewHit, Runs, State, Summary, Timestamp, UnreadPush, YourRole,
+    NodeId, ReviewHit, Role, Runs, State, Summary, Timestamp, UnreadPush,
 };
 use crate::turn::{ChecksState, Ci, runs};
 
 /// Notes a reopening and a new head. This precedes the merging of the timeline, to date the push.
-pub fn note_head(watched: &mut Watched, summary: &Summary, logged: Option<State>, cx: &Context) {
+pub fn note_head(watched: &mut Snapshot, summary: &Summary, logged: Option<State>, cx: &Context) {
     let facts = &mut watched.facts;
     if logged == Some(State::Closed) && summary.pull.is_open() {
         facts.reopened_by = Some(summary.pull.updated_at);
@@ -21,7 +21,7 @@ pub fn note_head(watched: &mut Watched, summary: &Summary, logged: Option<State>
     }
     let fetched_at = facts.last_fetch.as_ref().map(|fetch| fetch.at);
     // Search may have kept a review from the checks since its last fetch.
-    let checked_at = cx.account.checked_at.filter(|_| cx.your_role == YourRole::Author);
+    let checked_at = cx.account.checked_at.filter(|_| cx.your_role == Role::Author);
     if let Some(not_before) = checked_at.max(fetched_at) {
         facts.unread_push.get_or_insert(UnreadPush { previous_head, not_before });
     }

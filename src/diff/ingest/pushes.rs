@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pull::{
-    Details, Event, EventKind, List, PullRequest, Roles, Timeline, Timestamp, UnreadPush,
+    ActorRoles, Details, Event, EventKind, List, PullRequest, Timeline, Timestamp, UnreadPush,
 };
 
 /// GitHub gives no time for a plain push, and a commit's date can be far earlier, or wrong.
@@ -64,7 +64,7 @@ pub fn date_by_your_reviews(
     merged: &mut Timeline,
     known: &Timeline,
     details: &Details,
-    roles: &Roles,
+    roles: &ActorRoles,
 ) {
     let mut reviewed_at = BTreeMap::new();
     for event in merged.events.iter().filter(|event| roles.is_viewer(&event.by)) {

@@ -7,8 +7,8 @@ use chrono::TimeDelta;
 use super::pushes::date_pushes;
 use crate::diff::{ArchiveUpdate, Context};
 use crate::pull::{
-    Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark, Reviewer, Role, Roles,
-    State, Timeline, Totals, UnreadPush, YourRole,
+    ActorRole, ActorRoles, Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark,
+    Reviewer, Role, State, Timeline, Totals, UnreadPush,
 };
 use crate::turn::{Milestones, milestones};
 
@@ -68,9 +68,9 @@ pub fn archive_update(
         profile: details.profile.clone(),
         totals: merged.totals.clone()?,
         milestones: match cx.your_role {
-            YourRole::Author => milestones(merged, details.is_draft, roles),
+            Role::Author => milestones(merged, details.is_draft, roles),
             // The figures are about your own pull requests alone.
-            YourRole::Reviewer => Milestones::default(),
+            Role::Reviewer => Milestones::default(),
         },
         events: changed.map(|event| (event.clone(), roles.role(&event.by))).collect(),
     })
@@ -82,8 +82,8 @@ pub fn reassign(
     timeline: &Timeline,
     is_draft: bool,
     bots: &Bots,
-) -> (Vec<Role>, Milestones) {
-    let roles = Roles::new(you, YourRole::Author, timeline.author(), bots);
+) -> (Vec<ActorRole>, Milestones) {
+    let roles = ActorRoles::new(you, Role::Author, timeline.author(), bots);
     (
         timeline.events.iter().map(|event| roles.role(&event.by)).collect(),
         milestones(timeline, is_draft, &roles),

@@ -4,7 +4,7 @@ use log::debug;
 
 use super::need::{have_checks_changed, need};
 use super::watched_and_open;
-use crate::diff::{Context, Stored, Watched};
+use crate::diff::{Context, Snapshot, Stored};
 use crate::pull::{CheckSight, Feature, Fetched, Summary, WantedProbe};
 
 /// Returns the pull requests to probe, once the details have been fetched.
@@ -42,7 +42,7 @@ pub fn probes(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<WantedPro
 }
 
 /// Returns the probe of a pull request as it was last seen.
-pub fn probe_of(Watched { pull, facts, .. }: &Watched) -> WantedProbe {
+pub fn probe_of(Snapshot { pull, facts, .. }: &Snapshot) -> WantedProbe {
     let threads = facts.requirements.iter().flat_map(|requirements| &requirements.open_threads);
     WantedProbe {
         id: pull.id.clone(),
@@ -53,13 +53,13 @@ pub fn probe_of(Watched { pull, facts, .. }: &Watched) -> WantedProbe {
 }
 
 /// Checks whose counts changed are read whole anyway.
-fn awaits_workflow(summary: &Summary, Watched { facts, .. }: &Watched) -> bool {
+fn awaits_workflow(summary: &Summary, Snapshot { facts, .. }: &Snapshot) -> bool {
     facts.checks.as_ref().is_some_and(|kept| kept.has_unfinished_workflow)
         && !have_checks_changed(summary, Some(facts))
 }
 
-fn is_merge_in_doubt(summary: &Summary, watched: &Watched, cx: &Context) -> bool {
-    let Watched { facts, verdict, .. } = watched;
+fn is_merge_in_doubt(summary: &Summary, watched: &Snapshot, cx: &Context) -> bool {
+    let Snapshot { facts, verdict, .. } = watched;
     if !verdict.details.is_approved || cx.version.lacks.contains(&Feature::MergeState) {
         return false;
     }

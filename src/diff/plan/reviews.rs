@@ -3,7 +3,7 @@
 use log::debug;
 
 use super::need::{Need, REFRESH_AFTER};
-use crate::diff::{Context, Stored, Watched, watching};
+use crate::diff::{Context, Snapshot, Stored, watching};
 use crate::pull::{Listing, ReviewHit, Scope, SizeHint, State, Wanted};
 
 /// Those that ask you by name, or that you reviewed, come before those that ask only your teams.
@@ -43,7 +43,7 @@ pub fn reviews(stored: &Stored, listing: &Listing, cx: &Context) -> Vec<Wanted> 
     wanted
 }
 
-fn need(hit: &ReviewHit, watched: Option<&Watched>, cx: &Context) -> Option<Need> {
+fn need(hit: &ReviewHit, watched: Option<&Snapshot>, cx: &Context) -> Option<Need> {
     let Some(watched) = watched else {
         // Search can show a finished pull request as open for a while.
         return Some(Need::Unread).filter(|_| hit.state == State::Open);

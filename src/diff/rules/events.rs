@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use super::{Candidate, NoNews};
 use crate::diff::Kind;
 use crate::pull::{
-    Details, Event, EventKind, NodeId, Opinion, PullRequest, Remark, Review, Role, Roles, Timeline,
+    ActorRole, ActorRoles, Details, Event, EventKind, NodeId, Opinion, PullRequest, Remark, Review,
+    Timeline,
 };
 use crate::turn::signals;
 
 pub struct EventRules<'a> {
     is_open: bool,
-    roles: Roles<'a>,
+    roles: ActorRoles<'a>,
     /// The review that opened each thread.
     thread_openers: &'a [NodeId],
     /// The events that put on a stale label which is still there.
@@ -23,7 +24,7 @@ impl<'a> EventRules<'a> {
         pull: &PullRequest,
         timeline: &Timeline,
         details: &'a Details,
-        roles: Roles<'a>,
+        roles: ActorRoles<'a>,
     ) -> Self {
         let stale_labels = signals::stale_labels(timeline, &details.labels, &roles);
         Self {
@@ -63,7 +64,7 @@ impl<'a> EventRules<'a> {
         let kind = match review.opinion {
             _ if review.is_dismissed => return Err(NoNews::Dismissed),
             Some(Opinion::Comment) | None => return self.on_comment(event, &review.remark),
-            _ if self.roles.role(&event.by) == Role::You => return Err(NoNews::Yours),
+            _ if self.roles.role(&event.by) == ActorRole::You => return Err(NoNews::Yours),
             Some(Opinion::Approval) => Kind::Approved,
             Some(Opinion::ChangeRequest) => Kind::ChangesRequested,
         };
@@ -72,10 +73,10 @@ impl<'a> EventRules<'a> {
 
     fn on_comment(&self, event: &Event, remark: &Remark) -> Result<Candidate, NoNews> {
         match self.roles.role(&event.by) {
-            Role::You => Err(NoNews::Yours),
+            ActorRole::You => Err(NoNews::Yours),
             _ if remark.is_hidden => Err(NoNews::Hidden),
-            Role::OtherPerson => Ok(Candidate::of_event(Kind::Commented, event, None)),
-            Role::Bot => {
+            ActorRole::OtherPerson => Ok(Candidate::of_event(Kind::Commented, event, None)),
+            ActorRole::Bot => {
                 let threads = match self.thread_openers.iter().filter(|id| **id == event.id).count()
                 {
                     0 => return Err(NoNews::ByBot),

@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::github::{Cursors, Failure, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    BATCH, Details, Horizon, Key, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary,
-    Timelines, Timestamp, Wanted, YourRole,
+    BATCH, Details, Horizon, Key, Lookup, NodeId, Paging, Role, Scope, SizeHint, State, Summary,
+    Timelines, Timestamp, Wanted,
 };
 use crate::store::{Selection, Store};
 
@@ -173,7 +173,7 @@ impl Backfill<'_, '_> {
         let ids = finished.iter().map(|(summary, _)| &summary.pull.id);
         let mut stored = Stored { log: store.logged(&account, ids.clone())?, ..Stored::default() };
         if finished.iter().any(|(_, details)| details.is_some()) {
-            stored.watched = store.watched(&account, Selection::All(YourRole::Author))?;
+            stored.watched = store.watched(&account, Selection::All(Role::Author))?;
             stored.timelines = store.timelines(&account, ids)?;
         }
         let mut diff = Diff::default();

@@ -9,7 +9,7 @@ use crate::query::stats::Spread;
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
 use crate::query::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
 use crate::render::words::hours;
-use crate::store::{CheckTally, Finished, Open};
+use crate::store::{CheckTally, Finished, Standing};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,7 +54,7 @@ struct FinishedJson<'a> {
 }
 
 impl<'a> ReportJson<'a> {
-    pub fn new(report: &'a Report, open: Option<&[&'a Open]>) -> Self {
+    pub fn new(report: &'a Report, open: Option<&[&'a Standing]>) -> Self {
         let tally = |tally: Tally| TallyJson {
             merged: tally.merged,
             closed: tally.refused + tally.landed,

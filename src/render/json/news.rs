@@ -9,7 +9,7 @@ use crate::engine::{News, WaitResult, Waited};
 use crate::pull::{Host, Key, Timestamp};
 use crate::query::Status;
 use crate::render::{Screen, advice};
-use crate::store::Open;
+use crate::store::Standing;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
 
 #[derive(Serialize, JsonSchema)]
@@ -67,9 +67,9 @@ pub(super) struct OpenJson<'a> {
     checked_at: Option<Text<Timestamp>>,
 }
 
-impl<'a> From<&'a Open> for OpenJson<'a> {
-    fn from(open: &'a Open) -> Self {
-        let Open { pull, verdict, .. } = open;
+impl<'a> From<&'a Standing> for OpenJson<'a> {
+    fn from(open: &'a Standing) -> Self {
+        let Standing { pull, verdict, .. } = open;
         Self {
             key: Text(&pull.key),
             title: &pull.title,
@@ -140,8 +140,8 @@ struct OwedJson<'a> {
 }
 
 impl<'a> OwedJson<'a> {
-    fn new(open: &'a Open) -> Option<Self> {
-        let Open { pull, verdict, .. } = open;
+    fn new(open: &'a Standing) -> Option<Self> {
+        let Standing { pull, verdict, .. } = open;
         let review = verdict.listed_review()?;
         Some(Self {
             key: Text(&pull.key),

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Text;
 use crate::diff::{DeltaId, Kind};
-use crate::pull::{Discussion, Event, EventType, Key, LineComment, Timestamp, YourRole};
+use crate::pull::{Discussion, Event, EventType, Key, LineComment, Role, Timestamp};
 use crate::query::{ShownCheck, Story};
 use crate::render::show::Extent;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
@@ -32,7 +32,7 @@ pub struct StoryJson<'a> {
     since: Option<Text<Timestamp>>,
     ci: Option<Text<Ci>>,
     cursor: DeltaId,
-    role: Text<YourRole>,
+    role: Text<Role>,
     reviewed_commit: Option<&'a str>,
     reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,

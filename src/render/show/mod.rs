@@ -12,7 +12,7 @@ use crate::query::Group;
 use crate::query::Story;
 use crate::render::verdict;
 use crate::render::{Screen, Tone, escape, join_paragraphs, status, words};
-use crate::store::Open;
+use crate::store::Standing;
 use crate::turn::SinceReview;
 
 const INDENT: &str = "  ";
@@ -74,7 +74,7 @@ fn head(story: &Story, screen: Screen) -> String {
     title + &screen.prose(&facts.join(" · ")) + &screen.address("", &pull.key.url())
 }
 
-fn turn(open: &Open, now: Timestamp, screen: Screen) -> String {
+fn turn(open: &Standing, now: Timestamp, screen: Screen) -> String {
     if open.is_unresolved {
         return screen.prose(UNRESOLVED);
     }

@@ -5,8 +5,8 @@ mod reasons;
 use std::collections::BTreeSet;
 
 use crate::pull::{
-    Event, EventKind, Facts, Feature, MergeRequirements, MergeState, Permission, PullRequest,
-    ReviewDecision, Reviewer, Role, Roles, Timeline, Timestamp,
+    ActorRole, ActorRoles, Event, EventKind, Facts, Feature, MergeRequirements, MergeState,
+    Permission, PullRequest, ReviewDecision, Reviewer, Timeline, Timestamp,
 };
 use crate::turn::conversation::{Conversation, Entry};
 use crate::turn::stack;
@@ -70,7 +70,7 @@ struct Case<'a> {
     requirements: &'a MergeRequirements,
     timeline: &'a Timeline,
     talk: Conversation<'a>,
-    roles: &'a Roles<'a>,
+    roles: &'a ActorRoles<'a>,
     checks: &'a ChecksState,
     parent: Option<&'a PullRequest>,
     is_in_own_repository: bool,
@@ -151,7 +151,9 @@ impl Case<'_> {
             // The base may require several approvals.
             Some(ReviewDecision::Approved) => approvals.last(),
             Some(ReviewDecision::ChangesRequested | ReviewDecision::ReviewRequired) => None,
-            None => approvals.find(|entry| entry.role != Role::Bot && entry.has_write_access()),
+            None => {
+                approvals.find(|entry| entry.role != ActorRole::Bot && entry.has_write_access())
+            }
         };
         match decisive {
             _ if is_vetoed => None,

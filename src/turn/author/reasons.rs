@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use super::Case;
-use crate::pull::{Event, EventKind, MergeState, Permission, ReviewDecision, Role, Timestamp};
+use crate::pull::{ActorRole, Event, EventKind, MergeState, Permission, ReviewDecision, Timestamp};
 use crate::turn::conversation::Entry;
 use crate::turn::{Reason, is_failure_early, signals};
 
@@ -53,7 +53,8 @@ impl Case<'_> {
     }
 
     fn bot_threads(&self) -> Option<Timestamp> {
-        let mut reviews = self.talk.unanswered().iter().filter(|entry| entry.role == Role::Bot);
+        let mut reviews =
+            self.talk.unanswered().iter().filter(|entry| entry.role == ActorRole::Bot);
         reviews.find(|entry| self.opened_an_open_thread(entry.event)).map(|entry| entry.event.at)
     }
 
