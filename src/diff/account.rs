@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Topic, WatchTimes};
-use crate::pull::{Host, MissingFeatures, NodeId, Timestamp};
+use crate::pull::{Host, MissingFeatures, NodeId, Role, Timestamp};
 
 /// Who `gh` is logged in as, from the first reply of a host.
 #[derive(Clone, Debug)]
@@ -45,13 +45,14 @@ pub struct Account {
 pub struct Leftovers {
     pub details: LeftoverMap,
     pub runs: LeftoverMap,
-    pub reviews: LeftoverMap,
 }
 
 pub type LeftoverMap = BTreeMap<NodeId, Leftover>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Leftover {
+    #[serde(default)]
+    pub role: Role,
     /// The first check that could not fetch the pull request.
     pub since: Timestamp,
     /// The account's `listed_at` before that check.

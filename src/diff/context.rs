@@ -1,7 +1,7 @@
-//! What a check knows besides the pull request: the time, the account and the settings.
+//! All that the rules know: what is stored, what GitHub just said, the settings and the time.
 
-use super::Account;
-use crate::pull::{ActorRoles, NodeId, QueryVersion, Role, Timeline, Timestamp};
+use super::{Account, Snapshot, Stored};
+use crate::pull::{ActorRoles, Fetched, NodeId, QueryVersion, Role, Timeline, Timestamp};
 use crate::turn::Settings;
 
 pub struct Context<'a> {
@@ -12,11 +12,33 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     /// The queries that this check sends.
     pub version: QueryVersion,
-    /// A check takes your own pull requests first, and then those that you review.
-    pub your_role: Role,
+    pub stored: &'a Stored,
+    pub fetched: &'a Fetched,
 }
 
 impl Context<'_> {
+    /// Returns the role in which the pull request is assessed.
+    pub fn role(&self, id: &NodeId) -> Role {
+        let stored = self.stored.snapshots.get(id).map(|snapshot| snapshot.role);
+        let leftover = self.account.leftovers.details.get(id).map(|leftover| leftover.role);
+        let roles = [self.fetched.discovery.role_of(id), stored, leftover];
+        roles.into_iter().flatten().min().unwrap_or_default()
+    }
+
+    /// Returns the stored snapshot, unless you have since gained a weightier role.
+    pub(super) fn snapshot(&self, id: &NodeId) -> Option<&Snapshot> {
+        self.stored.snapshots.get(id).filter(|snapshot| snapshot.role <= self.role(id))
+    }
+
+    /// Returns what to call a pull request in a message, if anything but its id is known.
+    pub fn name_of(&self, id: &NodeId) -> Option<String> {
+        let seen = self.fetched.summary(id).map(|summary| &summary.pull);
+        match seen.or(self.stored.snapshots.get(id).map(|snapshot| &snapshot.pull)) {
+            Some(pull) => Some(pull.key.to_string()),
+            None => Some(self.fetched.discovery.sightings.get(id)?.name.clone()),
+        }
+    }
+
     pub(super) fn is_first_check(&self) -> bool {
         self.account.first_checked_at.is_none()
     }
@@ -37,7 +59,7 @@ impl Context<'_> {
         leftover.map_or(self.account.listed_at, |leftover| leftover.listed_at)
     }
 
-    pub fn roles(&self, timeline: &Timeline) -> ActorRoles<'_> {
-        ActorRoles::new(&self.account.id, self.your_role, timeline.author(), &self.settings.bots)
+    pub(super) fn actors(&self, role: Role, timeline: &Timeline) -> ActorRoles<'_> {
+        ActorRoles::new(&self.account.id, role, timeline.author(), &self.settings.bots)
     }
 }

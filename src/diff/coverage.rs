@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use strum::VariantArray;
 
 use super::{Account, Context, Leftover, LeftoverMap, Topic};
-use crate::pull::{Feature, Horizon, NodeId, PullRequest, State, Timestamp};
+use crate::pull::{Feature, Horizon, NodeId, PullRequest, State, Timestamp, Via};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
@@ -27,19 +27,22 @@ pub fn horizon(account: &Account, now: Timestamp) -> Horizon {
 pub fn leftovers(
     before: &LeftoverMap,
     unread: impl IntoIterator<Item = (NodeId, u32)>,
-    account: &Account,
-    now: Timestamp,
+    cx: &Context,
 ) -> LeftoverMap {
-    let fresh = Leftover { since: now, listed_at: account.listed_at, failures: 0 };
-    let leftover = |(id, failures)| {
-        let leftover = Leftover { failures, ..*before.get(&id).unwrap_or(&fresh) };
-        (id, leftover)
-    };
-    unread.into_iter().map(leftover).collect()
+    let mut after = LeftoverMap::new();
+    for (id, failures) in unread {
+        let (since, listed_at) = match before.get(&id) {
+            Some(earlier) => (earlier.since, earlier.listed_at),
+            None => (cx.now, cx.account.listed_at),
+        };
+        let role = cx.role(&id);
+        after.insert(id, Leftover { role, since, listed_at, failures });
+    }
+    after
 }
 
-/// Returns the account after a check that read the lists and the searches as stated.
-pub fn after_check(cx: &Context, is_listed: bool, is_searched: bool) -> Account {
+/// Returns the account as it is after the check.
+pub fn after_check(cx: &Context) -> Account {
     let Context { account, now, .. } = *cx;
     let mut after = account.clone();
     for topic in Topic::VARIANTS.iter().copied() {
@@ -58,10 +61,11 @@ pub fn after_check(cx: &Context, is_listed: bool, is_searched: bool) -> Account 
         after.first_checked_at = Some(now);
     }
     after.checked_at = Some(now);
-    if is_listed {
+    let incomplete = &cx.fetched.discovery.incomplete;
+    if !incomplete.contains(&Via::OwnList) {
         after.listed_at = Some(now);
     }
-    if is_searched {
+    if !incomplete.contains(&Via::AuthorSearch) {
         after.searched_at = Some(now);
     }
     after

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use crate::pull::{Key, PullRequest, State, Timestamp};
+use crate::pull::{Key, State, Timestamp};
 
 /// A position in the log. It only grows.
 pub type DeltaId = i64;
@@ -77,13 +77,6 @@ impl fmt::Display for FailureCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
-}
-
-/// A finding on its way into the log.
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub pull: PullRequest,
-    pub finding: Finding,
 }
 
 /// What the log has on a pull request, in order. It outlives pruning.

@@ -2,10 +2,8 @@
 
 use super::gate::Gate;
 use super::rules::{landing, lifecycle};
-use super::{
-    Account, Change, Context, Diff, Finding, Logged, Memory, Origin, Record, Stored, ingest,
-};
-use crate::pull::{Details, State, Summary, Timeline, Timestamp};
+use super::{Account, Context, Finding, Logged, Memory, Origin, Record, ingest};
+use crate::pull::{Details, Role, State, Summary, Timeline, Timestamp};
 
 /// Returns whether the log lacks an outcome that is for `backfill` to log. What finished after the
 /// first check is news, and what the log has as open is watched.
@@ -25,44 +23,34 @@ pub fn may_lack_landing(state: State, logged: &Logged) -> bool {
     state == State::Closed && logged.state() == Some(State::Closed) && !logged.has_landed()
 }
 
-/// Adds a finished pull request to the diff, unless it is logged or has news for a check.
-pub fn add(
-    diff: &mut Diff,
-    summary: &Summary,
-    details: Option<&Details>,
-    stored: &Stored,
-    cx: &Context,
-) {
+/// Returns the record of a finished pull request, unless it is logged or has news for a check.
+pub fn record(summary: &Summary, details: Option<&Details>, cx: &Context) -> Option<Record> {
     let pull = &summary.pull;
-    let log = stored.log_of(&pull.id);
+    let log = cx.stored.log_of(&pull.id);
     if !lacks_outcome(pull.state, pull.finished_at, log.state(), cx.account)
         && !may_lack_landing(pull.state, log)
     {
-        return;
+        return None;
     }
-    let known = stored.timeline_of(&pull.id);
-    let mut record = Record::of(pull);
+    let mut record = Record::of(pull, Role::Author);
     let mut timeline = Timeline::default();
     let mut landing = None;
     if let Some(details) = details {
-        record = ingest::record(known, summary, details, cx);
+        record = ingest::record(summary, details, cx);
         record.is_examined = pull.state == State::Closed;
-        timeline = ingest::merge(known, pull, details, None);
+        timeline = ingest::merge(cx.stored.timeline_of(&pull.id), pull, details, None);
         landing = landing::candidate(pull, &details.labels, &timeline, &cx.settings.bots);
     }
 
-    let mut gate = Gate::new(pull, stored, Memory::default(), cx);
+    let mut gate = Gate::new(pull, &[Role::Author], Memory::default(), cx);
     let outcome = lifecycle::candidate(summary, &timeline, log.state(), cx.now);
     for candidate in outcome.into_iter().chain(landing) {
         gate.judge(candidate);
     }
     let has_news = gate.passed.iter().any(|finding| finding.origin == Origin::Check);
-    if has_news && stored.watched.contains_key(&pull.id) {
-        return;
+    if has_news && cx.snapshot(&pull.id).is_some() {
+        return None;
     }
-    diff.records.push(record);
-    for finding in gate.passed {
-        let finding = Finding { origin: Origin::Backfill, ..finding };
-        diff.changes.push(Change { pull: pull.clone(), finding });
-    }
+    let unannounced = |finding| Finding { origin: Origin::Backfill, ..finding };
+    Some(Record { findings: gate.passed.into_iter().map(unannounced).collect(), ..record })
 }

@@ -1,28 +1,48 @@
-//! What is written to the archive about a pull request, whether or not it was news.
+//! What is written about a pull request: its news, its snapshot, and its facts for the archive.
 
 use std::collections::BTreeSet;
 
-use crate::pull::{ActorRole, Event, Profile, PullRequest, Timestamp, Totals};
+use super::{Finding, Snapshot};
+use crate::pull::{ActorRole, Event, Profile, PullRequest, Role, Timestamp, Totals};
 use crate::turn::Milestones;
 
-/// What is to be written to the archive about one pull request.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub pull: PullRequest,
+    pub role: Role,
+    pub watch: Watch,
+    /// What is to be logged, in order.
+    pub findings: Vec<Finding>,
     /// The pull request is closed, and has been searched for a sign that it landed.
     pub is_examined: bool,
     pub update: Option<ArchiveUpdate>,
     pub checks: Option<CheckResults>,
 }
 
+/// What becomes of the pull request's snapshot.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Watch {
+    Same,
+    Set(Box<Snapshot>),
+    End,
+}
+
 impl Record {
-    pub fn of(pull: &PullRequest) -> Self {
-        Self { pull: pull.clone(), is_examined: false, update: None, checks: None }
+    pub fn of(pull: &PullRequest, role: Role) -> Self {
+        Self {
+            pull: pull.clone(),
+            role,
+            watch: Watch::Same,
+            findings: Vec::new(),
+            is_examined: false,
+            update: None,
+            checks: None,
+        }
     }
 
-    /// Returns whether the record has nothing besides the pull request.
-    pub(super) fn is_bare(&self) -> bool {
-        !self.is_examined && self.update.is_none() && self.checks.is_none()
+    pub(super) fn is_empty(&self) -> bool {
+        let has_facts = self.is_examined || self.update.is_some() || self.checks.is_some();
+        self.watch == Watch::Same && self.findings.is_empty() && !has_facts
     }
 }
 

@@ -1,26 +1,53 @@
 //! When the watch on a pull request begins, begins anew, and ends.
 
-use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Snapshot, Stored, Topic, coverage};
-use crate::pull::{EventKind, Facts, NodeId, PullRequest, State, Timeline, Timestamp, UnreadPush};
+use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Snapshot, Topic, coverage};
+use crate::pull::{
+    EventKind, Facts, NodeId, PullRequest, Role, State, Timeline, Timestamp, UnreadPush,
+};
 use crate::turn::{Settings, Turn, Verdict};
 
 /// Returns whether a check takes in this view of the pull request.
-pub(super) fn is_watched(pull: &PullRequest, stored: &Stored, cx: &Context) -> bool {
-    match stored.watched.get(&pull.id) {
+pub(super) fn takes_in(pull: &PullRequest, cx: &Context) -> bool {
+    match cx.snapshot(&pull.id) {
         Some(before) => !is_lagging(pull, before),
-        None => admits(&pull.id, pull.state, pull.finished_at, stored, cx),
+        None => !roles(pull, cx).is_empty(),
     }
 }
 
-/// Returns whether a check takes up a pull request that is not watched.
+/// Returns the roles in which you watch the pull request during this check.
+pub(super) fn roles(pull: &PullRequest, cx: &Context) -> Vec<Role> {
+    let role = cx.role(&pull.id);
+    let watches = match role {
+        Role::Author => {
+            cx.snapshot(&pull.id).is_some() || admits(&pull.id, pull.state, pull.finished_at, cx)
+        }
+        Role::Reviewer => cx.settings.watches_reviews,
+    };
+    if watches { vec![role] } else { Vec::new() }
+}
+
+/// Returns whether the role goes on watching after this check. `may_have_news` says that the last
+/// comments may be unread.
+pub(super) fn lasts(role: Role, snapshot: &Snapshot, may_have_news: bool, cx: &Context) -> bool {
+    let discovery = &cx.fetched.discovery;
+    match role {
+        Role::Author => may_have_news || !is_past_pruning(&snapshot.pull, cx.settings, cx.now),
+        Role::Reviewer => {
+            discovery.role_of(&snapshot.pull.id).is_some()
+                || !discovery.is_complete_for(role)
+                || outlasts_search(snapshot, cx)
+        }
+    }
+}
+
+/// Returns whether a check takes up a pull request of your own that is not watched.
 pub(super) fn admits(
     id: &NodeId,
     state: State,
     finished_at: Option<Timestamp>,
-    stored: &Stored,
     cx: &Context,
 ) -> bool {
-    let logged = stored.logged_state(id);
+    let logged = cx.stored.logged_state(id);
     let Some(finished_at) = finished_at else {
         return logged != Some(State::Merged);
     };
@@ -54,8 +81,18 @@ fn is_lagging(seen: &PullRequest, known: &Snapshot) -> bool {
 
 /// Returns the state that the pull request is compared with. A first check calls every open pull
 /// request new, even one that `backfill` logged as closed.
-pub(super) fn compared_state(pull: &PullRequest, stored: &Stored, cx: &Context) -> Option<State> {
-    if cx.is_first_check() && pull.is_open() { None } else { stored.logged_state(&pull.id) }
+pub(super) fn compared_state(pull: &PullRequest, cx: &Context) -> Option<State> {
+    if cx.is_first_check() && pull.is_open() { None } else { cx.stored.logged_state(&pull.id) }
+}
+
+/// Returns whether the change of state has an actor that only the timeline names.
+pub(super) fn needs_actor(pull: &PullRequest, cx: &Context) -> bool {
+    let was_closed = compared_state(pull, cx) == Some(State::Closed);
+    match pull.state {
+        State::Closed => !was_closed,
+        State::Open => was_closed,
+        State::Merged => false,
+    }
 }
 
 pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) -> bool {
@@ -63,17 +100,24 @@ pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) 
 }
 
 /// Returns whether a review stays on the list, and is looked up, while search misses it.
-pub(super) fn outlasts_search(Snapshot { verdict, is_unresolved, .. }: &Snapshot) -> bool {
-    !is_unresolved
+pub(super) fn outlasts_search(
+    Snapshot { verdict, is_unresolved, .. }: &Snapshot,
+    cx: &Context,
+) -> bool {
+    cx.settings.watches_reviews
+        && !is_unresolved
         && verdict
             .listed_review()
             .is_some_and(|review| review.has_reviewed || verdict.turn == Turn::You)
 }
 
 /// Begins to watch a pull request that a check has just met, or that was pruned.
-pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Snapshot {
-    let log = stored.log_of(&pull.id);
-    let mut watched = resume(pull, &log.0, cx.now);
+pub(super) fn take_up(pull: &PullRequest, cx: &Context) -> Snapshot {
+    let (role, log) = (cx.role(&pull.id), cx.stored.log_of(&pull.id));
+    let mut watched = resume(pull, role, &log.0, cx.now);
+    if role != Role::Author {
+        return watched;
+    }
     // Once a check has seen everything, what comes later brings its conflict and pushes as news.
     let has_seen_all = cx.looked_at(&pull.id).is_some() && cx.account.searched_at.is_some();
     if has_seen_all && log.0.is_empty() {
@@ -87,9 +131,10 @@ pub(super) fn take_up(pull: &PullRequest, stored: &Stored, cx: &Context) -> Snap
 }
 
 /// Returns the watch on a pull request of which only the log is known.
-pub fn resume(pull: &PullRequest, log: &[LoggedDelta], since: Timestamp) -> Snapshot {
+pub fn resume(pull: &PullRequest, role: Role, log: &[LoggedDelta], since: Timestamp) -> Snapshot {
     let mut watched = Snapshot {
         pull: pull.clone(),
+        role,
         last_activity_at: pull.updated_at,
         is_unresolved: false,
         verdict: Verdict::unknown(pull.opened_at),
@@ -124,12 +169,11 @@ pub(super) fn skip_unwatched_spell(
     memory: &mut Memory,
     pull: &PullRequest,
     timeline: &Timeline,
-    stored: &Stored,
     cx: &Context,
 ) {
     let was_closed =
-        stored.log_of(&pull.id).0.iter().any(|delta| delta.finding.kind == Kind::Closed);
-    let was_pruned = was_closed && !stored.watched.contains_key(&pull.id);
+        cx.stored.log_of(&pull.id).0.iter().any(|delta| delta.finding.kind == Kind::Closed);
+    let was_pruned = was_closed && cx.snapshot(&pull.id).is_none();
     let since = cx.account.watch_time(Topic::Events).unwrap_or(cx.now);
     let events = &timeline.events;
     let reopening = events.iter().position(|event| {

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::fetch::Update;
-use super::update;
+use super::fetch::{Fetch, Update};
 use super::{Engine, ReaderSession, targets};
 use crate::diff::{Account, Viewer, coverage, ingest};
 use crate::error::{Error, Result};
@@ -154,14 +153,9 @@ impl Engine<'_> {
                 Ok(listed) if updates.iter().any(|update| update.account.is(&listed.viewer)) => {}
                 Ok(listed) => {
                     let account = Account::of(&listed.viewer, known);
-                    updates.push(update::of_account(
-                        store,
-                        source,
-                        &account,
-                        listed,
-                        &config.settings,
-                        warnings,
-                    )?);
+                    let now = listed.viewer.now;
+                    let fetch = Fetch::new(source, store, &account, &config.settings, now);
+                    updates.push(fetch.check(listed, warnings)?);
                 }
                 Err(failure) => {
                     let failure = HostFailure { host: host.cloned(), failure };

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use crate::diff::plan::Reread;
-use crate::diff::{self, Account, Context, Diff, LeftoverMap, Stored, coverage, plan};
+use log::debug;
+
+use crate::diff::plan::{self, Priority, Reread};
+use crate::diff::{self, Account, Context, Record, Stored, coverage};
 use crate::error::Result;
-use crate::github::{Failure, Partial, Source, Unread};
+use crate::github::{Failure, Listed, Partial, Source, Unread};
 use crate::pull::{
-    Fetched, NodeId, QueryVersion, Repository, Role, Timestamp, Wanted, WantedProbe, WantedRuns,
+    Fetched, Lookup, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedRuns,
 };
-use crate::store::{Store, Writer, Written};
+use crate::store::{Selection, Store, Writer, Written};
 use crate::turn::Settings;
 use crate::warning::Warnings;
 
@@ -20,33 +22,28 @@ const TIMES_TO_ASK_AGAIN: usize = 2;
 pub(super) struct Update {
     pub account: Account,
     pub now: Timestamp,
-    pub diff: Diff,
-    pub reviews: Diff,
-    pub repositories: Vec<Repository>,
+    pub records: Vec<Record>,
+    repositories: Vec<Repository>,
 }
 
 impl Update {
     pub fn write(&self, writer: &Writer) -> Written {
-        let account = writer.save_account(&self.account)?;
-        // A pull request that turns out to be your own leaves the reviews before it joins those.
-        for diff in [&self.reviews, &self.diff] {
-            writer.apply(account, diff, self.now)?;
-        }
+        writer.apply(&self.account, &self.records, self.now)?;
         writer.refresh_repositories(&self.repositories)
     }
 }
 
-/// The requests that follow the lists, and all that they have brought so far.
+/// The requests for one account, and all that they have brought so far.
 pub(super) struct Fetch<'a> {
-    pub source: &'a mut dyn Source,
-    pub account: &'a Account,
-    your_role: Role,
-    pub settings: &'a Settings,
-    pub now: Timestamp,
+    source: &'a mut dyn Source,
+    store: &'a Store,
+    account: &'a Account,
+    settings: &'a Settings,
+    now: Timestamp,
     pub stored: Stored,
     pub fetched: Fetched,
-    pub unread_details: BTreeMap<NodeId, Unread>,
-    pub unread_runs: BTreeMap<NodeId, Unread>,
+    unread_details: BTreeMap<NodeId, Unread>,
+    unread_runs: BTreeMap<NodeId, Unread>,
     unprobed: BTreeMap<NodeId, Unread>,
     failures: Vec<Failure>,
 }
@@ -54,18 +51,18 @@ pub(super) struct Fetch<'a> {
 impl<'a> Fetch<'a> {
     pub fn new(
         source: &'a mut dyn Source,
+        store: &'a Store,
         account: &'a Account,
-        your_role: Role,
         settings: &'a Settings,
-        stored: Stored,
+        now: Timestamp,
     ) -> Self {
         Self {
             source,
+            store,
             account,
-            your_role,
             settings,
-            now: Timestamp::MIN,
-            stored,
+            now,
+            stored: Stored::default(),
             fetched: Fetched::default(),
             unread_details: BTreeMap::new(),
             unread_runs: BTreeMap::new(),
@@ -74,28 +71,94 @@ impl<'a> Fetch<'a> {
         }
     }
 
+    /// Completes the check of an account whose lists have been read.
+    pub fn check(mut self, listed: Listed, warnings: &mut Warnings) -> Result<Update> {
+        let (account, Listed { mut discovery, holes, .. }) = (self.account, listed);
+        for (via, failure) in holes {
+            if warnings.note(Some(&account.host), [failure]) {
+                discovery.incomplete.insert(via);
+            }
+        }
+        self.stored.snapshots = self.store.snapshots(account, Selection::Watched)?;
+        let met = discovery.summaries.keys().chain(discovery.sightings.keys());
+        let unwatched = met.filter(|id| !self.stored.snapshots.contains_key(id));
+        self.stored.log = self.store.logged(account, unwatched)?;
+        self.load(&Vec::from_iter(self.stored.open_ids().cloned()))?;
+        self.fetched.discovery = discovery;
+
+        if plan::runs_go_first(&self.context()) {
+            self.details(Priority::Outcome)?;
+            self.runs(Reread::Daily, |wanted| account.leftovers.runs.contains_key(&wanted.id));
+        }
+        self.details(Priority::OwnDaily)?;
+        self.probe();
+        self.details(Priority::OthersDaily)?;
+        self.runs(Reread::Daily, |_| true);
+        self.ask_again();
+
+        let cx = self.context();
+        let mut after = coverage::after_check(&cx);
+        for (leftovers, unread) in [
+            (&mut after.leftovers.details, &self.unread_details),
+            (&mut after.leftovers.runs, &self.unread_runs),
+        ] {
+            let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
+            *leftovers = coverage::leftovers(leftovers, unread, &cx);
+        }
+        self.finish(after, warnings)
+    }
+
     /// Any request may find that the host lacks something, so the context is made anew each time.
-    pub fn context(&self) -> Context<'a> {
-        let version = QueryVersion::lacking(&self.source.missing().lacks);
+    pub fn context(&self) -> Context<'_> {
         Context {
             now: self.now,
             account: self.account,
             settings: self.settings,
-            version,
-            your_role: self.your_role,
+            version: QueryVersion::lacking(&self.source.missing().lacks),
+            stored: &self.stored,
+            fetched: &self.fetched,
         }
     }
 
-    pub fn details(&mut self, wanted: &[Wanted]) {
-        let Partial { found, unread, failures } =
-            self.source.details(wanted, &self.stored.timelines);
+    /// Reads what the database has on the pull requests, for the rules to go by.
+    fn load(&mut self, ids: &[NodeId]) -> Result<()> {
+        let ids = Vec::from_iter(ids.iter().filter(|id| !self.stored.timelines.contains_key(id)));
+        self.stored.log.extend(self.store.logged(self.account, ids.iter().copied())?);
+        self.stored.timelines.extend(self.store.timelines(self.account, ids)?);
+        Ok(())
+    }
+
+    /// Fetches the details that are needed and have not been tried, down to that priority.
+    fn details(&mut self, lowest: Priority) -> Result<()> {
+        let cx = self.context();
+        let mut wanted = Vec::new();
+        for entry in plan::details(&cx) {
+            let id = &entry.wanted.id;
+            if entry.priority <= lowest && !self.unread_details.contains_key(id) {
+                let name = cx.name_of(id).unwrap_or_else(|| id.0.clone());
+                debug!("{name}: fetching the details: {}", entry.need);
+                wanted.push(entry.wanted);
+            }
+        }
+        self.look_up(&wanted)
+    }
+
+    pub fn look_up(&mut self, wanted: &[Wanted]) -> Result<()> {
+        self.load(&Vec::from_iter(wanted.iter().map(|wanted| wanted.id.clone())))?;
+        let partial = self.source.details(wanted, &self.stored.timelines);
+        self.add_details(partial);
+        Ok(())
+    }
+
+    pub fn add_details(&mut self, Partial { found, unread, failures }: Partial<Lookup>) {
         self.fetched.lookups.extend(found);
         self.unread_details.extend(unread);
         self.failures.extend(failures);
     }
 
-    pub fn probe(&mut self, wanted: &[WantedProbe]) {
-        let Partial { found, unread, failures } = self.source.probe(wanted);
+    pub fn probe(&mut self) {
+        let wanted = plan::probes(&self.context());
+        let Partial { found, unread, failures } = self.source.probe(&wanted);
         for probe in found.into_values() {
             self.fetched.add_probe(probe);
         }
@@ -105,7 +168,7 @@ impl<'a> Fetch<'a> {
 
     /// Reads the checks that have changed or are to be reread, as far as they are `chosen`.
     pub fn runs(&mut self, reread: Reread, chosen: impl Fn(&WantedRuns) -> bool) {
-        let mut wanted = plan::runs(&self.stored, &self.fetched, reread, &self.context());
+        let mut wanted = plan::runs(reread, &self.context());
         wanted.retain(|wanted| chosen(wanted) && !self.unread_runs.contains_key(&wanted.id));
         let Partial { found, unread, failures } = self.source.runs(&wanted);
         self.fetched.runs.extend(found);
@@ -115,48 +178,38 @@ impl<'a> Fetch<'a> {
 
     pub fn ask_again(&mut self) {
         for _ in 0..TIMES_TO_ASK_AGAIN {
-            let unknown = plan::unknown(&self.stored, &self.fetched, &self.context());
+            let unknown = plan::unknown(&self.context());
             let Partial { found, failures, .. } = self.source.ask_again(&unknown);
             self.fetched.merge_answers.extend(found);
             self.failures.extend(failures);
         }
     }
 
-    pub fn leftovers(
-        &self,
-        before: &LeftoverMap,
-        unread: &BTreeMap<NodeId, Unread>,
-    ) -> LeftoverMap {
-        let unread = unread.iter().map(|(id, unread)| (id.clone(), unread.failures));
-        coverage::leftovers(before, unread, self.account, self.now)
-    }
-
     pub fn warn(&self, warnings: &mut Warnings) {
-        let host = &self.account.host;
+        let (host, cx) = (&self.account.host, self.context());
         warnings.note(Some(host), self.failures.clone());
-        let key = |id: &NodeId| match self.fetched.summary(id) {
-            Some(summary) => Some(summary.pull.key.to_string()),
-            None => self.stored.name_of(id, &self.fetched.listing),
-        };
-        warnings.note_unread(
-            host,
-            self.unread_details.iter().chain(&self.unread_runs).chain(&self.unprobed),
-            key,
-        );
+        let unread = self.unread_details.iter().chain(&self.unread_runs).chain(&self.unprobed);
+        warnings.note_unread(host, unread, |id| cx.name_of(id));
     }
 
     /// Applies the rules. `after` is the account as it is to be saved.
-    pub fn finish(&mut self, store: &Store, after: Account) -> Result<Update> {
-        self.stored.finished_parents =
-            store.finished_on(self.account, self.stored.passing_bases(&self.fetched))?;
-        let repositories =
-            self.fetched.summaries().map(|summary| Repository::clone(&summary.pull.key.repository));
+    pub fn finish(&mut self, after: Account, warnings: &mut Warnings) -> Result<Update> {
+        self.warn(warnings);
+        let bases = self.stored.bases(&self.fetched);
+        let mut parents = self.store.on_branches(self.account, &bases)?;
+        let seen = self.fetched.summaries().map(|summary| &summary.pull);
+        parents.extend(
+            seen.filter(|it| it.own_branch.as_deref().is_some_and(|it| bases.contains(it)))
+                .filter(|it| self.context().role(&it.id) == crate::pull::Role::Author)
+                .cloned(),
+        );
+        self.stored.parents = parents;
+        let seen = self.fetched.summaries().map(|summary| &*summary.pull.key.repository);
         Ok(Update {
             account: Account { missing: self.source.missing(), ..after },
             now: self.now,
-            diff: diff::diff(&self.stored, &self.fetched, &self.context()),
-            reviews: Diff::default(),
-            repositories: repositories.collect(),
+            records: diff::diff(&self.context()),
+            repositories: seen.cloned().collect(),
         })
     }
 }

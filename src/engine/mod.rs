@@ -12,7 +12,6 @@ mod recover;
 mod round;
 mod show;
 mod snooze;
-mod update;
 mod wait;
 
 pub use backfill::Backfilled;
@@ -26,11 +25,11 @@ use crate::warning::Warnings;
 
 use crate::cancel::{Cancel, POLL};
 use crate::config::Setup;
-use crate::diff::{Account, Context, Viewer};
+use crate::diff::{Account, Context, Stored};
 use crate::error::Result;
 use crate::github::{Client, Transport};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Host, QueryVersion, Role};
+use crate::pull::{Fetched, Host, QueryVersion, Timestamp};
 use crate::store::Lock;
 
 #[derive(Clone, Copy)]
@@ -55,15 +54,15 @@ impl<'a> Engine<'a> {
         Ok(self.cancel.sleep(POLL)?)
     }
 
-    fn context<'b>(&'b self, account: &'b Account, viewer: &Viewer) -> Context<'b> {
+    fn context<'b>(
+        &'b self,
+        account: &'b Account,
+        stored: &'b Stored,
+        fetched: &'b Fetched,
+        now: Timestamp,
+    ) -> Context<'b> {
         let version = QueryVersion::lacking(&account.missing.lacks);
-        Context {
-            now: viewer.now,
-            account,
-            settings: &self.setup.config.settings,
-            version,
-            your_role: Role::Author,
-        }
+        Context { now, account, settings: &self.setup.config.settings, version, stored, fetched }
     }
 
     fn warnings(&self) -> Warnings {

@@ -5,7 +5,7 @@
 use log::debug;
 
 use super::Engine;
-use crate::diff::{Account, Diff, Logged, Origin, Snapshot, watching};
+use crate::diff::{Account, Logged, Origin, Record, Snapshot, Watch, watching};
 use crate::error::Result;
 use crate::pull::{Role, Timestamp};
 use crate::store::{ArchiveQuery, Archived, Lock, Rebuilt, Selection, Store};
@@ -15,11 +15,12 @@ impl Engine<'_> {
         let mut rebuilt = Rebuilt::new(lock)?;
         debug!("recovering from damage; the backup ends at delta {}", rebuilt.backup_end);
         for account in rebuilt.store.accounts()? {
-            let updated = self.replayed(&rebuilt, &account)?;
-            let diff = Diff { updated, ..Diff::default() };
-            rebuilt.store.write(|writer| {
-                writer.apply(writer.save_account(&account)?, &diff, Timestamp::now())
-            })?;
+            let mut records = Vec::new();
+            for snapshot in self.replayed(&rebuilt, &account)? {
+                let record = Record::of(&snapshot.pull, snapshot.role);
+                records.push(Record { watch: Watch::Set(snapshot.into()), ..record });
+            }
+            rebuilt.store.write(|writer| writer.apply(&account, &records, Timestamp::now()))?;
         }
         rebuilt.install(lock)?;
         // The backup must have the jump in the ids before any of them is given out. If it fails,
@@ -32,7 +33,7 @@ impl Engine<'_> {
     fn replayed(&self, rebuilt: &Rebuilt, account: &Account) -> Result<Vec<Snapshot>> {
         let Rebuilt { store, backup_end, .. } = rebuilt;
         let Some(checked_at) = account.checked_at else { return Ok(Vec::new()) };
-        let mut in_backup = store.watched(account, Selection::All(Role::Author))?;
+        let mut in_backup = store.snapshots(account, Selection::Watched)?;
         let mut updated = Vec::new();
         for Archived { pull, .. } in
             store.archived(account, ArchiveQuery::LoggedAfter(*backup_end))?
@@ -46,7 +47,7 @@ impl Engine<'_> {
                 later.iter().find(|delta| delta.finding.origin == Origin::Check)
                 && !watching::is_past_pruning(&pull, &self.setup.config.settings, checked_at)
             {
-                updated.push(watching::resume(&pull, &log, news.noticed_at));
+                updated.push(watching::resume(&pull, Role::Author, &log, news.noticed_at));
             }
         }
         Ok(updated)

@@ -7,7 +7,7 @@ use log::debug;
 use super::Engine;
 use super::fetch::Fetch;
 use crate::diff::plan::{self, Reread};
-use crate::diff::{self, Account, Context, Diff, Stored, ingest};
+use crate::diff::{self, Account, Stored, ingest};
 use crate::error::Result;
 use crate::github::{Failure, Partial, Source};
 use crate::pull::{
@@ -34,10 +34,9 @@ impl Engine<'_> {
     pub(super) fn quiet_round(&self, target: &Target) -> Result<Option<Round>> {
         let Some(store) = self.open_to_read()? else { return Ok(None) };
         let (account, mut stored) = surroundings(&store, target)?;
-        stored.finished_parents =
-            store.finished_on(&account, stored.passing_bases(&Fetched::default()))?;
+        stored.parents = store.on_branches(&account, &stored.bases(&Fetched::default()))?;
         drop(store);
-        let Some(watched) = stored.watched.get(target.id()).filter(|it| !it.is_unresolved) else {
+        let Some(watched) = stored.snapshots.get(target.id()).filter(|it| !it.is_unresolved) else {
             return Ok(None);
         };
         let parent = watched.facts.base().and_then(|base| stored.parent(&watched.pull, base));
@@ -60,12 +59,12 @@ impl Engine<'_> {
         };
         let open_parents = found.values().filter(|parent| parent.summary.pull.is_open()).count();
         let mut probed = Fetched::default();
+        probed.discovery.named = Some((target.id().clone(), target.archived.your_role));
         probed.add_probe(probe);
-        let cx =
-            Context { your_role: target.archived.your_role, ..self.context(&account, &viewer) };
+        let cx = self.context(&account, &stored, &probed, viewer.now);
         let is_quiet = account.is(&viewer)
             && open_parents == usize::from(parent.is_some())
-            && diff::is_quiet(&stored, &probed, &cx);
+            && diff::is_quiet(&cx);
         Ok(is_quiet.then(|| Round { at: Some(viewer.now), ..Round::default() }))
     }
 
@@ -79,58 +78,50 @@ impl Engine<'_> {
         let mut client = self.client();
         client.turn_to(Some(&account.host), slice::from_ref(account));
         let mut warnings = self.warnings();
-        let mut fetch = Fetch::new(
-            &mut client,
-            account,
-            target.archived.your_role,
-            &self.setup.config.settings,
-            stored,
-        );
         debug!("{}: fetching the details: it was asked for", target.archived.pull.key);
         let size_hint = if scope.texts { SizeHint::LONG } else { SizeHint::default() };
-        fetch.details(&[Wanted { id: id.clone(), scope, size_hint, failures: 0 }]);
-
-        let viewer = fetch.source.viewer();
+        let wanted = Wanted { id: id.clone(), scope, size_hint, failures: 0 };
+        let details = client.details(&[wanted], &stored.timelines);
+        let viewer = client.viewer();
         if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
             warnings.note(Some(&account.host), [Failure::OtherAccount(account.login.clone())]);
             return Ok(Round { warnings: warnings.list, ..Round::default() });
         }
-        let Some(viewer) = viewer.filter(|_| fetch.fetched.lookups.contains_key(id)) else {
+        let Some(viewer) = viewer.filter(|_| details.found.contains_key(id)) else {
             self.cancel.check()?;
-            fetch.warn(&mut warnings);
+            warnings.note(Some(&account.host), details.failures);
+            let key = target.archived.pull.key.to_string();
+            warnings.note_unread(&account.host, details.unread.iter(), |_| Some(key.clone()));
             return Ok(Round { warnings: warnings.list, ..Round::default() });
         };
 
-        fetch.now = viewer.now;
+        let settings = &self.setup.config.settings;
+        let mut fetch = Fetch::new(&mut client, &store, account, settings, viewer.now);
+        fetch.stored = stored;
+        fetch.fetched.discovery.named = Some((id.clone(), target.archived.your_role));
+        fetch.add_details(details);
         let is_watched = account.first_checked_at.is_some();
         if is_watched {
-            fetch_parent(&mut fetch, &store, account, target)?;
-            fetch.probe(&plan::probes(&fetch.stored, &fetch.fetched, &fetch.context()));
+            fetch_parent(&mut fetch, target)?;
+            fetch.probe();
             fetch.runs(Reread::All, |_| true);
             fetch.ask_again();
         }
         self.cancel.check()?;
-        fetch.warn(&mut warnings);
-
-        let mut update = fetch.finish(&store, account.clone())?;
+        let mut update = fetch.finish(account.clone(), &mut warnings)?;
         if !is_watched {
-            update.diff = Diff::default();
+            update.records.clear();
         }
         // The archive takes the facts even of a pull request that is not watched.
-        if update.diff.records.iter().all(|record| record.pull.id != *id)
+        if update.records.iter().all(|record| record.pull.id != *id)
             && let Some(Lookup::Found(summary, details)) = fetch.fetched.lookups.get(id)
         {
-            let known = fetch.stored.timeline_of(id);
-            update.diff.records.push(ingest::record(known, summary, details, &fetch.context()));
+            update.records.push(ingest::record(summary, details, &fetch.context()));
         }
-        store.write(|writer| update.write(writer))?;
         let texts = fetch.fetched.details(id).map(|details| details.texts.clone());
-        Ok(Round {
-            at: Some(viewer.now),
-            texts,
-            runs: fetch.fetched.runs.remove(id),
-            warnings: warnings.list,
-        })
+        let runs = fetch.fetched.runs.remove(id);
+        store.write(|writer| update.write(writer))?;
+        Ok(Round { at: Some(viewer.now), texts, runs, warnings: warnings.list })
     }
 }
 
@@ -140,7 +131,7 @@ fn surroundings(store: &Store, target: &Target) -> Result<(Account, Stored)> {
     let account = known.unwrap_or_else(|| target.account.clone());
     let id = target.id();
     let stored = Stored {
-        watched: store.watched(&account, Selection::Around(id, target.archived.your_role))?,
+        snapshots: store.snapshots(&account, Selection::Around(id))?,
         log: store.logged(&account, [id])?,
         timelines: store.timelines(&account, [id])?,
         ..Stored::default()
@@ -148,16 +139,13 @@ fn surroundings(store: &Store, target: &Target) -> Result<(Account, Stored)> {
     Ok((account, stored))
 }
 
-fn fetch_parent(fetch: &mut Fetch, store: &Store, account: &Account, child: &Target) -> Result<()> {
+fn fetch_parent(fetch: &mut Fetch, child: &Target) -> Result<()> {
     let base = fetch.fetched.details(child.id()).map(|details| &details.profile.base);
     let Some(parent) = base.and_then(|base| fetch.stored.parent(&child.archived.pull, base)) else {
         return Ok(());
     };
     debug!("{}: fetching the details: it is the parent", parent.pull.key);
     let id = parent.pull.id.clone();
-    fetch.stored.log.extend(store.logged(account, [&id])?);
-    fetch.stored.timelines.extend(store.timelines(account, [&id])?);
     let scope = Scope::for_rules(State::Open);
-    fetch.details(&[Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 }]);
-    Ok(())
+    fetch.look_up(&[Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 }])
 }

@@ -29,15 +29,15 @@ use std::time::Duration;
 
 use crate::diff::{Account, Viewer};
 use crate::pull::{
-    Horizon, Host, Listing, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs, Timelines,
-    Wanted, WantedProbe, WantedRuns,
+    Discovery, Horizon, Host, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs, Timelines,
+    Via, Wanted, WantedProbe, WantedRuns,
 };
 
 pub use client::Client;
 pub use excerpt::excerpt;
 pub use failure::{Failure, HostFailure, Reset};
 pub use gh::{Gh, TOKEN_VARIABLES};
-pub use list::{Cursors, Page};
+pub use list::{Lists, Page};
 pub use query::Query;
 pub use ration::Rationed;
 
@@ -92,16 +92,12 @@ pub trait Source {
 
 pub struct Listed {
     pub viewer: Viewer,
-    pub listing: Listing,
+    pub discovery: Discovery,
     pub holes: Holes,
 }
 
-/// Why the lists, and the searches, may have left something out.
-#[derive(Debug, Default)]
-pub struct Holes {
-    pub list: Vec<Failure>,
-    pub search: Vec<Failure>,
-}
+/// Why each list or search may have left something out.
+pub type Holes = Vec<(Via, Failure)>;
 
 /// What could be learned, and why the rest could not.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::NodeId;
+use super::{NodeId, Role};
 
 const BOT_ENDINGS: [&str; 3] = ["-bot", "_bot", "-robot"];
 
@@ -101,18 +101,6 @@ pub enum ActorRole {
     You,
     OtherPerson,
     Bot,
-}
-
-/// Your part in a pull request.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum Role {
-    /// You opened the pull request, or a coding agent did for you.
-    #[default]
-    Author,
-    Reviewer,
 }
 
 /// Says who is who on one pull request.

@@ -5,15 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Actor, CheckSight, Event, List, NodeId, PullRequest, QueryVersion, Runs, State, Timestamp,
+    Actor, CheckSight, Discovery, Event, List, MergeAnswer, MergeRequirements, MergeState,
+    MergeStatus, NodeId, PullRequest, QueryVersion, Runs, State, SuiteStates, Texts, Timestamp,
     Window,
 };
-use crate::pull::{MergeAnswer, MergeRequirements, MergeState, MergeStatus, SuiteStates, Texts};
 
 /// All that a check has learned from GitHub about one account.
 #[derive(Clone, Debug, Default)]
 pub struct Fetched {
-    pub listing: Listing,
+    pub discovery: Discovery,
+    /// The pull requests that only a probe has shown.
+    pub probed: BTreeMap<NodeId, Summary>,
     pub lookups: Lookups,
     pub runs: BTreeMap<NodeId, Runs>,
     pub merge_answers: BTreeMap<NodeId, MergeAnswer>,
@@ -30,9 +32,11 @@ impl Fetched {
             mergeability: probed.merge_status.mergeability,
             state: merge_state,
         };
-        let summary = match self.lookups.get_mut(&id) {
-            Some(Lookup::Found(summary, _)) => summary,
-            _ => self.listing.summaries.entry(id.clone()).or_insert_with(|| probed.clone()),
+        let listed = self.discovery.summaries.get_mut(&id);
+        let summary = match (self.lookups.get_mut(&id), listed) {
+            (Some(Lookup::Found(summary, _)), _) => summary,
+            (_, Some(summary)) => summary,
+            (_, None) => self.probed.entry(id.clone()).or_insert_with(|| probed.clone()),
         };
         if summary.revision.head == answer.head {
             summary.checks = probed.checks;
@@ -47,7 +51,7 @@ impl Fetched {
         match self.lookups.get(id) {
             Some(Lookup::Found(summary, _)) => Some(summary),
             Some(Lookup::Absent(_)) => None,
-            None => self.listing.summaries.get(id),
+            None => self.discovery.summaries.get(id).or_else(|| self.probed.get(id)),
         }
     }
 
@@ -58,23 +62,20 @@ impl Fetched {
         }
     }
 
+    pub fn absence(&self, id: &NodeId) -> Option<Absence> {
+        match self.lookups.get(id)? {
+            Lookup::Found(..) => None,
+            Lookup::Absent(absence) => Some(*absence),
+        }
+    }
+
     /// Returns the latest sighting of every pull request.
     pub fn summaries(&self) -> impl Iterator<Item = &Summary> {
-        let unlisted = self.lookups.keys().filter(|id| !self.listing.summaries.contains_key(id));
-        self.listing.summaries.keys().chain(unlisted).filter_map(|id| self.summary(id))
+        let ids = self.discovery.summaries.keys().chain(self.probed.keys());
+        BTreeSet::from_iter(ids.chain(self.lookups.keys()))
+            .into_iter()
+            .filter_map(|id| self.summary(id))
     }
-}
-
-/// One account's open and lately finished pull requests. Absence from it proves nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Listing {
-    pub summaries: BTreeMap<NodeId, Summary>,
-    /// What search found, which includes the pull requests that a coding agent opened.
-    pub hits: Vec<Hit>,
-    /// What the searches for reviews found. This is `None` unless they ran to their end.
-    pub reviews: Option<BTreeMap<NodeId, ReviewHit>>,
-    /// A failure or a refusal that is not accepted has left something out.
-    pub has_holes: bool,
 }
 
 /// The fields that are cheap enough to list.
@@ -112,38 +113,6 @@ pub struct Revision {
     pub head: String,
 }
 
-/// Enough of a pull request to tell whether it is worth looking up.
-#[derive(Clone, Debug)]
-pub struct Hit {
-    pub id: NodeId,
-    pub state: State,
-    pub updated_at: Timestamp,
-    pub finished_at: Option<Timestamp>,
-    pub comments: u32,
-    pub is_own: bool,
-}
-
-/// Enough of another's pull request to tell whether it has changed.
-#[derive(Clone, Debug)]
-pub struct ReviewHit {
-    /// The key without its host, for messages.
-    pub name: String,
-    pub state: State,
-    pub updated_at: Timestamp,
-    pub comments: Option<u32>,
-    pub reviews: u32,
-    pub head: String,
-    pub asks_only_your_teams: bool,
-}
-
-impl ReviewHit {
-    pub fn matches(&self, known: &Revision) -> bool {
-        (self.state, self.updated_at, self.reviews, &self.head)
-            == (known.state, known.updated_at, known.reviews, &known.head)
-            && self.comments.is_none_or(|comments| comments == known.comments)
-    }
-}
-
 /// A wanted pull request that is absent from this map could not be fetched.
 pub type Lookups = BTreeMap<NodeId, Lookup>;
 
@@ -163,7 +132,6 @@ pub enum Absence {
 #[derive(Clone, Debug, Default)]
 pub struct Details {
     pub profile: Profile,
-    pub is_draft: bool,
     pub labels: Vec<String>,
     /// The windows, in the order of [`List::ALL`].
     pub windows: [Window; 4],

@@ -3,6 +3,7 @@
 mod actor;
 mod checks;
 mod comment;
+mod discovery;
 mod event;
 mod facts;
 mod feature;
@@ -15,19 +16,17 @@ mod texts;
 mod time;
 mod timeline;
 
-pub use actor::{Actor, ActorRole, ActorRoles, Bots, Role};
+pub use actor::{Actor, ActorRole, ActorRoles, Bots};
 pub use checks::{
     Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, RunState, Runs, SuiteStates,
     WorkflowRun,
 };
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
+pub use discovery::{Discovery, Role, Sighting, Via};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
-pub use fetched::{
-    Absence, Details, Fetched, Hit, Listing, Lookup, Lookups, Probe, Profile, ReviewHit, Revision,
-    Summary,
-};
+pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile, Revision, Summary};
 pub use merging::{
     BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Permission,
     ReviewDecision, Thread,

@@ -1,8 +1,6 @@
 //! The `accounts` table.
 
 use rusqlite::{Connection, OptionalExtension, named_params};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::columns::{Json, json};
 use super::{Result, Store, Writer};
@@ -10,7 +8,7 @@ use crate::diff::Account;
 
 /// An account's row, which its pull requests and deltas refer to.
 #[derive(Clone, Copy)]
-pub struct AccountRow(pub(super) i64);
+pub(super) struct AccountRow(pub(super) i64);
 
 impl Store {
     pub fn accounts(&self) -> Result<Vec<Account>> {
@@ -35,21 +33,10 @@ impl Store {
                 .collect()
         })
     }
-
-    /// Returns where an interrupted backfill goes on. A checkpoint that no longer parses is as good
-    /// as none, since the backfill then starts over.
-    pub fn checkpoint<T: DeserializeOwned>(&self, account: &Account) -> Result<Option<T>> {
-        self.read(|db| {
-            let sql = "SELECT backfill_place FROM accounts WHERE id = ?";
-            let saved = db
-                .query_one(sql, [row_id(db, account)?], |row| Ok(json(row, "backfill_place").ok()));
-            Ok(saved.optional()?.flatten())
-        })
-    }
 }
 
 impl Writer<'_> {
-    pub fn save_account(&self, account: &Account) -> rusqlite::Result<AccountRow> {
+    pub(super) fn save_account(&self, account: &Account) -> rusqlite::Result<AccountRow> {
         let sql =
             "INSERT INTO accounts (host, node_id, login) VALUES (?, ?, '') ON CONFLICT DO NOTHING";
         if self.db.execute(sql, (&account.host, &account.id))? > 0 {
@@ -78,15 +65,6 @@ impl Writer<'_> {
             ":gaps": Json(&account.missing),
         };
         Ok(AccountRow(self.db.query_one(sql, values, |row| row.get("id"))?))
-    }
-
-    pub fn save_checkpoint(
-        &self,
-        account: AccountRow,
-        checkpoint: Option<&impl Serialize>,
-    ) -> rusqlite::Result<()> {
-        let sql = "UPDATE accounts SET backfill_place = ? WHERE id = ?";
-        self.db.execute(sql, (checkpoint.map(Json), account.0)).map(drop)
     }
 }
 

@@ -9,7 +9,7 @@ use super::columns::Json;
 use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Archived, Result, Store, Writer, Written, watched};
-use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record};
+use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record, Watch};
 use crate::pull::{NodeId, Profile, PullRequest, Role, Timestamp};
 use crate::turn::Milestones;
 
@@ -21,20 +21,12 @@ pub enum ArchiveQuery<'a> {
     Id(&'a NodeId),
     Number(u32),
     Branch(&'a str),
-    /// The finished pull requests that had this branch outside a fork.
-    FinishedOn(&'a str),
+    /// The pull requests from this branch, outside a fork.
+    OwnBranch(&'a str),
     /// The open pull requests whose head is this commit.
     OpenAt(&'a str),
     /// The pull requests without details that were open at this time or later.
     LackingDetails(Timestamp),
-}
-
-/// When a row that exists takes the title, state and times of a pull request.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Overwrite {
-    Always,
-    /// A backfill fetches without the lock, and leaves the watched rows to checks.
-    IfNewerAndUnwatched,
 }
 
 impl Store {
@@ -51,8 +43,8 @@ impl Store {
                 ArchiveQuery::Branch(branch) => {
                     conditions.add("branch = ?", Some(branch.to_owned()));
                 }
-                ArchiveQuery::FinishedOn(branch) => {
-                    conditions.add("state <> 'open' AND own_branch = ?", Some(branch.to_owned()));
+                ArchiveQuery::OwnBranch(branch) => {
+                    conditions.add("(state <> 'open' OR (is_watched AND NOT is_unresolved)) AND own_branch = ?", Some(branch.to_owned()));
                 }
                 ArchiveQuery::OpenAt(commit) => {
                     conditions
@@ -94,15 +86,15 @@ impl Store {
         })
     }
 
-    /// Returns the finished pull requests that had one of the branches.
-    pub fn finished_on(
+    /// Returns your pull requests from any of the branches.
+    pub fn on_branches(
         &self,
         account: &Account,
-        branches: BTreeSet<&str>,
+        branches: &BTreeSet<&str>,
     ) -> Result<Vec<PullRequest>> {
         let mut pulls = Vec::new();
         for branch in branches {
-            let found = self.archived(account, ArchiveQuery::FinishedOn(branch))?;
+            let found = self.archived(account, ArchiveQuery::OwnBranch(branch))?;
             pulls.extend(found.into_iter().map(|archived| archived.pull));
         }
         Ok(pulls)
@@ -136,36 +128,34 @@ fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
 }
 
 impl Writer<'_> {
-    pub(super) fn archive(
-        &self,
-        account: AccountRow,
-        records: &[Record],
-        your_role: Role,
-    ) -> Written {
-        for Record { pull, is_examined, update, checks } in records {
-            let row = self.save_pull(account, pull, your_role, Overwrite::IfNewerAndUnwatched)?;
-            if *is_examined {
+    /// Writes the account, and all that a check, a round or a backfill found for it.
+    pub fn apply(&self, account: &Account, records: &[Record], noticed_at: Timestamp) -> Written {
+        let account = self.save_account(account)?;
+        for record in records {
+            let row = self.save_pull(account, record)?;
+            if record.is_examined {
                 let sql = "UPDATE pull_requests SET is_examined = 1 WHERE id = ?";
                 self.db.prepare_cached(sql)?.execute([row])?;
             }
-            if let Some(update) = update {
+            if let Some(update) = &record.update {
                 self.file(row, update)?;
             }
-            if let Some(results) = checks {
+            if let Some(results) = &record.checks {
                 self.note_checks(row, results)?;
             }
+            match &record.watch {
+                Watch::Same => {}
+                Watch::Set(snapshot) => self.save_snapshot(row, snapshot)?,
+                Watch::End => self.end_watch(account, &record.pull.id)?,
+            }
         }
-        Ok(())
+        self.append(account, records, noticed_at)
     }
 
-    /// Returns the pull request's row.
-    pub(super) fn save_pull(
-        &self,
-        account: AccountRow,
-        pull: &PullRequest,
-        your_role: Role,
-        overwrite: Overwrite,
-    ) -> rusqlite::Result<i64> {
+    /// Returns the pull request's row. A backfill fetches without the lock, so a record that
+    /// leaves the watch alone overwrites neither a watched row nor a newer one.
+    fn save_pull(&self, account: AccountRow, record: &Record) -> rusqlite::Result<i64> {
+        let pull = &record.pull;
         let upsert = "
             INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
                                        is_draft, own_branch, opened_at, updated_at, finished_at,
@@ -190,8 +180,8 @@ impl Writer<'_> {
             ":opened_at": pull.opened_at,
             ":updated_at": pull.updated_at,
             ":finished_at": pull.finished_at,
-            ":your_role": your_role,
-            ":always": overwrite == Overwrite::Always,
+            ":your_role": record.role,
+            ":always": record.watch != Watch::Same,
         })?;
         let select = "SELECT id FROM pull_requests WHERE account_id = ? AND node_id = ?";
         self.db.prepare_cached(select)?.query_one((account.0, &pull.id), |row| row.get("id"))

@@ -10,8 +10,8 @@ use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Result, Store, StoreError, Writer};
 use crate::args::Filter;
-use crate::diff::{Account, Change, Delta, DeltaId, Finding, Kind, Logged, LoggedDelta, Origin};
-use crate::pull::{NodeId, State, Timestamp};
+use crate::diff::{Account, Delta, DeltaId, Finding, Kind, Logged, LoggedDelta, Origin, Record};
+use crate::pull::{NodeId, PullRequest, State, Timestamp};
 
 impl Store {
     /// Returns what the log has on the pull request.
@@ -155,7 +155,7 @@ impl Writer<'_> {
     pub(super) fn append(
         &self,
         account: AccountRow,
-        changes: &[Change],
+        records: &[Record],
         noticed_at: Timestamp,
     ) -> rusqlite::Result<()> {
         let insert = "
@@ -168,7 +168,9 @@ impl Writer<'_> {
                 :anchor, :idle_since
             )";
         let mut id = end(&self.db)?;
-        for change @ Change { pull, finding } in changes {
+        let changes = (records.iter())
+            .flat_map(|record| record.findings.iter().map(|finding| (&record.pull, finding)));
+        for (pull, finding) in changes {
             id += 1;
             self.db.prepare_cached(insert)?.execute(named_params! {
                 ":id": id,
@@ -189,7 +191,7 @@ impl Writer<'_> {
                 ":anchor": finding.anchor,
                 ":idle_since": finding.idle_since,
             })?;
-            self.note_outcome(account, change)?;
+            self.note_outcome(account, pull, finding)?;
         }
         self.db.execute("UPDATE housekeeping SET log_end = ?1 WHERE log_end < ?1", [id]).map(drop)
     }
@@ -198,7 +200,8 @@ impl Writer<'_> {
     fn note_outcome(
         &self,
         account: AccountRow,
-        Change { pull, finding }: &Change,
+        pull: &PullRequest,
+        finding: &Finding,
     ) -> rusqlite::Result<()> {
         if let Some(state) = finding.kind.state() {
             let (outcome, at) =

@@ -38,7 +38,6 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
 
-pub use accounts::AccountRow;
 pub use archive::ArchiveQuery;
 pub use error::{Problem, StoreError};
 pub use files::{check_writable, is_private};

@@ -5,44 +5,44 @@ use std::collections::BTreeMap;
 use rusqlite::{Row, named_params};
 
 use super::accounts::{self, AccountRow};
-use super::archive::Overwrite;
 use super::columns::{Json, json};
 use super::repositories::Repositories;
 use super::{Result, Standing, Store, Writer, Written};
-use crate::diff::{Account, Diff, Snapshot};
-use crate::pull::{NodeId, PullRequest, Role, Timestamp};
+use crate::diff::{Account, Snapshot};
+use crate::pull::{NodeId, PullRequest};
 use crate::turn::Verdict;
 
 /// Which of an account's watched pull requests to read.
 #[derive(Clone, Copy)]
 pub enum Selection<'a> {
-    All(Role),
+    Watched,
     /// This pull request, and the open ones that it could be stacked on if it is your own.
-    Around(&'a NodeId, Role),
+    Around(&'a NodeId),
 }
 
 impl Store {
-    pub fn watched(
+    pub fn snapshots(
         &self,
         account: &Account,
         rows: Selection,
     ) -> Result<BTreeMap<NodeId, Snapshot>> {
         let sql = "
             SELECT * FROM pull_requests INDEXED BY pull_requests_watched
-            WHERE is_watched AND account_id = ?1 AND your_role = ?3 AND (
-                ?2 IS NULL OR node_id = ?2 OR (?3 = 'author' AND state = 'open' AND repository_id = (
+            WHERE is_watched AND account_id = ?1 AND (
+                ?2 IS NULL OR node_id = ?2 OR (your_role = 'author' AND state = 'open' AND repository_id = (
                     SELECT repository_id FROM pull_requests WHERE account_id = ?1 AND node_id = ?2
                 ))
             )";
-        let (centre, your_role) = match rows {
-            Selection::All(role) => (None, role),
-            Selection::Around(id, role) => (Some(id), role),
+        let centre = match rows {
+            Selection::Watched => None,
+            Selection::Around(id) => Some(id),
         };
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
-                .query_map((accounts::row_id(db, account)?, centre, your_role), |row| {
+                .query_map((accounts::row_id(db, account)?, centre), |row| {
                     let watched = Snapshot {
+                        role: row.get("your_role")?,
                         pull: pull(row, &mut repositories)?,
                         last_activity_at: row.get("last_activity_at")?,
                         is_unresolved: row.get("is_unresolved")?,
@@ -117,20 +117,8 @@ fn verdict(row: &Row) -> rusqlite::Result<Verdict> {
 }
 
 impl Writer<'_> {
-    /// Writes all that a check, a round or a backfill found for the account.
-    pub fn apply(&self, account: AccountRow, diff: &Diff, noticed_at: Timestamp) -> Written {
-        for id in &diff.pruned {
-            self.prune(account, id)?;
-        }
-        for watched in &diff.updated {
-            self.watch(account, watched, diff.your_role)?;
-        }
-        self.archive(account, &diff.records, diff.your_role)?;
-        self.append(account, &diff.changes, noticed_at)
-    }
-
-    fn watch(&self, account: AccountRow, watched: &Snapshot, your_role: Role) -> Written {
-        let Snapshot { pull, last_activity_at, is_unresolved, verdict, facts, memory } = watched;
+    pub(super) fn save_snapshot(&self, row: i64, snapshot: &Snapshot) -> Written {
+        let Snapshot { last_activity_at, is_unresolved, verdict, facts, memory, .. } = snapshot;
         let sql = "
             UPDATE pull_requests
             SET is_watched = 1, last_activity_at = :last_activity_at,
@@ -139,7 +127,7 @@ impl Writer<'_> {
                 facts = :facts, memory = :memory
             WHERE id = :id";
         self.db.prepare_cached(sql)?.execute(named_params! {
-            ":id": self.save_pull(account, pull, your_role, Overwrite::Always)?,
+            ":id": row,
             ":last_activity_at": last_activity_at,
             ":is_unresolved": is_unresolved,
             ":ci": verdict.ci,
@@ -154,7 +142,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn prune(&self, account: AccountRow, id: &NodeId) -> Written {
+    pub(super) fn end_watch(&self, account: AccountRow, id: &NodeId) -> Written {
         let unwatch = "
             UPDATE pull_requests
             SET is_watched = 0, last_activity_at = NULL, is_unresolved = NULL, ci = NULL,

@@ -8,11 +8,11 @@ use super::stories::{self, Happening, Story};
 use crate::diff::{Account, Viewer};
 use crate::github::{Failure, Holes, Listed, Partial, Source};
 use crate::pull::{
-    Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Event, EventKind, Horizon, Host,
-    Job, Key, List, Listing, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
+    Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Discovery, Event, EventKind,
+    Horizon, Host, Job, Key, List, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
     Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest, QueryVersion,
-    Remark, Repository, Review, ReviewHit, Reviewer, Revision, Run, Runs, State, Summary,
-    Timelines, Timestamp, Wanted, WantedProbe, WantedRuns,
+    Remark, Repository, Review, Reviewer, Revision, Run, Runs, Sighting, State, Summary, Timelines,
+    Timestamp, Via, Wanted, WantedProbe, WantedRuns,
 };
 
 pub struct Sample {
@@ -231,26 +231,27 @@ impl Source for Sample {
     }
 
     fn list(&mut self, _: &dyn Fn(&Viewer) -> Horizon, _: bool) -> Result<Listed, Failure> {
-        let mut listing = Listing::default();
+        let mut discovery = Discovery::default();
         for Told { author, summary, .. } in self.current() {
-            let id = summary.pull.id.clone();
+            let Summary { pull, revision, .. } = summary.clone();
             if author == stories::YOU {
-                listing.summaries.insert(id, summary);
-            } else {
-                let Revision { state, updated_at, head, reviews, .. } = summary.revision;
-                let hit = ReviewHit {
-                    name: summary.pull.key.to_string(),
-                    state,
-                    updated_at,
-                    comments: None,
-                    reviews,
-                    head,
-                    asks_only_your_teams: false,
-                };
-                listing.reviews.get_or_insert_default().insert(id, hit);
+                discovery.summaries.insert(pull.id, summary);
+                continue;
             }
+            discovery.add(Sighting {
+                id: pull.id,
+                via: Via::Asked,
+                name: pull.key.to_string(),
+                state: pull.state,
+                updated_at: pull.updated_at,
+                finished_at: pull.finished_at,
+                comments: None,
+                reviews: revision.reviews,
+                head: revision.head,
+                is_in_own_list: false,
+            });
         }
-        Ok(Listed { viewer: self.viewer.clone(), listing, holes: Holes::default() })
+        Ok(Listed { viewer: self.viewer.clone(), discovery, holes: Holes::new() })
     }
 
     fn details(&mut self, wanted: &[Wanted], _: &Timelines) -> Partial<Lookup> {

@@ -6,11 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::policy::{Policy, Sameness, policy};
-use crate::diff::{FailureCause, Finding, Kind, LoggedDelta, Topic};
+use crate::diff::{FailureCause, Finding, Kind, LoggedDelta, Topic, WatchTimes};
 use crate::pull::Timestamp;
-
-/// The first time of a topic's watch. Nothing from before it is news.
-pub type WatchTimes = BTreeMap<Topic, Timestamp>;
 
 /// This is stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +16,9 @@ pub struct Memory {
     pub(super) watched_since: WatchTimes,
     /// A condition that was never observed has no entry.
     known: BTreeMap<Topic, Known>,
+    /// The gate left something for later, so the next check must fetch the details again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_put_off: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

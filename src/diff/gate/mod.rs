@@ -1,7 +1,8 @@
 //! The gate makes each candidate news, logs it unannounced, drops it, or leaves it for later.
 //!
-//! It consults four things: since when the topic has been watched, the log, each event's `judged`
-//! bit, and the last known value of each condition. It tells kinds apart only by their `policy`.
+//! It consults five things: what your roles watch, since when the topic has been watched, the log,
+//! each event's `judged` bit, and the last known value of each condition. It tells kinds apart only
+//! by their `policy`.
 
 mod memory;
 mod policy;
@@ -14,11 +15,10 @@ use self::policy::{Policy, Sameness, policy};
 use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
-use crate::diff::{Context, Finding, Kind, Origin, Stored};
+use crate::diff::{Context, Finding, Kind, Origin, Topic, topic};
 use crate::pull::{NodeId, PullRequest, Role, State, Timeline, Timestamp};
 
-pub use memory::{Memory, WatchTimes};
-pub use policy::Topic;
+pub use memory::Memory;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Decision {
@@ -31,6 +31,8 @@ enum Decision {
 /// The gate of one pull request, during one check.
 pub(super) struct Gate<'a> {
     pull: &'a PullRequest,
+    /// Your roles, as far as they watch the pull request.
+    roles: &'a [Role],
     cx: &'a Context<'a>,
     logged_state: Option<State>,
     has_landed: bool,
@@ -41,12 +43,11 @@ pub(super) struct Gate<'a> {
     pub memory: Memory,
     /// What is to be logged, in the order in which it passed.
     pub passed: Vec<Finding>,
-    /// Whether something was left for later.
-    pub has_deferred: bool,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(pull: &'a PullRequest, stored: &'a Stored, memory: Memory, cx: &'a Context) -> Self {
+    pub fn new(pull: &'a PullRequest, roles: &'a [Role], memory: Memory, cx: &'a Context) -> Self {
+        let stored = cx.stored;
         let log = stored.log_of(&pull.id);
         let findings = log.0.iter().map(|delta| &delta.finding);
         let events = stored.timeline_of(&pull.id).events.iter();
@@ -56,6 +57,7 @@ impl<'a> Gate<'a> {
         });
         Self {
             pull,
+            roles,
             cx,
             logged_state: stored.logged_state(&pull.id),
             has_landed: log.has_landed(),
@@ -65,14 +67,23 @@ impl<'a> Gate<'a> {
             judged: judged.map(|event| &event.id).collect(),
             memory,
             passed: Vec::new(),
-            has_deferred: false,
         }
     }
 
-    /// Judges each event of the timeline that no check has judged.
-    pub fn judge_events(&mut self, timeline: &mut Timeline, rules: &EventRules) {
-        for event in timeline.events.iter_mut().filter(|event| !event.is_judged && !event.is_gone) {
-            event.is_judged = match rules.candidate(event) {
+    /// Returns the role in which you watch the topic, if you do.
+    pub fn watcher(&self, topic: Topic) -> Option<Role> {
+        self.roles.iter().copied().find(|role| topic::watched_by(*role).contains(&topic))
+    }
+
+    /// Judges each event of the timeline that no check has judged, and returns those that are
+    /// now settled.
+    pub fn judge_events(&mut self, timeline: &Timeline, rules: &EventRules) -> BTreeSet<NodeId> {
+        let mut settled = BTreeSet::new();
+        if self.watcher(Topic::Events).is_none() {
+            return settled;
+        }
+        for event in timeline.shown().filter(|event| !event.is_judged) {
+            let is_settled = match rules.candidate(event) {
                 Ok(candidate) => self.judge(candidate),
                 Err(reason) => {
                     if let Some(r#type) = event.public_type() {
@@ -82,26 +93,35 @@ impl<'a> Gate<'a> {
                     true
                 }
             };
+            if is_settled {
+                settled.insert(event.id.clone());
+            }
         }
+        settled
     }
 
     pub fn judge_reading(&mut self, reading: Reading) {
         match reading {
             Reading::Found(candidate) => _ = self.judge(candidate),
+            Reading::Lapsed(topic) | Reading::Unchanged(topic) if self.watcher(topic).is_none() => {
+            }
             Reading::Lapsed(topic) => self.memory.lapse(topic),
             Reading::Unchanged(topic) => self.memory.confirm(topic),
         }
     }
 
-    /// Returns whether the candidate is settled, and not left for later.
+    /// Returns whether the candidate is settled, and not left for later or for another role.
     pub fn judge(&mut self, candidate: Candidate) -> bool {
+        if self.watcher(policy(candidate.finding.kind).topic).is_none() {
+            return false;
+        }
         let decision = self.decide(&candidate);
         let finding = candidate.finding;
         let (key, kind) = (&self.pull.key, finding.kind);
         match decision {
             Decision::Later => {
                 debug!("{key}: {kind} is left for the next check: it happened during this one");
-                self.has_deferred = true;
+                self.memory.has_put_off = true;
                 return false;
             }
             // A condition that stays as it was is no change, and would be named at every check.
@@ -200,7 +220,7 @@ impl<'a> Gate<'a> {
             || self.cx.looked_at(&self.pull.id).is_some()
             || self.pull.opened_at >= since;
         // Search lags, so no check can be sure that it would have seen a review.
-        let was_covered = was_covered && self.cx.your_role == Role::Author;
+        let was_covered = was_covered && policy.topic != Topic::Reviews;
         is_event && Some(since) == self.cx.account.first_checked_at && was_covered
     }
 }

@@ -1,30 +1,7 @@
 //! All that the gate knows about each kind.
 
-use serde::{Deserialize, Serialize};
-
-use crate::diff::Kind;
+use crate::diff::{Kind, Topic};
 use crate::pull::State;
-
-/// Something that is watched since a time of its own. A condition is a topic too.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::VariantArray,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Topic {
-    State,
-    /// The comments and reviews of people.
-    Remarks,
-    /// The other events of the timeline.
-    Events,
-    Queue,
-    Checks,
-    Conflict,
-    Ready,
-    Stale,
-    Archived,
-    Unresolved,
-    Reviews,
-}
 
 /// What makes two candidates of a kind the same news.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,15 +1,16 @@
 //! Keeping what GitHub just said about a watched pull request, besides its timeline.
 
 use super::Observation;
-use crate::diff::{Context, Snapshot};
+use crate::diff::{Context, Snapshot, watching};
 use crate::pull::{
     CheckSight, Details, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability,
-    NodeId, ReviewHit, Role, Runs, State, Summary, Timestamp, UnreadPush,
+    NodeId, Role, Runs, Sighting, State, Summary, Timestamp, UnreadPush, Via,
 };
 use crate::turn::{ChecksState, Ci, runs};
 
 /// Notes a reopening and a new head. This precedes the merging of the timeline, to date the push.
-pub fn note_head(watched: &mut Snapshot, summary: &Summary, logged: Option<State>, cx: &Context) {
+pub fn note_head(watched: &mut Snapshot, summary: &Summary, cx: &Context) {
+    let logged = watching::compared_state(&summary.pull, cx);
     let facts = &mut watched.facts;
     if logged == Some(State::Closed) && summary.pull.is_open() {
         facts.reopened_by = Some(summary.pull.updated_at);
@@ -21,7 +22,7 @@ pub fn note_head(watched: &mut Snapshot, summary: &Summary, logged: Option<State
     }
     let fetched_at = facts.last_fetch.as_ref().map(|fetch| fetch.at);
     // Search may have kept a review from the checks since its last fetch.
-    let checked_at = cx.account.checked_at.filter(|_| cx.your_role == Role::Author);
+    let checked_at = if watched.role == Role::Author { cx.account.checked_at } else { None };
     if let Some(not_before) = checked_at.max(fetched_at) {
         facts.unread_push.get_or_insert(UnreadPush { previous_head, not_before });
     }
@@ -132,8 +133,8 @@ pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
 
 /// Notes whether a team of yours is asked. Without a hit, any team that is no longer asked may
 /// have been yours.
-pub fn note_teams(facts: &mut Facts, hit: Option<&ReviewHit>, details: Option<&Details>) {
-    if hit.is_some_and(|hit| hit.asks_only_your_teams) {
+pub fn note_teams(facts: &mut Facts, hit: Option<&Sighting>, details: Option<&Details>) {
+    if hit.is_some_and(|hit| hit.via == Via::Team) {
         facts.asks_your_team = true;
     } else if let Some(before) = &facts.requirements
         && let Some(now) = details.and_then(|details| details.requirements.as_ref())

@@ -4,16 +4,16 @@ mod facts;
 mod pushes;
 mod timeline;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::diff::{CheckFailure, CheckResults, Context, Record};
+use crate::diff::{CheckFailure, CheckResults, Context, Record, Snapshot, watching};
 use crate::pull::{
-    CheckResult, Details, Fetched, Job, MergeAnswer, NodeId, Runs, Summary, Timeline,
+    CheckResult, Details, Fetched, Job, MergeAnswer, NodeId, Role, Runs, Summary, Timeline,
 };
 use crate::turn::ChecksState;
 
-pub(super) use facts::{note_head, note_results, note_teams, update_facts};
-pub(super) use pushes::date_by_your_reviews;
+pub(super) use facts::{note_results, note_teams};
 pub use timeline::reassign;
 pub(super) use timeline::{archive_update, merge};
 
@@ -28,16 +28,16 @@ pub(super) struct Observation<'a> {
 }
 
 impl<'a> Observation<'a> {
-    pub fn of(summary: &'a Summary, fetched: &'a Fetched) -> Self {
-        let id = &summary.pull.id;
+    pub fn of(id: &NodeId, fetched: &'a Fetched) -> Option<Self> {
+        let summary = fetched.summary(id)?;
         let head = &summary.revision.head;
-        Self {
+        Some(Self {
             summary,
             details: fetched.details(id),
             resolved_threads: &fetched.resolved_threads,
             runs: fetched.runs.get(id).filter(|runs| runs.commit == *head),
             merge_answer: fetched.merge_answers.get(id).filter(|answer| answer.head == *head),
-        }
+        })
     }
 
     /// Returns the details unless a long list was cut short. Cut details still give the outcome.
@@ -46,18 +46,60 @@ impl<'a> Observation<'a> {
     }
 }
 
+/// Updates the snapshot's facts, and returns its timeline with the details added.
+pub(super) fn observe<'a>(
+    snapshot: &mut Snapshot,
+    seen: Observation,
+    is_outdated: bool,
+    cx: &Context<'a>,
+) -> Cow<'a, Timeline> {
+    let pull = &seen.summary.pull;
+    snapshot.pull = pull.clone();
+    snapshot.is_unresolved = false;
+    facts::note_head(snapshot, seen.summary, cx);
+
+    let known = cx.stored.timeline_of(&pull.id);
+    let mut timeline = Cow::Borrowed(known);
+    if let Some(details) = seen.details {
+        let mut merged = merge(known, pull, details, snapshot.facts.unread_push.as_ref());
+        if snapshot.role != Role::Author {
+            pushes::date_by_your_reviews(&mut merged, known, details, &cx.account.id);
+        }
+        timeline = Cow::Owned(merged);
+    }
+    if snapshot.facts.last_fetch.is_none() {
+        watching::skip_unwatched_spell(&mut snapshot.memory, pull, &timeline, cx);
+    }
+    facts::update_facts(&mut snapshot.facts, seen, is_outdated, cx);
+    if let Some(before) = cx.snapshot(&pull.id) {
+        watching::note_change_of_sight(&mut snapshot.memory, &before.facts, &snapshot.facts, cx);
+    }
+    timeline
+}
+
 /// Returns the record of details whose events stay unjudged, so that their news stays news.
-pub fn record(known: &Timeline, summary: &Summary, details: &Details, cx: &Context) -> Record {
-    let mut record = Record::of(&summary.pull);
+pub fn record(summary: &Summary, details: &Details, cx: &Context) -> Record {
+    let pull = &summary.pull;
+    let mut record = Record::of(pull, cx.role(&pull.id));
     if details.is_complete {
-        let merged = merge(known, &summary.pull, details, None);
-        record.update = archive_update(known, &merged, details, cx);
+        let merged = merge(cx.stored.timeline_of(&pull.id), pull, details, None);
+        record.update = archive_update(pull, &merged, &BTreeSet::new(), details, cx);
     }
     record
 }
 
-/// Returns what the archive must be told about failing checks.
-pub(super) fn check_results(seen: Observation, checks: &ChecksState, cx: &Context) -> CheckResults {
+/// Returns what the archive must be told about the failing checks of your own pull request.
+pub(super) fn check_results(
+    seen: Observation,
+    checks: &ChecksState,
+    cx: &Context,
+) -> Option<CheckResults> {
+    let id = &seen.summary.pull.id;
+    let before = cx.snapshot(id).map_or(&[][..], |before| &before.verdict.details.checks);
+    let is_same = seen.runs.is_none() && checks.lines == before;
+    if is_same || checks.is_outdated || cx.role(id) != Role::Author {
+        return None;
+    }
     let mut failures = Vec::new();
     // An attempt that a rerun replaced between two checks was still seen to fail.
     for Job { check, .. } in seen.runs.iter().flat_map(|runs| runs.jobs.iter().flatten()) {
@@ -74,9 +116,6 @@ pub(super) fn check_results(seen: Observation, checks: &ChecksState, cx: &Contex
         let failed_at = line.at.unwrap_or(cx.now);
         failures.push(CheckFailure { name: line.name.clone(), url: line.url.clone(), failed_at });
     }
-    CheckResults {
-        commit: seen.summary.revision.head.clone(),
-        failures,
-        passing: checks.passing.clone(),
-    }
+    let commit = seen.summary.revision.head.clone();
+    Some(CheckResults { commit, failures, passing: checks.passing.clone() })
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pull::{
-    ActorRoles, Details, Event, EventKind, List, PullRequest, Timeline, Timestamp, UnreadPush,
+    Details, Event, EventKind, List, NodeId, PullRequest, Timeline, Timestamp, UnreadPush,
 };
 
 /// GitHub gives no time for a plain push, and a commit's date can be far earlier, or wrong.
@@ -64,10 +64,10 @@ pub fn date_by_your_reviews(
     merged: &mut Timeline,
     known: &Timeline,
     details: &Details,
-    roles: &ActorRoles,
+    you: &NodeId,
 ) {
     let mut reviewed_at = BTreeMap::new();
-    for event in merged.events.iter().filter(|event| roles.is_viewer(&event.by)) {
+    for event in merged.events.iter().filter(|event| event.by.id.as_ref() == Some(you)) {
         if let Some(review) = event.review().filter(|review| !review.is_reply) {
             reviewed_at.extend(review.commit.clone().map(|commit| (commit, event.at)));
         }

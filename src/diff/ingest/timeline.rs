@@ -54,25 +54,35 @@ pub fn merge(
     timeline
 }
 
-/// Returns what the archive must be told, now that the timeline has gone from `known` to `merged`.
+/// Returns what the archive must be told of the `merged` timeline, and of the events that the gate
+/// has just `settled`.
 pub fn archive_update(
-    known: &Timeline,
+    pull: &PullRequest,
     merged: &Timeline,
+    settled: &BTreeSet<NodeId>,
     details: &Details,
     cx: &Context,
 ) -> Option<ArchiveUpdate> {
-    let roles = &cx.roles(merged);
-    let known: BTreeMap<_, _> = known.events.iter().map(|event| (&event.id, event)).collect();
-    let changed = merged.events.iter().filter(|event| known.get(&event.id) != Some(event));
+    let role = cx.role(&pull.id);
+    let actors = &cx.actors(role, merged);
+    let known = cx.stored.timeline_of(&pull.id).events.iter();
+    let known: BTreeMap<_, _> = known.map(|event| (&event.id, event)).collect();
+    let mut events = Vec::new();
+    for event in &merged.events {
+        let is_judged = event.is_judged || settled.contains(&event.id);
+        if is_judged != event.is_judged || known.get(&event.id) != Some(&event) {
+            events.push((Event { is_judged, ..event.clone() }, actors.role(&event.by)));
+        }
+    }
     Some(ArchiveUpdate {
         profile: details.profile.clone(),
         totals: merged.totals.clone()?,
-        milestones: match cx.your_role {
-            Role::Author => milestones(merged, details.is_draft, roles),
+        milestones: match role {
+            Role::Author => milestones(merged, pull.is_draft, actors),
             // The figures are about your own pull requests alone.
             Role::Reviewer => Milestones::default(),
         },
-        events: changed.map(|event| (event.clone(), roles.role(&event.by))).collect(),
+        events,
     })
 }
 

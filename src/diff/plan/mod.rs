@@ -1,135 +1,100 @@
 //! What a check must fetch besides the lists, and in which order.
 
-mod need;
 mod probes;
-mod reviews;
 mod runs;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use log::debug;
-
-use super::watching;
-use crate::diff::{Context, Stored};
+use super::need::{Need, need};
+use super::{Context, watching};
 use crate::pull::{
-    Feature, Fetched, Hit, LastFetch, Listing, NodeId, Revision, Scope, SizeHint, State, Summary,
-    Timestamp, Wanted,
+    Feature, NodeId, Revision, Role, Scope, SizeHint, State, Summary, Timestamp, Via, Wanted,
 };
 
-pub(super) use self::need::{Need, have_checks_changed, need};
 pub use self::probes::{probe_of, probes};
-pub use self::reviews::reviews;
 pub use self::runs::{Reread, runs, runs_go_first};
 
-/// The order of fetching, when not everything can be.
+/// A pull request whose details are wanted.
+pub struct Entry {
+    pub wanted: Wanted,
+    pub need: Need,
+    pub priority: Priority,
+}
+
+/// The order of fetching, when not everything can be. Your own pull requests come first, so that
+/// no failure of another's holds up their news.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Urgency {
+pub enum Priority {
     Outcome,
     LeftoverSince(Timestamp),
-    Other,
-    Daily,
+    Own,
+    OwnDaily,
+    Others,
+    OnlyYourTeams,
+    OthersDaily,
 }
 
-/// The pull requests whose details are wanted, the most urgent first.
-pub struct Plan {
-    pub wanted: Vec<Wanted>,
-    /// How many of them, from the start, may have an outcome to report.
-    pub outcomes: usize,
-}
-
-/// A pull request whose details are wanted, before it has its place in the plan.
-struct Entry<'a> {
-    id: &'a NodeId,
-    state: State,
-    size_hint: SizeHint,
-    may_be_outcome: bool,
-    need: Need,
-}
-
-pub fn details(stored: &Stored, listing: &Listing, cx: &Context) -> Plan {
-    let mut entries = unlisted(stored, listing, cx);
-    for summary in listing.summaries.values() {
-        if watching::is_watched(&summary.pull, stored, cx)
-            && let Some(need) = need(summary, stored, cx)
-        {
-            entries.push(listed(summary, need, stored));
+/// Returns the pull requests whose details have yet to be fetched, the most urgent first.
+pub fn details(cx: &Context) -> Vec<Entry> {
+    let discovery = &cx.fetched.discovery;
+    let mut ids = BTreeSet::from_iter(discovery.summaries.keys().chain(discovery.sightings.keys()));
+    ids.extend(cx.stored.snapshots.keys().chain(cx.account.leftovers.details.keys()));
+    let mut entries = Vec::new();
+    for id in ids.into_iter().filter(|id| !cx.fetched.lookups.contains_key(id)) {
+        if let Some(need) = need(id, cx) {
+            entries.push(Entry { wanted: wanted(id, cx), need, priority: priority(id, need, cx) });
         }
     }
-    entries.sort_by_key(|entry| (entry.urgency(cx), entry.id));
-    for Entry { id, need, .. } in &entries {
-        let name = stored.name_of(id, listing).unwrap_or_else(|| id.0.clone());
-        debug!("{name}: fetching the details: {need}");
-    }
-    Plan {
-        wanted: entries.iter().map(|entry| entry.wanted(cx)).collect(),
-        outcomes: entries.partition_point(|entry| entry.may_be_outcome),
+    entries.sort_by_key(|entry| entry.priority);
+    entries
+}
+
+fn priority(id: &NodeId, need: Need, cx: &Context) -> Priority {
+    let via = cx.fetched.discovery.sightings.get(id).map(|sighting| sighting.via);
+    match (cx.role(id), cx.account.leftovers.details.get(id)) {
+        (Role::Author, _) if may_have_outcome(id, cx) => Priority::Outcome,
+        (Role::Author, Some(leftover)) => Priority::LeftoverSince(leftover.since),
+        (Role::Author, None) if need == Need::Daily => Priority::OwnDaily,
+        (Role::Author, None) => Priority::Own,
+        _ if need == Need::Daily => Priority::OthersDaily,
+        _ if via == Some(Via::Team) => Priority::OnlyYourTeams,
+        _ => Priority::Others,
     }
 }
 
-impl Entry<'_> {
-    fn urgency(&self, cx: &Context) -> Urgency {
-        match cx.account.leftovers.details.get(self.id) {
-            _ if self.may_be_outcome => Urgency::Outcome,
-            Some(leftover) => Urgency::LeftoverSince(leftover.since),
-            None if self.need == Need::Daily => Urgency::Daily,
-            None => Urgency::Other,
-        }
-    }
-
-    fn wanted(&self, cx: &Context) -> Wanted {
-        let leftover = cx.account.leftovers.details.get(self.id);
-        Wanted {
-            id: self.id.clone(),
-            scope: Scope::for_rules(self.state),
-            size_hint: self.size_hint,
-            failures: leftover.map_or(0, |leftover| leftover.failures),
-        }
+fn may_have_outcome(id: &NodeId, cx: &Context) -> bool {
+    let listed = cx.fetched.summary(id).map(|summary| summary.pull.state);
+    match listed.or(cx.fetched.discovery.sightings.get(id).map(|sighting| sighting.state)) {
+        Some(state) => state != State::Open && cx.stored.logged_state(id) != Some(state),
+        None => cx.snapshot(id).is_some_and(|last| last.pull.is_open() && !last.is_unresolved),
     }
 }
 
-fn listed<'a>(summary: &'a Summary, need: Need, stored: &Stored) -> Entry<'a> {
-    let pull = &summary.pull;
+fn wanted(id: &NodeId, cx: &Context) -> Wanted {
+    let last_fetch = cx.snapshot(id).and_then(|snapshot| snapshot.facts.last_fetch.as_ref());
     // A release without an archive fetched the pull request, and kept nothing of its timeline.
-    let archived = stored.last_fetch(&pull.id).filter(|fetch| fetch.version.number > 0);
-    Entry {
-        id: &pull.id,
-        need,
-        state: pull.state,
-        size_hint: size_hint(&summary.revision, summary.line_comments, archived),
-        may_be_outcome: !pull.is_open() && stored.logged_state(&pull.id) != Some(pull.state),
+    let archived = last_fetch.filter(|fetch| fetch.version.number > 0).map(|fetch| &fetch.revision);
+    let summary = cx.fetched.summary(id);
+    // Without a summary, the pull request may be open and all its comments may be in threads.
+    let size_hint = match (summary, cx.fetched.discovery.sightings.get(id), archived) {
+        (Some(summary), ..) => size_hint(&summary.revision, summary.line_comments, archived),
+        (None, Some(hit), _) => {
+            let comments = hit.comments.unwrap_or(0);
+            SizeHint { comments, reviews: hit.reviews, line_comments: comments, longest: 0 }
+        }
+        (None, None, Some(known)) => size_hint(known, known.comments, archived),
+        (None, None, None) => SizeHint::default(),
+    };
+    Wanted {
+        id: id.clone(),
+        scope: Scope::for_rules(summary.map_or(State::Open, |summary| summary.pull.state)),
+        size_hint,
+        failures: cx.account.leftovers.details.get(id).map_or(0, |leftover| leftover.failures),
     }
 }
 
-/// Returns the hits of a search, the open pull requests and the leftovers that no list has.
-fn unlisted<'a>(stored: &'a Stored, listing: &'a Listing, cx: &'a Context) -> Vec<Entry<'a>> {
-    let hits: BTreeMap<_, _> = listing.hits.iter().map(|hit| (&hit.id, hit)).collect();
-    let promising = hits.values().filter(|hit| is_promising(hit, stored, cx)).map(|hit| &hit.id);
-    let open = stored.watched.values().map(|watched| &watched.pull).filter(|pull| pull.is_open());
-    let leftovers = cx.account.leftovers.details.keys();
-    let mut ids: BTreeSet<_> =
-        promising.chain(open.map(|pull| &pull.id)).chain(leftovers).collect();
-    ids.retain(|id| !listing.summaries.contains_key(id));
-
-    let entry = |id: &'a NodeId| {
-        let may_be_outcome = match (hits.get(id), stored.watched.get(id)) {
-            (Some(hit), _) => {
-                hit.state != State::Open && stored.logged_state(id) != Some(hit.state)
-            }
-            (None, Some(watched)) => watched.pull.is_open() && !watched.is_unresolved,
-            (None, None) => false,
-        };
-        // Without a summary, the pull request may be open and all its comments may be in threads.
-        let heaviest =
-            |fetch: &LastFetch| size_hint(&fetch.revision, fetch.revision.comments, Some(fetch));
-        let size_hint = stored.last_fetch(id).map(heaviest).unwrap_or_default();
-        Entry { id, need: Need::Unlisted, state: State::Open, size_hint, may_be_outcome }
-    };
-    ids.into_iter().map(entry).collect()
-}
-
-fn size_hint(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFetch>) -> SizeHint {
-    let (comments, reviews) =
-        last_fetch.map_or((0, 0), |fetch| (fetch.revision.comments, fetch.revision.reviews));
+fn size_hint(revision: &Revision, line_comments: u32, archived: Option<&Revision>) -> SizeHint {
+    let (comments, reviews) = archived.map_or((0, 0), |known| (known.comments, known.reviews));
     let added =
         revision.comments.saturating_sub(comments).max(revision.reviews.saturating_sub(reviews));
     SizeHint {
@@ -141,42 +106,32 @@ fn size_hint(revision: &Revision, line_comments: u32, last_fetch: Option<&LastFe
     }
 }
 
-fn is_promising(hit: &Hit, stored: &Stored, cx: &Context) -> bool {
-    let Some(watched) = stored.watched.get(&hit.id) else {
-        return watching::admits(&hit.id, hit.state, hit.finished_at, stored, cx);
-    };
-    let revision = watched.facts.last_fetch.as_ref().map(|fetch| &fetch.revision);
-    revision.is_none_or(|known| {
-        (known.updated_at, known.state, known.comments) != (hit.updated_at, hit.state, hit.comments)
-    })
-}
-
 /// Returns the pull requests that GitHub still calls `UNKNOWN`.
-pub fn unknown(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<NodeId> {
+pub fn unknown(cx: &Context) -> Vec<NodeId> {
     let has_merge_state = !cx.version.lacks.contains(&Feature::MergeState);
-    let is_unknown = |summary: &&Summary| {
+    let mut unknown = Vec::new();
+    for summary in in_focus(cx).filter(|summary| !summary.is_archived) {
         let id = &summary.pull.id;
-        let (mergeability, lacks_state) = match fetched.merge_answers.get(id) {
+        let (mergeability, lacks_state) = match cx.fetched.merge_answers.get(id) {
             Some(answer) => (answer.mergeability, answer.state.is_none()),
             None => (
                 summary.merge_status.mergeability,
-                fetched.details(id).is_some_and(|details| details.merge_state.is_none()),
+                cx.fetched.details(id).is_some_and(|details| details.merge_state.is_none()),
             ),
         };
-        !summary.is_archived && (mergeability.is_none() || (has_merge_state && lacks_state))
-    };
-    watched_and_open(stored, fetched, cx)
-        .filter(is_unknown)
-        .map(|summary| summary.pull.id.clone())
-        .collect()
+        if mergeability.is_none() || (has_merge_state && lacks_state) {
+            unknown.push(id.clone());
+        }
+    }
+    unknown
 }
 
-fn watched_and_open<'a>(
-    stored: &'a Stored,
-    fetched: &'a Fetched,
-    cx: &'a Context,
-) -> impl Iterator<Item = &'a Summary> {
-    fetched
-        .summaries()
-        .filter(|summary| summary.pull.is_open() && watching::is_watched(&summary.pull, stored, cx))
+/// Returns the open pull requests whose checks and conflicts are kept fresh.
+fn in_focus<'a>(cx: &'a Context) -> impl Iterator<Item = &'a Summary> {
+    cx.fetched.summaries().filter(|Summary { pull, .. }| {
+        let is_named = cx.fetched.discovery.named.is_some();
+        pull.is_open()
+            && watching::takes_in(pull, cx)
+            && (is_named || cx.role(&pull.id) == Role::Author)
+    })
 }

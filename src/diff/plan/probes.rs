@@ -2,20 +2,20 @@
 
 use log::debug;
 
-use super::need::{have_checks_changed, need};
-use super::watched_and_open;
-use crate::diff::{Context, Snapshot, Stored};
-use crate::pull::{CheckSight, Feature, Fetched, Summary, WantedProbe};
+use super::in_focus;
+use crate::diff::need::{self, have_checks_changed};
+use crate::diff::{Context, Snapshot};
+use crate::pull::{CheckSight, Feature, Summary, WantedProbe};
 
 /// Returns the pull requests to probe, once the details have been fetched.
-pub fn probes(stored: &Stored, fetched: &Fetched, cx: &Context) -> Vec<WantedProbe> {
+pub fn probes(cx: &Context) -> Vec<WantedProbe> {
     let mut wanted = Vec::new();
-    for summary in watched_and_open(stored, fetched, cx) {
+    for summary in in_focus(cx) {
         let id = &summary.pull.id;
-        let watched = stored.watched.get(id);
+        let watched = cx.snapshot(id);
         // The details say all that a probe would about the threads and the merge.
-        let unchanged = watched
-            .filter(|_| fetched.details(id).is_none() && need(summary, stored, cx).is_none());
+        let is_read = cx.fetched.details(id).is_some() || need::of_summary(summary, cx).is_some();
+        let unchanged = if is_read { None } else { watched };
         let why = if summary.checks == CheckSight::Unknown {
             "the list does not show its head"
         } else if summary.is_archived {

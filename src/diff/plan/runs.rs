@@ -2,10 +2,10 @@
 
 use log::debug;
 
-use super::need::{REFRESH_AFTER, have_checks_changed};
-use super::watched_and_open;
-use crate::diff::{Context, LeftoverMap, Stored};
-use crate::pull::{CheckSight, Details, Facts, Fetched, Timestamp, WantedRuns};
+use super::in_focus;
+use crate::diff::need::{REFRESH_AFTER, have_checks_changed};
+use crate::diff::{Context, LeftoverMap};
+use crate::pull::{CheckSight, Details, Facts, Role, Timestamp, WantedRuns};
 
 /// Which checks are read again although their counts are the same. Two checks can swap results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,10 +16,10 @@ pub enum Reread {
 }
 
 /// Returns the commits whose checks are to be read, the oldest leftovers first.
-pub fn runs(stored: &Stored, fetched: &Fetched, reread: Reread, cx: &Context) -> Vec<WantedRuns> {
-    let leftovers = &cx.account.leftovers.runs;
+pub fn runs(reread: Reread, cx: &Context) -> Vec<WantedRuns> {
+    let (fetched, leftovers) = (cx.fetched, &cx.account.leftovers.runs);
     let mut wanted = Vec::new();
-    for summary in watched_and_open(stored, fetched, cx) {
+    for summary in in_focus(cx) {
         let id = &summary.pull.id;
         let commit = summary.revision.head.clone();
         let counts = match &summary.checks {
@@ -30,7 +30,7 @@ pub fn runs(stored: &Stored, fetched: &Fetched, reread: Reread, cx: &Context) ->
         if fetched.runs.get(id).is_some_and(|runs| runs.commit == commit && runs.counts == counts) {
             continue;
         }
-        let facts = stored.watched.get(id).map(|watched| &watched.facts);
+        let facts = cx.snapshot(id).map(|watched| &watched.facts);
         let why = if have_checks_changed(summary, facts) {
             "they changed"
         } else if reread == Reread::All {
@@ -72,7 +72,7 @@ pub fn runs_go_first(cx: &Context) -> bool {
     let oldest = |leftovers: &LeftoverMap| {
         leftovers
             .values()
-            .filter(|leftover| leftover.failures == 0)
+            .filter(|leftover| leftover.failures == 0 && leftover.role == Role::Author)
             .map(|leftover| leftover.since)
             .min()
     };

@@ -39,12 +39,3 @@ pub fn candidate(
     };
     Some(Candidate::of(finding))
 }
-
-/// Returns whether the change of state has an actor that only the timeline names.
-pub fn needs_actor(state: State, logged: Option<State>) -> bool {
-    match state {
-        State::Closed => logged != Some(State::Closed),
-        State::Open => logged == Some(State::Closed),
-        State::Merged => false,
-    }
-}

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Backfill;
-use crate::diff::{Diff, ingest};
+use crate::diff::{Stored, ingest};
 use crate::error::Result;
 use crate::github::Source;
 use crate::progress::Stage;
-use crate::pull::{BATCH, Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted};
+use crate::pull::{
+    BATCH, Fetched, Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted,
+};
 use crate::store::ArchiveQuery;
 
 impl Backfill<'_, '_> {
@@ -48,23 +50,21 @@ impl Backfill<'_, '_> {
     /// Archives the details without judging them, so that what is news in them stays news.
     fn archive(&self, found: &Lookups) -> Result<usize> {
         self.locked(|store, account| {
-            let mut known = store.timelines(&account, found.keys())?;
-            let mut diff = Diff::default();
+            let timelines = store.timelines(&account, found.keys())?;
+            let (stored, fetched) = (Stored { timelines, ..Stored::default() }, Fetched::default());
+            let cx = self.engine.context(&account, &stored, &fetched, self.viewer.now);
+            let mut records = Vec::new();
             for (id, lookup) in found {
-                let known = known.remove(id).unwrap_or_default();
                 // A check may have fetched the same pull request meanwhile.
                 if let Lookup::Found(summary, details) = lookup
                     && details.is_complete
-                    && known.totals.is_none()
+                    && stored.timeline_of(id).totals.is_none()
                 {
-                    let cx = self.engine.context(&account, &self.viewer);
-                    diff.records.push(ingest::record(&known, summary, details, &cx));
+                    records.push(ingest::record(summary, details, &cx));
                 }
             }
-            store.write(|writer| {
-                writer.apply(writer.save_account(&account)?, &diff, self.viewer.now)
-            })?;
-            Ok(diff.records.len())
+            store.write(|writer| writer.apply(&account, &records, self.viewer.now))?;
+            Ok(records.len())
         })
     }
 }

@@ -8,11 +8,11 @@ mod outcomes;
 
 use super::check::back_up_if_due;
 use super::{Engine, targets};
-use crate::diff::{Account, Diff, Stored, Viewer, coverage, past};
+use crate::diff::{Account, Stored, Viewer, coverage, past};
 use crate::error::{Error, Result};
-use crate::github::{Client, Cursors, HostFailure, Source};
+use crate::github::{Client, HostFailure, Lists, Source};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Details, Horizon, Summary, Timestamp};
+use crate::pull::{Details, Fetched, Horizon, Summary, Timestamp};
 use crate::store::Store;
 use crate::warning::{Warning, Warnings};
 
@@ -42,8 +42,8 @@ impl Engine<'_> {
         let hosts = targets(&self.setup.config.hosts);
         for host in hosts.iter().copied() {
             client.turn_to(host, &known);
-            let mut cursors = Cursors::finished_only();
-            match client.page(&mut cursors, &|_| Horizon { list: since, search: since }) {
+            let mut lists = Lists::finished_only();
+            match client.page(&mut lists, &|_| Horizon { list: since, search: since }) {
                 Ok(page) => {
                     let viewer = page.viewer.clone();
                     let mut backfill = Backfill {
@@ -54,7 +54,7 @@ impl Engine<'_> {
                         total: &mut total,
                         warnings: &mut warnings,
                     };
-                    backfill.log_outcomes(page, cursors)?;
+                    backfill.log_outcomes(page, lists)?;
                     if with_details {
                         backfill.fetch_details()?;
                     }
@@ -79,13 +79,13 @@ impl Engine<'_> {
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
         let account = Account::of(viewer, &store.accounts()?);
-        let mut diff = Diff::default();
-        for (summary, details) in career {
-            let cx = self.context(&account, viewer);
-            past::add(&mut diff, summary, Some(details), &Stored::default(), &cx);
-        }
+        let (stored, fetched) = (Stored::default(), Fetched::default());
+        let cx = self.context(&account, &stored, &fetched, viewer.now);
+        let records: Vec<_> = (career.iter())
+            .filter_map(|(summary, details)| past::record(summary, Some(details), &cx))
+            .collect();
         let account = coverage::after_backfill(&account, viewer.now, Timestamp::MIN);
-        Ok(store.write(|writer| writer.apply(writer.save_account(&account)?, &diff, viewer.now))?)
+        Ok(store.write(|writer| writer.apply(&account, &records, viewer.now))?)
     }
 }
 

@@ -89,7 +89,6 @@ impl Pages {
         let edit = events::edit(&pull.id, wire.last_edited_at, wire.editor);
         let labels: Vec<_> = items(wire.labels).map(|label| label.name).collect();
         let details = Details {
-            is_draft: pull.is_draft,
             unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
             merge_state: wire.requirements.merge_state_status.into(),
             requirements: scope.requirements.then(|| MergeRequirements {

@@ -20,7 +20,7 @@ pub(super) use failures::WireFailure;
 pub(super) use remarks::WireText;
 pub(super) use requirements::WireMergeAnswer;
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
-pub(super) use summary::{WireHit, WireProbe, WireReviewHit, WireSummary};
+pub(super) use summary::{WireHit, WireProbe, WireSummary};
 
 /// Where a list that is read forwards goes on.
 #[derive(Debug, Deserialize)]

@@ -1,4 +1,4 @@
-//! The `Summary`, `MergeStatus`, `Hit` and `ReviewHit` fragments.
+//! The `Summary`, `MergeStatus` and `Hit` fragments.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -10,8 +10,8 @@ use super::requirements::WireMergeable;
 use super::runs::SuiteState;
 use super::{CommitNode, Count, Name, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
-    CheckCounts, CheckSight, Hit, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
-    ReviewDecision, ReviewHit, Revision, State, SuiteStates, Summary, Timestamp,
+    CheckCounts, CheckSight, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
+    ReviewDecision, Revision, Sighting, State, SuiteStates, Summary, Timestamp, Via,
 };
 
 #[derive(Debug, Deserialize)]
@@ -213,22 +213,30 @@ impl WireSummary {
 #[serde(rename_all = "camelCase")]
 pub struct WireHit {
     id: NodeId,
+    number: u32,
+    repository: Name,
     state: State,
     pub updated_at: Timestamp,
     closed_at: Option<Timestamp>,
+    head_ref_oid: String,
     total_comments_count: Option<u32>,
+    reviews: Option<Count>,
     viewer_did_author: bool,
 }
 
-impl From<WireHit> for Hit {
-    fn from(wire: WireHit) -> Self {
-        Self {
-            id: wire.id,
-            state: wire.state,
-            updated_at: wire.updated_at,
-            finished_at: finished_at(wire.state, wire.closed_at, wire.updated_at),
-            comments: wire.total_comments_count.unwrap_or(0),
-            is_own: wire.viewer_did_author,
+impl WireHit {
+    pub fn into_sighting(self, via: Via) -> Sighting {
+        Sighting {
+            id: self.id,
+            via,
+            name: format!("{}#{}", self.repository.name_with_owner, self.number),
+            state: self.state,
+            updated_at: self.updated_at,
+            finished_at: finished_at(self.state, self.closed_at, self.updated_at),
+            comments: self.total_comments_count,
+            reviews: total(self.reviews),
+            head: self.head_ref_oid,
+            is_in_own_list: self.viewer_did_author,
         }
     }
 }
@@ -239,33 +247,5 @@ fn total(count: Option<Count>) -> u32 {
 
 /// Returns a time exactly when the pull request is not open, whatever the nullable fields say.
 fn finished_at(state: State, stated: Option<Timestamp>, updated: Timestamp) -> Option<Timestamp> {
-    (state != State::Open).then(|| stated.unwrap_or(updated))
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct WireReviewHit {
-    id: NodeId,
-    state: State,
-    pub updated_at: Timestamp,
-    head_ref_oid: String,
-    total_comments_count: Option<u32>,
-    reviews: Option<Count>,
-    number: u32,
-    repository: Name,
-}
-
-impl WireReviewHit {
-    pub fn into_hit(self, asks_only_your_teams: bool) -> (NodeId, ReviewHit) {
-        let hit = ReviewHit {
-            name: format!("{}#{}", self.repository.name_with_owner, self.number),
-            state: self.state,
-            updated_at: self.updated_at,
-            comments: self.total_comments_count,
-            reviews: total(self.reviews),
-            head: self.head_ref_oid,
-            asks_only_your_teams,
-        };
-        (self.id, hit)
-    }
+    if state == State::Open { None } else { Some(stated.unwrap_or(updated)) }
 }

@@ -25,16 +25,16 @@ fn a_backfill_keeps_to_its_budget_and_can_be_repeated() {
 }
 
 #[test]
-fn a_backfill_goes_on_from_wherever_it_was_cut() {
+fn a_backfill_that_is_cut_keeps_what_it_has_and_can_be_run_again() {
     let mut rig = Rig::new();
     rig.world.career(650);
     rig.world.outage = Some(Fault::RateLimited);
-    // No run gets far enough to finish on its own.
-    let finished = (0..8).any(|_| {
-        rig.world.faults = [None; 3].into();
-        rig.backfill(false).unwrap().warnings.is_empty()
-    });
-    assert!(finished);
+    rig.world.faults = [None; 3].into();
+    let cut = rig.backfill(false).unwrap();
+    assert!(cut.merged > 100 && !cut.warnings.is_empty(), "{cut:?}");
+    assert_eq!(rig.sql("SELECT covered_since FROM accounts"), [""]);
+    rig.world.outage = None;
+    assert_eq!(rig.backfill(false).unwrap().merged, 585 - cut.merged);
     assert_eq!(rig.sql(OUTCOMES), ["650|650|650"]);
 }
 

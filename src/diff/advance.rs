@@ -1,0 +1,200 @@
+//! One pull request's way through a check, whatever your role in it: ingest, assess, rules, gate.
+
+use std::borrow::Cow;
+
+use super::gate::Gate;
+use super::ingest::{self, Observation};
+use super::need::{self, Need};
+use super::rules::events::EventRules;
+use super::rules::{conditions, landing, lifecycle, reviews};
+use super::{Context, Finding, Record, Snapshot, Watch, watching};
+use crate::pull::{Details, NodeId, PullRequest, Role, State, Timeline};
+use crate::turn::{
+    ChecksState, ReviewCase, Situation, Verdict, author_verdict, checks_state, last_activity,
+};
+
+/// Returns what is to be written about the pull request, if anything.
+pub(super) fn advance(id: &NodeId, cx: &Context) -> Option<Record> {
+    let mut step = Step::ingest(id, cx)?;
+    let checks = step.assess();
+    let mut record = step.judge(checks.as_ref());
+    let Step { snapshot, roles, may_have_news, .. } = step;
+    if !roles.iter().any(|role| watching::lasts(*role, &snapshot, may_have_news, cx)) {
+        record.watch = Watch::End;
+    } else if cx.stored.snapshots.get(id) != Some(&snapshot) {
+        record.watch = Watch::Set(snapshot.into());
+    }
+    if record.is_empty() { None } else { Some(record) }
+}
+
+/// A pull request on its way.
+struct Step<'a> {
+    cx: &'a Context<'a>,
+    /// The roles in which you watch the pull request.
+    roles: Vec<Role>,
+    /// This is `None` if the check saw nothing of the pull request that it could take in.
+    seen: Option<Observation<'a>>,
+    snapshot: Snapshot,
+    /// The timeline with all that was fetched, even if a long list was cut short.
+    merged: Cow<'a, Timeline>,
+    /// Something changed that could not be fetched, or a hole in the lists may hide a change.
+    may_have_news: bool,
+}
+
+impl<'a> Step<'a> {
+    /// Brings the stored facts up to date. Returns `None` if there are none to keep.
+    fn ingest(id: &NodeId, cx: &'a Context) -> Option<Self> {
+        let before = cx.snapshot(id);
+        let seen = Observation::of(id, cx.fetched).filter(|seen| can_take_in(*seen, cx));
+        let mut snapshot = match (seen, before) {
+            (Some(seen), None) => watching::take_up(&seen.summary.pull, cx),
+            _ => before?.clone(),
+        };
+        let details = seen.and_then(Observation::complete_details);
+        ingest::note_teams(&mut snapshot.facts, cx.fetched.discovery.sightings.get(id), details);
+        let mut merged = Cow::Borrowed(cx.stored.timeline_of(id));
+        let mut may_have_news = false;
+        if let Some(seen) = seen {
+            let need = need::of_summary(seen.summary, cx);
+            may_have_news = details.is_none() && need.is_some_and(Need::is_change);
+            merged = ingest::observe(&mut snapshot, seen, may_have_news, cx);
+        } else if cx.fetched.absence(id).is_some() {
+            snapshot.is_unresolved = snapshot.pull.is_open();
+        } else {
+            may_have_news =
+                cx.is_leftover(id) || !cx.fetched.discovery.is_complete_for(snapshot.role);
+        }
+        let roles = watching::roles(&snapshot.pull, cx);
+        Some(Self { cx, roles, seen, snapshot, merged, may_have_news })
+    }
+
+    fn details(&self) -> Option<&'a Details> {
+        self.seen?.complete_details()
+    }
+
+    /// Details that were cut short give the outcome, and no more.
+    fn timeline(&self) -> &Timeline {
+        match self.details() {
+            Some(_) => &self.merged,
+            None => self.cx.stored.timeline_of(&self.snapshot.pull.id),
+        }
+    }
+
+    fn situation(&self) -> Situation<'_> {
+        let Snapshot { pull, role, facts, .. } = &self.snapshot;
+        let are_checks_outdated = self.seen.is_some_and(|seen| {
+            seen.runs.is_none() && need::have_checks_changed(seen.summary, Some(facts))
+        });
+        Situation {
+            pull,
+            facts,
+            timeline: self.timeline(),
+            roles: self.cx.actors(*role, self.timeline()),
+            login: &self.cx.account.login,
+            are_details_outdated: self.may_have_news,
+            are_checks_outdated,
+            lacks: &self.cx.version.lacks,
+            settings: self.cx.settings,
+            now: self.cx.now,
+        }
+    }
+
+    /// Makes the verdict. Returns the state of the checks, if the pull request was assessed.
+    fn assess(&mut self) -> Option<ChecksState> {
+        let Snapshot { pull, role, .. } = &self.snapshot;
+        // Time alone makes a review dormant, and nothing of your own is judged unseen.
+        if self.seen.is_none() && *role == Role::Author {
+            return None;
+        }
+        if !pull.is_open() {
+            self.snapshot.verdict = Verdict::nobody(pull.opened_at);
+            return None;
+        }
+        let situation = self.situation();
+        let checks = checks_state(&situation);
+        let verdict = match role {
+            Role::Author => author_verdict(&situation, &checks, &neighbours(self.cx)),
+            Role::Reviewer => ReviewCase::new(&situation).verdict(&checks),
+        };
+        self.snapshot.last_activity_at = last_activity(&situation);
+        self.snapshot.verdict = verdict;
+        Some(checks)
+    }
+
+    /// Runs every rule through the gate, which keeps what your roles watch.
+    fn judge(&mut self, checks: Option<&ChecksState>) -> Record {
+        let (cx, Snapshot { pull, role, verdict, memory, .. }) = (self.cx, &self.snapshot);
+        let mut record = Record::of(pull, *role);
+        let mut gate = Gate::new(pull, &self.roles, memory.clone(), cx);
+        gate.memory.has_put_off &= self.details().is_none();
+
+        if let Some(seen) = self.seen {
+            let logged = watching::compared_state(pull, cx);
+            let change = lifecycle::candidate(seen.summary, &self.merged, logged, cx.now);
+            let landing = seen.details.and_then(|details| {
+                landing::candidate(pull, &details.labels, &self.merged, &cx.settings.bots)
+            });
+            record.is_examined = seen.details.is_some() && pull.state == State::Closed;
+            for candidate in change.into_iter().chain(landing) {
+                gate.judge(candidate);
+            }
+        } else if let Some(absence) = cx.fetched.absence(&pull.id)
+            && pull.is_open()
+        {
+            gate.judge_reading(conditions::unresolved(absence, cx.now));
+        }
+        let changes_of_state = gate.passed.len();
+
+        if let Some(details) = self.details() {
+            let rules =
+                EventRules::new(pull, &self.merged, details, cx.actors(*role, &self.merged));
+            let settled = gate.judge_events(&self.merged, &rules);
+            record.update = ingest::archive_update(pull, &self.merged, &settled, details, cx);
+        }
+        if let Some((seen, checks)) = self.seen.zip(checks) {
+            let situation = self.situation();
+            for reading in conditions::readings(&situation, checks, verdict) {
+                gate.judge_reading(reading);
+            }
+            if self.details().is_some() && verdict.listed_review().is_some() {
+                for candidate in reviews::candidates(&ReviewCase::new(&situation)) {
+                    gate.judge(candidate);
+                }
+            }
+            record.checks = ingest::check_results(seen, checks, cx);
+        }
+
+        let Gate { memory, passed, .. } = gate;
+        record.findings = in_log_order(passed, changes_of_state);
+        self.snapshot.memory = memory;
+        if let Some((seen, checks)) = self.seen.zip(checks) {
+            ingest::note_results(&mut self.snapshot.facts, checks, &seen.summary.revision.head);
+        }
+        record
+    }
+}
+
+/// The log cannot be amended, so a close or reopening waits for the details that name its actor.
+fn can_take_in(seen: Observation, cx: &Context) -> bool {
+    let pull = &seen.summary.pull;
+    watching::takes_in(pull, cx) && (seen.details.is_some() || !watching::needs_actor(pull, cx))
+}
+
+/// Moves the first findings, if they are an outcome, among the others by their time.
+fn in_log_order(mut findings: Vec<Finding>, changes_of_state: usize) -> Vec<Finding> {
+    if let Some(first) = findings[..changes_of_state].first()
+        && first.kind.state() != Some(State::Open)
+    {
+        let at = first.occurred_at;
+        let earlier = findings[changes_of_state..].partition_point(|other| other.occurred_at <= at);
+        findings[..changes_of_state + earlier].rotate_left(changes_of_state);
+    }
+    findings
+}
+
+/// Returns your pull requests that another of yours may be stacked on, as they were last seen.
+fn neighbours<'a>(cx: &Context<'a>) -> Vec<&'a PullRequest> {
+    let parents = cx.stored.parents.iter();
+    let found = parents.filter(|parent| cx.fetched.absence(&parent.id).is_none());
+    found.map(|it| cx.fetched.summary(&it.id).map_or(it, |seen| &seen.pull)).collect()
+}

@@ -1,0 +1,101 @@
+//! How a check comes upon pull requests, and your part in each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{NodeId, Revision, State, Summary, Timestamp};
+
+/// Your part in a pull request. Where you have several, the first decides whose move it is.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    /// You opened the pull request, or a coding agent did for you.
+    #[default]
+    Author,
+    Reviewer,
+}
+
+serde_as_text!(Role);
+
+/// Where a pull request was seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Via {
+    OwnList,
+    /// Only this search finds the pull requests that a coding agent opened for you.
+    AuthorSearch,
+    Asked,
+    Reviewed,
+    /// The pull request asks a team of yours for a review, and not you by name.
+    Team,
+}
+
+impl Via {
+    pub fn role(self) -> Role {
+        match self {
+            Self::OwnList | Self::AuthorSearch => Role::Author,
+            Self::Asked | Self::Reviewed | Self::Team => Role::Reviewer,
+        }
+    }
+}
+
+/// What one account's lists and searches found. Absence from them proves nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Discovery {
+    /// The rows of your own list: the open pull requests, and the lately finished.
+    pub summaries: BTreeMap<NodeId, Summary>,
+    pub sightings: BTreeMap<NodeId, Sighting>,
+    /// The lists and searches that may have left something out.
+    pub incomplete: BTreeSet<Via>,
+    /// The pull request that a command names. Such a command reads no list.
+    pub named: Option<(NodeId, Role)>,
+}
+
+impl Discovery {
+    /// Keeps the sighting, unless an earlier one gave you a weightier role.
+    pub fn add(&mut self, sighting: Sighting) {
+        let earlier = self.sightings.get(&sighting.id);
+        if earlier.is_none_or(|earlier| sighting.via.role() <= earlier.via.role()) {
+            self.sightings.insert(sighting.id.clone(), sighting);
+        }
+    }
+
+    /// Returns the role in which the pull request was found, if it was.
+    pub fn role_of(&self, id: &NodeId) -> Option<Role> {
+        match &self.named {
+            Some((named, role)) if named == id => Some(*role),
+            _ if self.summaries.contains_key(id) => Some(Role::Author),
+            _ => Some(self.sightings.get(id)?.via.role()),
+        }
+    }
+
+    /// Returns whether every pull request in which you have this role should have been found.
+    pub fn is_complete_for(&self, role: Role) -> bool {
+        self.named.is_none() && self.incomplete.iter().all(|via| via.role() != role)
+    }
+}
+
+/// A hit of a search: enough of a pull request to tell whether it is worth looking up.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub id: NodeId,
+    pub via: Via,
+    /// The key without its host, for messages.
+    pub name: String,
+    pub state: State,
+    pub updated_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub comments: Option<u32>,
+    pub reviews: u32,
+    pub head: String,
+    /// You opened the pull request yourself, so your own list has it too.
+    pub is_in_own_list: bool,
+}
+
+impl Sighting {
+    pub fn matches(&self, known: &Revision) -> bool {
+        (self.state, self.updated_at, self.reviews, &self.head)
+            == (known.state, known.updated_at, known.reviews, &known.head)
+            && self.comments.is_none_or(|comments| comments == known.comments)
+    }
+}
