@@ -29,6 +29,7 @@ pub mod diff;
 pub mod engine;
 pub mod error;
 pub mod github;
+mod glob;
 mod mcp;
 pub mod progress;
 pub mod pull;

@@ -2,13 +2,9 @@
 
 use std::str::FromStr;
 
-use globset::{Glob, GlobSet};
-
 use crate::diff::{Delta, Kind};
+use crate::glob::{BadGlob, Glob, MAX_PATTERN_BYTES};
 use crate::pull::{Host, Key, Period, Repository};
-
-/// Longer than any host, owner and repository together.
-const MAX_PATTERN_BYTES: usize = 500;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadPattern {
@@ -20,23 +16,16 @@ pub enum BadPattern {
     NotAKey,
     #[error("expected a key such as owner/repo#12, a URL, repo#12, a number, or . for this branch")]
     NotAPullRequest,
-    #[error("expected a check's name or a glob such as 'codecov/*'")]
-    NotACheck,
-    #[error("it is not a valid glob: {0}")]
-    Glob(String),
-}
-
-/// Returns whether the text has a wildcard, and so must be compiled.
-pub fn is_glob(text: &str) -> bool {
-    text.contains(['*', '?', '[', '{'])
+    #[error(transparent)]
+    Glob(#[from] BadGlob),
 }
 
 /// `owner/repo`, `owner` or a glob, in any letter case, after `host/` off github.com.
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    host: Part,
+    host: Glob,
     /// Matches either the owner or the whole name.
-    name: Part,
+    name: Glob,
     /// The name as it was given, for messages.
     text: String,
 }
@@ -46,29 +35,6 @@ pub struct Pattern {
 pub struct MissingHost {
     pub pattern: String,
     pub host: Host,
-}
-
-#[derive(Clone, Debug)]
-enum Part {
-    Literal(String),
-    Glob(GlobSet),
-}
-
-impl Part {
-    fn new(text: &str) -> Result<Self, BadPattern> {
-        if !is_glob(text) {
-            return Ok(Self::Literal(text.into()));
-        }
-        let set = Glob::new(text).and_then(|glob| GlobSet::new([glob]));
-        set.map(Self::Glob).map_err(|error| BadPattern::Glob(error.kind().to_string()))
-    }
-
-    fn matches(&self, text: &str) -> bool {
-        match self {
-            Self::Literal(literal) => literal == text,
-            Self::Glob(glob) => glob.is_match(text),
-        }
-    }
 }
 
 impl Pattern {
@@ -128,7 +94,7 @@ impl FromStr for Pattern {
             None if text.contains(['.', ':']) && !text.contains('*') => (text, "*"),
             _ => (Host::DEFAULT, text),
         };
-        Ok(Self { host: Part::new(host)?, name: Part::new(name)?, text: name.into() })
+        Ok(Self { host: Glob::new(host)?, name: Glob::new(name)?, text: name.into() })
     }
 }
 
@@ -141,10 +107,10 @@ pub struct KeyPattern {
 
 impl From<&Key> for KeyPattern {
     fn from(Key { repository, number }: &Key) -> Self {
-        let host = Part::Literal(repository.host.to_string());
+        let host = Glob::Literal(repository.host.to_string());
         let text = repository.name.to_lowercase();
         Self {
-            repository: Pattern { host, name: Part::Literal(text.clone()), text },
+            repository: Pattern { host, name: Glob::Literal(text.clone()), text },
             number: *number,
         }
     }
@@ -175,33 +141,6 @@ impl FromStr for KeyPattern {
             (Ok(repository), Ok(number)) if is_key => Ok(Self { repository, number }),
             _ => Err(BadPattern::NotAKey),
         }
-    }
-}
-
-/// An entry of the config's `ignore_checks`.
-#[derive(Clone, Debug)]
-pub struct CheckPattern {
-    /// A name such as `build [linux]` looks like a glob, and must still match itself.
-    text: String,
-    glob: Part,
-}
-
-impl CheckPattern {
-    pub fn matches(&self, name: &str) -> bool {
-        let name = name.to_lowercase();
-        self.text == name || self.glob.matches(&name)
-    }
-}
-
-impl FromStr for CheckPattern {
-    type Err = BadPattern;
-
-    fn from_str(text: &str) -> Result<Self, BadPattern> {
-        let text = text.trim().to_lowercase();
-        if text.is_empty() || text.len() > MAX_PATTERN_BYTES {
-            return Err(BadPattern::NotACheck);
-        }
-        Ok(Self { glob: Part::new(&text)?, text })
     }
 }
 

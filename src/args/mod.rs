@@ -6,9 +6,7 @@ mod naming;
 mod reader;
 pub mod when;
 
-pub use filter::{
-    BadPattern, CheckPattern, Filter, Ignore, KeyPattern, MissingHost, Pattern, Selector, is_glob,
-};
+pub use filter::{BadPattern, Filter, Ignore, KeyPattern, MissingHost, Pattern, Selector};
 pub use goal::Goal;
 pub use naming::{CommitPrefix, Destination, PullName};
 pub use reader::Reader;

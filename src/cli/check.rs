@@ -13,6 +13,7 @@ use crate::engine::Checked;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
 use crate::pull::Timestamp;
+use crate::query::lines;
 use crate::render::json::NewsJson;
 use crate::render::news::{self, OpenList};
 use crate::render::{Screen, advice, notification};
@@ -108,13 +109,12 @@ fn check(flags: Flags, mut setup: Setup) -> Result<Exit> {
 
     let are_quotes_sent = flags.notify && setup.config.quotes_in_notifications();
     if !flags.json || are_quotes_sent {
-        super::add_quotes(&mut news.unseen, &news.warnings, &setup, &gh);
+        super::online(&setup, &gh, ProgressLine::default(), |engine| {
+            engine.add_quotes(&mut news.unseen, &news.warnings);
+        });
     }
-    let has_news = if flags.json {
-        !news.unseen.deltas.is_empty()
-    } else {
-        crate::render::has_lines(&news.unseen)
-    };
+    let has_news =
+        if flags.json { !news.unseen.deltas.is_empty() } else { lines::has_lines(&news.unseen) };
     let printed = if flags.quiet && !has_news && new_warnings.is_empty() {
         Ok(())
     } else if flags.json {

@@ -44,16 +44,14 @@ use log::debug;
 
 use crate::args::Reader;
 use crate::cancel::Cancel;
-use crate::config::{Paths, Quotes, Setup};
+use crate::config::{Paths, Setup};
 use crate::engine::Engine;
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
 use crate::mcp;
-use crate::query::Unseen;
 use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
 use crate::system::{signals, verbose};
-use crate::warning::Warning;
 
 /// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
 #[derive(Parser)]
@@ -203,12 +201,4 @@ fn online<T>(setup: &Setup, gh: &Gh, progress: ProgressLine, work: impl FnOnce(E
 fn offline<T>(setup: &Setup, work: impl FnOnce(Engine) -> T) -> T {
     let gh = Gh::new(Cancel::default());
     work(Engine { setup, transport: &gh, progress: &ProgressLine::default(), cancel: &gh.cancel })
-}
-
-fn add_quotes(unseen: &mut Unseen, warnings: &[Warning], setup: &Setup, gh: &Gh) {
-    if setup.config.quotes != Quotes::Nowhere {
-        unseen.quotes = online(setup, gh, ProgressLine::default(), |engine| {
-            engine.quotes(&crate::render::to_quote(unseen), warnings)
-        });
-    }
 }

@@ -10,7 +10,7 @@ use crate::error::{Exit, Result};
 use crate::github::Gh;
 use crate::pull::Timestamp;
 use crate::render::json::StoryJson;
-use crate::render::show::{self, Extent};
+use crate::render::{Extent, show};
 use crate::system::output::{print, print_json, print_note, print_warnings, screen};
 use crate::system::progress::ProgressLine;
 use crate::system::{browser, git};

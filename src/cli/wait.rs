@@ -76,7 +76,9 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     let printed = if json {
         print_json(&WaitJson::from(&waited))
     } else {
-        super::add_quotes(&mut waited.unseen, &[], setup, &gh);
+        super::online(setup, &gh, ProgressLine::default(), |engine| {
+            engine.add_quotes(&mut waited.unseen, &[]);
+        });
         print(render::wait::text(&waited, Timestamp::now(), screen()))
     };
     // A script goes by the exit code, so a closed pipe must not turn a failure into success.

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_path_to_error::Segment;
 
 use super::{Config, Quotes, expand_home};
-use crate::args::{Ignore, is_glob};
+use crate::args::Ignore;
+use crate::glob::is_glob;
 use crate::pull::Bots;
 use crate::turn::Settings;
 

@@ -3,16 +3,24 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Engine;
+use crate::config::Quotes;
 use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::github::Source;
 use crate::pull::{NodeId, markdown};
+use crate::query::{Unseen, lines};
 use crate::store::{ArchiveQuery, Store};
 use crate::warning::Warning;
 
 impl Engine<'_> {
-    /// Returns how the comment or review of each delta begins. A host that has just failed, as the
+    /// Adds how the comment or review of each line begins. A host that has just failed, as the
     /// `warnings` tell, is not asked again.
-    pub fn quotes(&self, deltas: &[&Delta], warnings: &[Warning]) -> BTreeMap<DeltaId, String> {
+    pub fn add_quotes(&self, unseen: &mut Unseen, warnings: &[Warning]) {
+        if self.setup.config.quotes != Quotes::Nowhere {
+            unseen.quotes = self.quotes(&lines::to_quote(unseen), warnings);
+        }
+    }
+
+    fn quotes(&self, deltas: &[&Delta], warnings: &[Warning]) -> BTreeMap<DeltaId, String> {
         let mut quotes = BTreeMap::new();
         let store = if deltas.is_empty() { None } else { self.open_to_read().ok().flatten() };
         let Some(store) = store else { return quotes };

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::batches::{self, Question};
 use super::client::Scale;
-use super::reply::Hole;
+use super::errors::Hole;
 use super::wire::{Pages, WireDetails};
 use super::{Client, Failure, Partial, Query, Source};
 use crate::progress::Stage;

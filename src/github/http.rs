@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::DateTime;
 
-use super::reply::{Body, ErrorType, quote};
+use super::errors::{Body, ErrorType, quote};
 use super::{Failure, Reset};
 use crate::pull::Timestamp;
 

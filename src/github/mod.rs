@@ -8,6 +8,7 @@
 mod batches;
 mod client;
 mod details;
+mod errors;
 mod excerpt;
 mod explain;
 mod failure;

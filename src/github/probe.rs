@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::batches::{self, Question};
 use super::client::{Client, Scale};
-use super::reply::Hole;
+use super::errors::Hole;
 use super::wire::WireProbe;
 use super::{Failure, Partial, Query};
 use crate::progress::Stage;

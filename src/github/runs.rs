@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::batches::{self, Question};
 use super::client::Scale;
-use super::reply::Hole;
+use super::errors::Hole;
 use super::wire::{RunCursors, RunPages, WireRuns};
 use super::{Client, Failure, Partial, Query};
 use crate::progress::Stage;

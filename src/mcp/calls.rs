@@ -4,14 +4,11 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::message::Id;
+use super::message::{Id, MAX_WAITS};
 use crate::cancel::Cancel;
 
 /// With so many threads at work, the server reads no further until one has finished.
 const MAX_THREADS: usize = 24;
-
-/// Waits can last an hour, so they may take only some of the threads.
-pub(super) const MAX_WAITS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Calls {

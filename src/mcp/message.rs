@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value, json};
 
-use super::calls::MAX_WAITS;
 use super::framing::Frame;
-use super::protocol;
 
 /// The replies to a batch are all held until the last is ready.
 const MAX_BATCH: usize = 32;
+/// Waits can last an hour, so they may take only some of the server's threads.
+pub(super) const MAX_WAITS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -51,8 +51,8 @@ pub(super) enum RpcError {
     UnknownMethod,
     #[error("Unknown tool. `tools/list` names the tools.")]
     UnknownTool,
-    #[error("Unsupported protocol version: {0}")]
-    UnknownRevision(String),
+    #[error("Unsupported protocol version: {requested}")]
+    UnknownRevision { requested: String, supported: Vec<&'static str> },
     #[error(
         "The limit of {MAX_WAITS} waits at once is reached. \
          Cancel one, or wait for all pull requests in one call."
@@ -70,7 +70,7 @@ impl RpcError {
             Self::UnknownMethod => -32601,
             Self::UnknownTool => -32602,
             Self::TooManyWaits => -32603,
-            Self::UnknownRevision(_) => -32022,
+            Self::UnknownRevision { .. } => -32022,
         }
     }
 }
@@ -117,8 +117,8 @@ pub(super) fn reply(id: Option<&Id>, result: Result<Value, RpcError>) -> Value {
         Err(error) => error,
     };
     let mut body = json!({ "code": error.code(), "message": error.to_string() });
-    if let RpcError::UnknownRevision(requested) = error {
-        body["data"] = json!({ "supported": protocol::supported(), "requested": requested });
+    if let RpcError::UnknownRevision { requested, supported } = error {
+        body["data"] = json!({ "supported": supported, "requested": requested });
     }
     json!({ "jsonrpc": "2.0", "id": id, "error": body })
 }

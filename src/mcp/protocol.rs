@@ -20,7 +20,7 @@ pub(super) enum Revision {
     Stateless,
 }
 
-pub(super) fn supported() -> Vec<&'static str> {
+fn supported() -> Vec<&'static str> {
     [STATELESS].into_iter().chain(WITH_HANDSHAKE).collect()
 }
 
@@ -29,7 +29,8 @@ impl Revision {
         match params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str() {
             Some(STATELESS) => Ok(Self::Stateless),
             Some(other) if !WITH_HANDSHAKE.contains(&other) => {
-                Err(RpcError::UnknownRevision(format!("{other:.40}")))
+                let requested = format!("{other:.40}");
+                Err(RpcError::UnknownRevision { requested, supported: supported() })
             }
             _ => Ok(Self::WithHandshake),
         }

@@ -1,22 +1,8 @@
-//! How a check comes upon pull requests, and your part in each.
+//! How a check comes upon pull requests.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{NodeId, Revision, State, Summary, Timestamp};
-
-/// Your part in a pull request. Where you have several, the first decides whose move it is.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum Role {
-    /// You opened the pull request, or a coding agent did for you.
-    #[default]
-    Author,
-    Reviewer,
-}
-
-serde_as_text!(Role);
+use super::{NodeId, Revision, Role, State, Summary, Timestamp};
 
 /// Where a pull request was seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::{
-    Actor, CheckSight, Discovery, Event, List, MergeAnswer, MergeRequirements, MergeState,
-    MergeStatus, NodeId, PullRequest, QueryVersion, Runs, State, SuiteStates, Texts, Timestamp,
-    Window,
+    Discovery, Event, List, MergeAnswer, MergeRequirements, MergeState, NodeId, QueryVersion, Runs,
+    Summary, Texts, Window,
 };
 
 /// All that a check has learned from GitHub about one account.
@@ -78,39 +75,12 @@ impl Fetched {
     }
 }
 
-/// The fields that are cheap enough to list.
-#[derive(Clone, Debug)]
-pub struct Summary {
-    pub pull: PullRequest,
-    pub revision: Revision,
-    /// How many of the revision's comments are in review threads.
-    pub line_comments: u32,
-    pub merged_by: Option<Actor>,
-    pub is_archived: bool,
-    pub merge_status: MergeStatus,
-    pub checks: CheckSight,
-    /// Only a probe tells these.
-    pub suites: Option<SuiteStates>,
-}
-
 /// A light look at what the lists cannot show.
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub summary: Summary,
     pub merge_state: Option<MergeState>,
     pub resolved_threads: Vec<NodeId>,
-}
-
-/// A revision differs whenever the timeline may. `updatedAt` alone has whole seconds and can trail.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Revision {
-    pub updated_at: Timestamp,
-    pub state: State,
-    pub comments: u32,
-    pub reviews: u32,
-    #[serde(default)]
-    pub dismissals: u32,
-    pub head: String,
 }
 
 /// A wanted pull request that is absent from this map could not be fetched.

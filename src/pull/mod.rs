@@ -12,6 +12,8 @@ pub mod markdown;
 mod merging;
 mod names;
 mod request;
+mod role;
+mod summary;
 mod texts;
 mod time;
 mod timeline;
@@ -22,11 +24,11 @@ pub use checks::{
     WorkflowRun,
 };
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
-pub use discovery::{Discovery, Role, Sighting, Via};
+pub use discovery::{Discovery, Sighting, Via};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
-pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile, Revision, Summary};
+pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile};
 pub use merging::{
     BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Permission,
     ReviewDecision, Thread,
@@ -35,6 +37,8 @@ pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_addres
 pub use request::{
     BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedProbe, WantedRuns,
 };
+pub use role::Role;
+pub use summary::{Revision, Summary};
 pub use texts::{Annotation, Discussion, Explanation, LineComment, Texts};
 pub use time::{DORMANT_AFTER, Period, Timestamp, UPDATE_LAG};
 pub use timeline::{List, Timeline, Timelines, Totals, Window};

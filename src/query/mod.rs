@@ -1,5 +1,6 @@
 //! Answers from the database alone.
 
+pub mod lines;
 mod overview;
 pub mod read;
 mod schedule;

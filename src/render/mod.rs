@@ -4,10 +4,10 @@ pub mod advice;
 pub mod backfill;
 pub mod doctor;
 mod escape;
+mod extent;
 mod grid;
 pub mod history;
 pub mod json;
-mod lines;
 pub mod news;
 pub mod notification;
 pub mod page;
@@ -25,7 +25,7 @@ pub mod wait;
 pub mod words;
 
 pub use escape::{markup, plain, shell_word};
-pub use lines::{has_lines, to_quote};
+pub use extent::Extent;
 pub use screen::{Screen, Tone};
 
 /// Joins paragraphs, each of which ends in a line break, with a blank line between them.

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::lines::{self, Line};
 use super::plain;
 use super::screen::Row;
 use super::verdict;
@@ -13,6 +12,7 @@ use super::{Screen, Tone, advice, join_paragraphs, status};
 use crate::diff::{Delta, Kind};
 use crate::engine::News;
 use crate::pull::Timestamp;
+use crate::query::lines::{self, Line};
 use crate::query::{Group, Unseen};
 use crate::store::Standing;
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::escape;
-use super::lines::{self, Line};
 use super::words::{self, wording};
 use super::{Screen, advice, join_paragraphs, news, plain};
 use crate::diff::{Delta, Kind};
@@ -11,6 +10,7 @@ use crate::engine::News;
 use crate::error::Error;
 use crate::pull::Key;
 use crate::query::Unseen;
+use crate::query::lines::{self, Line};
 use crate::warning::Warning;
 
 /// News on more pull requests than this comes as one summary.

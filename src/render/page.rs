@@ -9,7 +9,7 @@ use chrono::{Datelike, NaiveDate, Weekday};
 
 use super::report::{self, InFlight};
 use super::verdict;
-use super::{escape, plain, stats, status, words};
+use super::{escape, plain, status, words};
 use crate::args::when::Unit;
 use crate::pull::Key;
 use crate::query::stats::chart::Chart;
@@ -195,7 +195,7 @@ impl Page<'_> {
     }
 
     fn time(&self, span: &Option<chrono::TimeDelta>) -> String {
-        stats::time(*span)
+        words::column_time(*span)
     }
 
     fn tally(&self, tally: &Tally) -> String {

@@ -79,7 +79,10 @@ fn grid(table: &Table) -> Grid {
 
 fn group_row(row: &GroupRow) -> GridRow {
     let mut cells = name_and_counts(row);
-    cells.extend([time(row.to_first_response.median), time(row.to_merge.median)]);
+    cells.extend([
+        words::column_time(row.to_first_response.median),
+        words::column_time(row.to_merge.median),
+    ]);
     GridRow { cells, weight: row.opened }
 }
 
@@ -90,23 +93,19 @@ fn name_and_counts(row: &GroupRow) -> Vec<String> {
 
 fn reviewer_row(ReviewerRow { name, pull_requests, to_review }: &ReviewerRow) -> GridRow {
     let Spread { median, p90, count } = *to_review;
-    let cells =
-        vec![name.clone(), pull_requests.to_string(), count.to_string(), time(median), time(p90)];
+    let cells = vec![
+        name.clone(),
+        pull_requests.to_string(),
+        count.to_string(),
+        words::column_time(median),
+        words::column_time(p90),
+    ];
     GridRow { cells, weight: *pull_requests }
 }
 
 fn check_row(CheckTally { name, repository, failures, flaky }: &CheckTally) -> GridRow {
     let cells = vec![name.clone(), repository.to_string(), failures.to_string(), flaky.to_string()];
     GridRow { cells, weight: *failures as usize }
-}
-
-/// Words a duration for a narrow column.
-pub(super) fn time(span: Option<TimeDelta>) -> String {
-    match span {
-        None => "–".into(),
-        Some(span) if span < TimeDelta::minutes(1) => "<1 minute".into(),
-        Some(span) => words::duration(span),
-    }
 }
 
 /// Writes the fields of the JSON, with each time as three columns.

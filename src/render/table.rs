@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_width::UnicodeWidthStr;
 
 use super::screen::{MIN_TITLE_WIDTH, clip, clip_start, wrap};
-use super::{Screen, Tone, plain, stats, verdict};
+use super::{Screen, Tone, plain, verdict, words};
 use crate::pull::{Key, Timestamp};
 use crate::query::Overview;
 use crate::store::Standing;
@@ -82,7 +82,7 @@ impl Table {
         let need = verdict::points(open).into_iter().chain(verdict::asides(open));
         Cells {
             key: plain(&key).into(),
-            age: stats::time(Some(self.now - open.verdict.since)),
+            age: words::column_time(Some(self.now - open.verdict.since)),
             need: plain(&Vec::from_iter(need).join(", ")).into(),
             title: plain(&open.pull.title).into(),
         }

@@ -112,6 +112,15 @@ pub(super) fn duration(span: TimeDelta) -> String {
         )
 }
 
+/// Words a duration for a narrow column.
+pub(super) fn column_time(span: Option<TimeDelta>) -> String {
+    match span {
+        None => "–".into(),
+        Some(span) if span < TimeDelta::minutes(1) => "<1 minute".into(),
+        Some(span) => duration(span),
+    }
+}
+
 pub fn ago(then: Timestamp, now: Timestamp) -> String {
     if now - then < TimeDelta::minutes(1) {
         return "just now".into();

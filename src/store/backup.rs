@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::files::{self, Scratch, sibling};
-use super::{Problem, Result, Store, Writer, Written, open};
+use super::{Problem, Result, Store, Writer, Written, format};
 use crate::diff::DeltaId;
 use crate::pull::Timestamp;
 
@@ -63,14 +63,14 @@ pub(super) fn write(db: &Connection, database: &Path) -> Result<(), Problem> {
 fn holds_last_delta_of_backup(db: &Connection, database: &Path) -> rusqlite::Result<bool> {
     let last = "SELECT id, node_id, noticed_at FROM deltas ORDER BY id DESC LIMIT 1";
     let last: Option<(DeltaId, String, String)> =
-        open::immutable(&path(database))?.query_one(last, [], |row| row.try_into()).optional()?;
+        format::immutable(&path(database))?.query_one(last, [], |row| row.try_into()).optional()?;
     let same = "SELECT 1 FROM deltas WHERE id = ? AND node_id = ? AND noticed_at = ?";
     last.map_or(Ok(true), |last| db.prepare(same)?.exists(last))
 }
 
 /// Copies the database into an empty file.
 pub(super) fn copy(db: &Connection, file: &Path) -> Result<(), Problem> {
-    db.execute("VACUUM INTO ?", [open::uri(file)])?;
+    db.execute("VACUUM INTO ?", [format::uri(file)])?;
     Ok(())
 }
 

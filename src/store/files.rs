@@ -86,6 +86,20 @@ impl Drop for Scratch {
     }
 }
 
+/// A new database that is complete, and has yet to take the damaged one's place.
+pub(super) const RECOVERED: &str = ".recovered";
+
+/// Puts a complete new database, if there is one, in the damaged one's place.
+pub(super) fn finish_recovery(database: &Path) -> Result<(), Problem> {
+    let complete = sibling(database, RECOVERED);
+    if !complete.exists() {
+        return Ok(());
+    }
+    // The new database must never meet the old one's WAL.
+    remove(database, &SIDE_FILES)?;
+    fs::rename(complete, database).map_err(Problem::io)
+}
+
 /// Fails with the name of the file or folder that would keep SQLite from writing the database.
 pub fn check_writable(database: &Path) -> Result<(), Problem> {
     let database = resolve(database).unwrap_or_else(|_| database.into());

@@ -20,6 +20,7 @@ mod error;
 mod events;
 mod figures;
 mod files;
+mod format;
 mod lock;
 mod log;
 mod open;
@@ -43,8 +44,8 @@ pub use error::{Problem, StoreError};
 pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
-pub use recovery::{Rebuilt, Recovery};
-pub use rows::{Archived, CheckTally, Finished, ReviewStep, Standing, StatsRow};
+pub use recovery::Rebuilt;
+pub use rows::{Archived, CheckTally, Finished, Recovery, ReviewStep, Standing, StatsRow};
 pub use watched::Selection;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

@@ -1,6 +1,5 @@
 //! Opening a database: telling whose it is, and migrating it.
 
-use std::fmt::Write as _;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,15 +8,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tempfile::TempDir;
 
 use super::files::{self, sibling};
-use super::{Lock, Problem, Result, Store, backup, recovery, verify};
-
-mod embedded {
-    refinery::embed_migrations!("migrations");
-}
-
-// These are stated here because asking refinery compiles a regex, which slows every start.
-const FIRST_MIGRATION: &str = "create_prwatch";
-pub(super) const LATEST_VERSION: u32 = 4;
+use super::format::{FIRST_MIGRATION, LATEST_VERSION, immutable, migrate};
+use super::{Lock, Problem, Result, Store, backup, verify};
 
 /// How long to wait for a write made outside prwatch, such as in `sqlite3`.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -60,7 +52,7 @@ impl Store {
 }
 
 fn open_to_write(path: &Path) -> Result<Connection, Problem> {
-    recovery::finish(path)?;
+    files::finish_recovery(path)?;
     if !path.exists() {
         backup::set_aside(path)?;
         files::create_private(path)?;
@@ -180,12 +172,6 @@ fn connect_immutable(path: &Path) -> Result<(Connection, Format), Problem> {
     Ok((db, format))
 }
 
-/// Opens a file without a lock, and without making any file beside it.
-pub(super) fn immutable(path: &Path) -> rusqlite::Result<Connection> {
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    Connection::open_with_flags(uri(path) + "?immutable=1", flags)
-}
-
 fn identify(db: &Connection, has_backup: bool) -> Result<Format, Problem> {
     // The queries share a snapshot, since a first check may be migrating right now.
     let db = db.unchecked_transaction()?;
@@ -219,21 +205,6 @@ fn identify(db: &Connection, has_backup: bool) -> Result<Format, Problem> {
 fn applied_migrations(db: &Connection) -> rusqlite::Result<Vec<(u32, String)>> {
     let sql = "SELECT version, name FROM refinery_schema_history ORDER BY version";
     db.prepare(sql)?.query_map([], |row| row.try_into())?.collect()
-}
-
-pub(super) fn migrate(db: &mut Connection, version: u32) -> Result<(), Problem> {
-    let target = refinery::Target::Version(version.cast_signed());
-    embedded::migrations::runner().set_grouped(true).set_target(target).run(db)?;
-    Ok(())
-}
-
-/// Spells a path for SQLite, whatever bytes it holds.
-pub(super) fn uri(path: &Path) -> String {
-    let mut uri = String::from("file:");
-    for byte in path.as_os_str().as_encoded_bytes() {
-        let _ = write!(uri, "%{byte:02X}");
-    }
-    uri
 }
 
 #[cfg(test)]

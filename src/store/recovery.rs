@@ -4,20 +4,15 @@
 //! finishes the exchange. So a kill or a full disk at any point loses nothing.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rusqlite::Connection;
-use serde::{Deserialize, Serialize};
 
 use super::columns::Json;
-use super::files::{self, SIDE_FILES, Scratch, sibling};
-use super::open::{self, LATEST_VERSION};
-use super::{Lock, Problem, Result, Store, backup, salvage};
+use super::files::{self, RECOVERED, Scratch, sibling};
+use super::format::{self, LATEST_VERSION};
+use super::{Lock, Problem, Recovery, Result, Store, backup, open, salvage};
 use crate::diff::DeltaId;
-use crate::pull::Timestamp;
-
-/// A new database that is complete, and has yet to take the damaged one's place.
-const COMPLETE: &str = ".recovered";
 
 /// Damage can cost the latest deltas, and readers and cursors may stand past them.
 const ID_JUMP: DeltaId = 1_000_000;
@@ -83,8 +78,8 @@ impl Rebuilt {
                     .or_else(copy)
                     .map_err(Problem::io)?;
             }
-            fs::rename(&file.0, sibling(database, COMPLETE)).map_err(Problem::io)?;
-            finish(database)
+            fs::rename(&file.0, sibling(database, RECOVERED)).map_err(Problem::io)?;
+            files::finish_recovery(database)
         };
         exchange().map_err(|problem| problem.at(database))
     }
@@ -100,17 +95,6 @@ impl Store {
     }
 }
 
-/// Puts a complete new database, if there is one, in the damaged one's place.
-pub(super) fn finish(database: &Path) -> Result<(), Problem> {
-    let complete = sibling(database, COMPLETE);
-    if !complete.exists() {
-        return Ok(());
-    }
-    // The new database must never meet the old one's WAL.
-    files::remove(database, &SIDE_FILES)?;
-    fs::rename(complete, database).map_err(Problem::io)
-}
-
 fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
     let mut sources = vec![database.to_owned()];
     let (file, db) = match restore_backup(database)? {
@@ -120,7 +104,7 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
             sources.push(backup::path(database));
             let file = Scratch::new(sibling(database, ".new"))?;
             let mut db = Connection::open(&file.0)?;
-            open::migrate(&mut db, LATEST_VERSION)?;
+            format::migrate(&mut db, LATEST_VERSION)?;
             (file, db)
         }
     };
@@ -173,15 +157,4 @@ fn restore_backup(database: &Path) -> Result<Option<(Scratch, Connection)>, Prob
         Err(problem) if problem.is_damage() => Ok(None),
         Err(problem) => Err(problem),
     }
-}
-
-/// What became of a damaged database. It is stored as JSON until `cli` has been told.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Recovery {
-    pub damaged_file: PathBuf,
-    /// How many deltas the new database began with.
-    #[serde(alias = "recovered")]
-    pub kept: u32,
-    /// The last check that the backup held, if there was a sound backup.
-    pub backup_at: Option<Timestamp>,
 }

@@ -1,8 +1,10 @@
 //! What the queries return.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
 
 use crate::diff::Kind;
 use crate::pull::{Key, Profile, PullRequest, Repository, Role, State, Timestamp};
@@ -93,4 +95,15 @@ pub struct Finished {
     /// How long another person took to respond, if that is known.
     pub first_response: Option<TimeDelta>,
     pub has_details: bool,
+}
+
+/// What became of a damaged database. It is stored as JSON until `cli` has been told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recovery {
+    pub damaged_file: PathBuf,
+    /// How many deltas the new database began with.
+    #[serde(alias = "recovered")]
+    pub kept: u32,
+    /// The last check that the backup held, if there was a sound backup.
+    pub backup_at: Option<Timestamp>,
 }

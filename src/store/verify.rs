@@ -10,7 +10,7 @@ use rusqlite::types::{FromSql, ValueRef};
 use rusqlite::{Connection, Row};
 
 use super::columns::Json;
-use super::open::{self, LATEST_VERSION};
+use super::format::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
 use crate::diff::{Kind, Leftovers, Memory, Origin, WatchTimes};
 use crate::pull::{
@@ -96,7 +96,7 @@ pub(super) fn schema(db: &Connection, version: u32) -> Result<(), Problem> {
         Some(expected) => expected,
         None => {
             let mut fresh = Connection::open_in_memory()?;
-            open::migrate(&mut fresh, version)?;
+            format::migrate(&mut fresh, version)?;
             let expected = definitions(&fresh)?;
             cached.get_or_init(|| expected)
         }

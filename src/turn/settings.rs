@@ -1,8 +1,10 @@
 //! The user's settings that the rules depend on.
 
+use std::str::FromStr;
+
 use chrono::TimeDelta;
 
-use crate::args::CheckPattern;
+use crate::glob::{Glob, MAX_PATTERN_BYTES};
 use crate::pull::Bots;
 
 #[derive(Clone, Debug)]
@@ -33,4 +35,39 @@ impl Settings {
     pub fn ignores_check(&self, name: &str) -> bool {
         self.ignored_checks.iter().any(|pattern| pattern.matches(name))
     }
+}
+
+/// An entry of the config's `ignore_checks`.
+#[derive(Clone, Debug)]
+pub struct CheckPattern {
+    /// A name such as `build [linux]` looks like a glob, and must still match itself.
+    text: String,
+    glob: Glob,
+}
+
+impl CheckPattern {
+    fn matches(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        self.text == name || self.glob.matches(&name)
+    }
+}
+
+impl FromStr for CheckPattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim().to_lowercase();
+        if text.is_empty() || text.len() > MAX_PATTERN_BYTES {
+            return Err("expected a check's name or a glob such as 'codecov/*'".into());
+        }
+        Ok(Self { glob: Glob::new(&text).map_err(|error| error.to_string())?, text })
+    }
+}
+
+#[test]
+fn a_check_pattern_matches_in_any_letter_case_and_a_name_matches_itself() {
+    let matches = |pattern: &str, name| pattern.parse::<CheckPattern>().unwrap().matches(name);
+    assert!(matches("Codecov/*", "codecov/patch/Core"));
+    assert!(matches("build [linux]", "Build [Linux]"));
+    assert!(!matches("lint", "lint (docs)"));
 }

@@ -43,15 +43,6 @@ fn malformed_selectors_are_refused() {
     }
 }
 
-#[test]
-fn a_check_pattern_matches_in_any_letter_case_and_a_name_matches_itself() {
-    let matches = |pattern: &str, name| pattern.parse::<CheckPattern>().unwrap().matches(name);
-    assert!(
-        matches("Codecov/*", "codecov/patch/Core") && matches("build [linux]", "Build [Linux]")
-    );
-    assert!(!matches("lint", "lint (docs)"));
-}
-
 proptest! {
     #![proptest_config(seeded())]
 

@@ -11,7 +11,7 @@ use crate::pull::Timestamp;
 use crate::query::Story;
 use crate::render::Screen;
 use crate::render::json::StoryJson;
-use crate::render::show::{self, Extent};
+use crate::render::{Extent, show};
 use crate::system::git;
 
 /// The most that a result holds.

@@ -9,7 +9,7 @@ use super::Text;
 use crate::diff::{DeltaId, Kind};
 use crate::pull::{Discussion, Event, EventType, Key, LineComment, Role, Timestamp};
 use crate::query::{ShownCheck, Story};
-use crate::render::show::Extent;
+use crate::render::Extent;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
 
 /// What a finished pull request lacks is null or empty, as is what has not been fetched.

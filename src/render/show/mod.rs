@@ -1,17 +1,14 @@
 //! The text of `show`. What must be done comes first, and the whole story last.
 
 mod checks;
-mod extent;
 mod threads;
 mod timeline;
-
-pub use extent::Extent;
 
 use crate::pull::{Profile, Timestamp, markdown};
 use crate::query::Group;
 use crate::query::Story;
 use crate::render::verdict;
-use crate::render::{Screen, Tone, escape, join_paragraphs, status, words};
+use crate::render::{Extent, Screen, Tone, escape, join_paragraphs, status, words};
 use crate::store::Standing;
 use crate::turn::SinceReview;
 

@@ -11,13 +11,10 @@ use crate::query::Unseen;
 const MAX_QUOTES: usize = 50;
 
 /// The deltas of one line, newest first. Only comments on one pull request share a line.
-pub(super) type Line<'a> = Vec<&'a Delta>;
+pub type Line<'a> = Vec<&'a Delta>;
 
 /// Returns the lines under each heading, for the deltas that are `wanted` and not overtaken.
-pub(super) fn by_kind(
-    unseen: &Unseen,
-    wanted: impl Fn(&Delta) -> bool,
-) -> BTreeMap<Kind, Vec<Line<'_>>> {
+pub fn by_kind(unseen: &Unseen, wanted: impl Fn(&Delta) -> bool) -> BTreeMap<Kind, Vec<Line<'_>>> {
     let mut deltas: Vec<_> = not_overtaken(&unseen.deltas).filter(|delta| wanted(delta)).collect();
     deltas.retain(|delta| !unseen.settled.contains(&delta.id));
     deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));

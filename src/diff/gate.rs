@@ -4,21 +4,16 @@
 //! each event's `judged` bit, and the last known value of each condition. It tells kinds apart only
 //! by their `policy`.
 
-mod memory;
-mod policy;
-
 use std::collections::BTreeSet;
 
 use log::debug;
 
-use self::policy::{Policy, Sameness, policy};
+use super::policy::{Policy, Sameness, policy};
 use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
-use crate::diff::{Context, Finding, Kind, Origin, Topic, topic};
+use crate::diff::{Context, Finding, Kind, Memory, Origin, Topic, topic};
 use crate::pull::{NodeId, PullRequest, Role, State, Timeline, Timestamp};
-
-pub use memory::Memory;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Decision {

@@ -1,0 +1,15 @@
+//! Why a pull request concerns you.
+
+/// Your part in a pull request. Where you have several, the first decides whose move it is.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    /// You opened the pull request, or a coding agent did for you.
+    #[default]
+    Author,
+    Reviewer,
+}
+
+serde_as_text!(Role);
