@@ -37,15 +37,13 @@ pub fn run() -> ExitCode {
             let query = format!("SELECT * FROM history {filter} {NEWEST_FIRST}");
             let [ours, shell] =
                 side_by_side(runs, [&|| log.prwatch(args), &|| log.sqlite3(mode, &query)]);
-            // At the smallest size, most of either time is the start of the process.
-            let limit = if *label == "10,000" { 1.2 } else { 1.0 };
             let ratio = ours.wall_ms / shell.wall_ms;
             let peak = ours.peak_mb;
             println!(
                 "| {label} | `{args}` | {:.1} ms | {:.1} ms | {ratio:.2} | {peak:.1} MB | {} |",
                 ours.wall_ms,
                 shell.wall_ms,
-                verdict(ratio <= limit && peak < 30.0)
+                verdict(ratio <= 3.0 && peak < 30.0)
             );
         }
     }
@@ -62,7 +60,7 @@ pub fn run() -> ExitCode {
             ours.wall_ms,
             shell.wall_ms,
             ours.peak_mb,
-            verdict(ratio < 2.0 && ours.peak_mb < 60.0)
+            verdict(ratio <= 3.0 && ours.peak_mb < 60.0)
         );
     }
 

@@ -12,7 +12,6 @@ use crate::pull::Timestamp;
 use crate::query::Caveat;
 use crate::query::read::Log;
 use crate::query::stats::table::{By, Table};
-use crate::render::json::StatsJson;
 use crate::render::stats;
 use crate::system::output::{print, print_caveats, print_json, print_with, screen};
 
@@ -57,7 +56,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let (rows, without_details) = log.stats(flags.by, &filter, &Local)?;
     let table = Table { since, until, by: flags.by, without_details, rows };
     let printed = match flags.format {
-        Format::Json => print_json(&StatsJson::from(&table)),
+        Format::Json => print_json(&table),
         _ if log.store.is_none() => Ok(()),
         Format::Text => print(stats::text(&table, screen())),
         Format::Markdown => print(stats::markdown(&table)),

@@ -113,7 +113,6 @@ pub struct Delta {
     pub login: Rc<str>,
     pub key: Key,
     pub title: String,
-    /// The cause is read only for news, and not for `history`.
     pub cause: Option<String>,
     pub anchor: Option<String>,
     pub updated_at: Timestamp,

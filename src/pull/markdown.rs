@@ -1,22 +1,13 @@
 //! The little that prwatch must know of a comment's Markdown: its code, quotes and HTML comments.
-//!
-//! Anyone can write a comment, so each function takes time in proportion to the text's length.
+use pulldown_cmark::{Event, Parser, Tag};
 
 /// A quote shows so many characters.
 const QUOTE_CHARS: usize = 100;
 /// Stands for code until the quoted lines are gone, so that a `>` after code begins no line.
 const CODE_MARK: &str = "\0";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Part {
-    Words,
-    Code,
-    HtmlComment,
-}
-
 pub fn without_html_comments(text: &str) -> String {
-    let visible = parts(text).into_iter().filter(|(part, _)| *part != Part::HtmlComment);
-    visible.map(|(_, piece)| piece).collect()
+    rewrite(text, |code| code)
 }
 
 /// Returns how the text begins, on one line, or `None` if it says nothing of its own.
@@ -31,15 +22,7 @@ pub fn opening(text: &str) -> Option<String> {
 
 /// Returns the words in lower case, without code, quoted lines, addresses and HTML comments.
 pub(super) fn prose(text: &str) -> String {
-    let mut marked = String::new();
-    for (part, piece) in parts(text) {
-        match part {
-            Part::Words => marked += piece,
-            Part::Code if piece.ends_with('\n') => marked += "\n",
-            Part::Code => marked += CODE_MARK,
-            Part::HtmlComment => {}
-        }
-    }
+    let marked = rewrite(text, |code| if code.ends_with('\n') { "\n" } else { CODE_MARK });
     let words = unquoted_words(&marked).flat_map(|word| word.split(CODE_MARK));
     let words = words.map(without_address).filter(|word| !word.is_empty());
     Vec::from_iter(words).join(" ").to_lowercase()
@@ -60,75 +43,35 @@ fn without_address(word: &str) -> &str {
     if is_mail || word.starts_with("www.") { "" } else { word }
 }
 
-/// Cuts the text into pieces that together are the whole text.
-fn parts(text: &str) -> Vec<(Part, &str)> {
-    let last_comment_end = text.rfind("-->");
-    let mut parts = Vec::new();
-    let mut start = 0;
-    while start < text.len() {
-        let (before, rest) = text.split_at(start);
-        let (part, length) = if let Some(length) = code_block(before, rest) {
-            (Part::Code, length)
-        } else if let Some(length) = code_span(rest) {
-            (Part::Code, length)
-        } else if rest.starts_with("<!--")
-            && last_comment_end > Some(start)
-            && let Some(end) = rest.find("-->")
-        {
-            (Part::HtmlComment, end + "-->".len())
-        } else {
-            (Part::Words, words(rest))
+/// Returns the text without its HTML comments, and with each piece of code replaced.
+fn rewrite<'a>(text: &'a str, replace_code: impl Fn(&'a str) -> &'a str) -> String {
+    let mut rewritten = String::new();
+    let mut done = 0;
+    for (event, place) in Parser::new(text).into_offset_iter() {
+        let replacement = match event {
+            Event::Code(_) | Event::Start(Tag::CodeBlock(_)) => {
+                replace_code(&text[place.clone()]).into()
+            }
+            Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
+                uncommented(&text[place.clone()])
+            }
+            _ => continue,
         };
-        parts.push((part, &rest[..length]));
-        start += length;
+        rewritten.extend([text.get(done..place.start).unwrap_or_default(), &replacement]);
+        done = place.end;
     }
-    parts
+    rewritten + &text[done..]
 }
 
-/// Returns the length of the fenced or indented code that `rest` begins with.
-fn code_block(before: &str, rest: &str) -> Option<usize> {
-    if !before.is_empty() && !before.ends_with('\n') {
-        return None;
+fn uncommented(mut html: &str) -> String {
+    let mut visible = String::new();
+    while let Some((before, rest)) = html.split_once("<!--")
+        && let Some((_, after)) = rest.split_once("-->")
+    {
+        visible += before;
+        html = after;
     }
-    let mut lines = rest.split_inclusive('\n');
-    let first = lines.next()?;
-    let is_indented = |line: &&str| line.starts_with("    ") || line.starts_with('\t');
-    if is_indented(&first) && before.lines().next_back().is_none_or(|line| line.trim().is_empty()) {
-        return Some(first.len() + lines.take_while(is_indented).map(str::len).sum::<usize>());
-    }
-    let opening = first.trim_start();
-    let fence = ["```", "~~~"].into_iter().find(|fence| opening.starts_with(fence))?;
-    if opening.trim_start_matches('`').contains('`') {
-        return None;
-    }
-    let mut length = first.len();
-    for line in lines {
-        length += line.len();
-        if line.trim_start().starts_with(fence) {
-            break;
-        }
-    }
-    Some(length)
-}
-
-/// Returns the length of the code in backticks that `rest` begins with.
-fn code_span(rest: &str) -> Option<usize> {
-    let ticks = ["```", "``", "`"].into_iter().find(|ticks| rest.starts_with(ticks))?;
-    let (code, _) = rest[ticks.len()..].split_once(ticks)?;
-    let has_blank_line = code.contains("\n\n") || code.contains("\n\r\n");
-    if has_blank_line { None } else { Some(code.len() + 2 * ticks.len()) }
-}
-
-/// Returns the length up to the next place where another part could begin.
-fn words(rest: &str) -> usize {
-    for (index, c) in rest.char_indices() {
-        match c {
-            '\n' => return index + 1,
-            '`' | '<' if index > 0 => return index,
-            _ => {}
-        }
-    }
-    rest.len()
+    visible + html
 }
 
 #[cfg(test)]
@@ -138,7 +81,8 @@ mod tests {
     #[test]
     fn html_comments_go_unless_they_are_code_or_never_end() {
         for (text, expected) in [
-            ("a <!-- b\n\nc --> d", "a  d"),
+            ("a <!-- b\nc --> d", "a  d"),
+            ("<!-- a\n\nb --> c", " c"),
             ("`<!-- a -->`\n```\n<!-- b -->\n```", "`<!-- a -->`\n```\n<!-- b -->\n```"),
             ("a <!-- b", "a <!-- b"),
         ] {

@@ -75,24 +75,13 @@ pub struct Repository {
     pub is_private: bool,
 }
 
-impl Repository {
-    /// Returns the displayed name in pieces, which saves joining them.
-    fn parts(&self) -> [&str; 3] {
-        match self.host.as_str() {
-            Host::DEFAULT => ["", "", &self.name],
-            host => [host, "/", &self.name],
-        }
-    }
-
-    fn sort_name(&self) -> impl Iterator<Item = u8> {
-        self.parts().into_iter().flat_map(str::bytes).map(|byte| byte.to_ascii_lowercase())
-    }
-}
-
 /// `owner/repo`, or `host/owner/repo` off github.com.
 impl fmt::Display for Repository {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.parts().into_iter().try_for_each(|part| f.write_str(part))
+        match self.host.as_str() {
+            Host::DEFAULT => f.write_str(&self.name),
+            host => write!(f, "{host}/{}", self.name),
+        }
     }
 }
 
@@ -121,13 +110,18 @@ impl fmt::Display for Key {
     }
 }
 
+serialize_as_text!(Key, Repository);
+
 /// Keys sort as people sort them: in any letter case, and `#9` before `#10`.
 impl Ord for Key {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.repository.sort_name().cmp(other.repository.sort_name()))
-            .then(self.number.cmp(&other.number))
-            // A new repository can take the name of a deleted one.
-            .then_with(|| self.repository.id.cmp(&other.repository.id))
+        let name = |key: &Self| key.repository.to_string().to_lowercase();
+        // A new repository can take the name of a deleted one.
+        (name(self), self.number, &self.repository.id).cmp(&(
+            name(other),
+            other.number,
+            &other.repository.id,
+        ))
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{Actor, NodeId, Timestamp};
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +42,7 @@ pub struct LineComment {
 }
 
 /// Why a check failed, as far as that could be learned.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct Explanation {
     pub step: Option<String>,
     /// An App's summary, or a status's description.
@@ -49,7 +52,7 @@ pub struct Explanation {
     pub log: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Annotation {
     pub path: String,
     pub line: Option<u32>,

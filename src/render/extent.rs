@@ -1,6 +1,7 @@
 //! How much of a story is shown.
 
-use crate::render::words;
+use super::words;
+use crate::pull::{Annotation, Explanation};
 
 /// An excerpt of a log may be so many times as long as another text.
 const LOG_FACTOR: usize = 5;
@@ -37,9 +38,19 @@ impl Extent {
         end_of(code, self.chars)
     }
 
-    /// An excerpt ends near the error, so its end is kept.
-    pub fn end_of_log(self, log: &str) -> String {
-        end_of(log, self.chars.saturating_mul(LOG_FACTOR))
+    /// Cuts each text of the explanation. An excerpt ends near the error, so its end is kept.
+    pub fn explanation(self, why: &Explanation) -> Explanation {
+        let annotations = why.annotations.iter().map(|annotation| Annotation {
+            path: self.end_of_code(&annotation.path),
+            line: annotation.line,
+            text: self.start_of(&annotation.text),
+        });
+        Explanation {
+            step: why.step.as_ref().map(|step| self.start_of(step)),
+            summary: why.summary.as_ref().map(|summary| self.start_of(summary)),
+            annotations: annotations.collect(),
+            log: why.log.as_ref().map(|log| end_of(log, self.chars.saturating_mul(LOG_FACTOR))),
+        }
     }
 }
 

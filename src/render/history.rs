@@ -1,9 +1,8 @@
 //! The log as text, Markdown, JSON or CSV, a delta at a time.
 
-use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
-use chrono::{NaiveDate, NaiveTime, Timelike};
+use chrono::NaiveDate;
 
 use super::screen::Row;
 use super::words::{self, wording};
@@ -48,7 +47,7 @@ impl<W: Write> Printer for Daily<W> {
                 None => write!(self.out, "{gap}### {day}\n\n")?,
             }
         }
-        let lead = [&clock(time.time()), " ", wording(delta.kind).icon, " "].concat();
+        let lead = format!("{} {} ", time.format("%H:%M"), wording(delta.kind).icon);
         let note = words::event(delta);
         let row = Row {
             lead: &lead,
@@ -64,20 +63,6 @@ impl<W: Write> Printer for Daily<W> {
     fn finish(&mut self) -> io::Result<()> {
         self.out.flush()
     }
-}
-
-/// Returns a time such as `09:05`, without the cost of a format string on every line.
-fn clock(time: NaiveTime) -> String {
-    let digit = |number: u32| char::from(b'0' + (number % 10) as u8);
-    [
-        digit(time.hour() / 10),
-        digit(time.hour()),
-        ':',
-        digit(time.minute() / 10),
-        digit(time.minute()),
-    ]
-    .iter()
-    .collect()
 }
 
 /// An array with a delta on each line.
@@ -108,7 +93,6 @@ impl<W: Write> Printer for Json<W> {
 /// The columns of the `history` view.
 pub struct Csv<W: Write> {
     out: csv::Writer<W>,
-    cell: String,
 }
 
 impl<W: Write> Csv<W> {
@@ -117,48 +101,32 @@ impl<W: Write> Csv<W> {
 
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(Self::COLUMNS.as_bytes())?;
-        Ok(Self { out: csv::Writer::from_writer(out), cell: String::new() })
-    }
-
-    /// Writes a number, a time or a word of prwatch's own, none of which needs escaping.
-    fn value(&mut self, value: impl Display) -> io::Result<()> {
-        self.format(value)?;
-        self.out.write_field(&self.cell).map_err(csv_error)
-    }
-
-    fn name(&mut self, name: impl Display) -> io::Result<()> {
-        self.format(name)?;
-        self.out.write_field(&*escape::cell(&self.cell)).map_err(csv_error)
-    }
-
-    fn text(&mut self, text: &str) -> io::Result<()> {
-        self.out.write_field(&*escape::cell(text)).map_err(csv_error)
-    }
-
-    fn format(&mut self, value: impl Display) -> io::Result<()> {
-        self.cell.clear();
-        write!(self.cell, "{value}").map_err(io::Error::other)
+        Ok(Self { out: csv::Writer::from_writer(out) })
     }
 }
 
 impl<W: Write> Printer for Csv<W> {
     fn print(&mut self, delta: &Delta) -> io::Result<()> {
         let Delta { key, actor, detail, .. } = delta;
-        self.value(delta.id)?;
-        self.value(delta.occurred_at)?;
-        self.value(delta.noticed_at)?;
-        self.value(delta.kind)?;
-        self.name(key)?;
-        self.name(&key.repository)?;
-        self.value(key.number)?;
-        self.text(&delta.title)?;
-        self.text(&delta.url())?;
-        self.text(actor.as_deref().unwrap_or_default())?;
-        self.text(detail.as_deref().unwrap_or_default())?;
-        self.value(delta.origin)?;
-        self.text(key.repository.host.as_str())?;
-        self.text(&delta.login)?;
-        self.out.write_record(None::<&str>).map_err(csv_error)
+        let cells: [&str; _] = [
+            &delta.id.to_string(),
+            &delta.occurred_at.to_string(),
+            &delta.noticed_at.to_string(),
+            delta.kind.name(),
+            &key.to_string(),
+            &key.repository.to_string(),
+            &key.number.to_string(),
+            &delta.title,
+            &delta.url(),
+            actor.as_deref().unwrap_or_default(),
+            detail.as_deref().unwrap_or_default(),
+            &delta.origin.to_string(),
+            key.repository.host.as_str(),
+            &delta.login,
+        ];
+        self.out
+            .write_record(cells.map(escape::cell).iter().map(|cell| cell.as_bytes()))
+            .map_err(csv_error)
     }
 
     fn finish(&mut self) -> io::Result<()> {

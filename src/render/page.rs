@@ -1,7 +1,6 @@
 //! `report` as a web page. This lays out the charts, and `templates/report.html` draws them.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display};
 use std::io;
 
 use askama::Template;
@@ -210,23 +209,11 @@ impl Page<'_> {
         words::count(*count, "merge")
     }
 
-    fn finished_on(&self, pull: &Finished) -> impl Display {
+    fn finished_on(&self, pull: &Finished) -> String {
         self.date(&pull.finished_at.local().date_naive())
     }
 
-    /// A page can have tens of thousands of dates, which is too many for a format string.
-    fn date(&self, date: &NaiveDate) -> impl Display + use<> {
-        let date = *date;
-        let month =
-            u8::try_from(date.month()).ok().and_then(|number| chrono::Month::try_from(number).ok());
-        fmt::from_fn(move |f| {
-            write!(
-                f,
-                "{} {:.3} {}",
-                date.day(),
-                month.map_or("", |month| month.name()),
-                date.year()
-            )
-        })
+    fn date(&self, date: &NaiveDate) -> String {
+        date.format("%-d %b %Y").to_string()
     }
 }

@@ -1,7 +1,6 @@
 //! What the reader's screen can show: colour, links and a width. A pipe has none of them.
 
 use std::borrow::Cow;
-use std::fmt::Write as _;
 
 use anstyle::{AnsiColor, Style};
 use unicode_segmentation::UnicodeSegmentation;
@@ -146,8 +145,7 @@ impl Screen {
     }
 
     pub(super) fn row(self, row: &Row) -> String {
-        let mut key = String::with_capacity(64);
-        let _ = write!(key, "{}", row.key);
+        let key = row.key.to_string();
         let key = plain(&key);
         let title = plain(row.title);
         let note = plain(row.note);

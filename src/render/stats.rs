@@ -7,8 +7,8 @@ use chrono::TimeDelta;
 use super::grid::{Grid, GridRow};
 use super::history::csv_error;
 use super::{Screen, Tone, escape, join_paragraphs, words};
-use crate::query::stats::Spread;
 use crate::query::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
+use crate::query::stats::{Spread, hours};
 use crate::store::CheckTally;
 
 pub fn text(table: &Table, screen: Screen) -> String {
@@ -149,8 +149,8 @@ fn reviewer_record(row: &ReviewerRow) -> Vec<String> {
 }
 
 fn spread_cells(Spread { median, p90, count }: Spread) -> [String; 3] {
-    let hours = |span: Option<TimeDelta>| {
-        span.map(|span| format!("{:.2}", words::hours(span))).unwrap_or_default()
+    let cell = |span: Option<TimeDelta>| {
+        span.map(|span| format!("{:.2}", hours(span))).unwrap_or_default()
     };
-    [hours(median), hours(p90), count.to_string()]
+    [cell(median), cell(p90), count.to_string()]
 }

@@ -64,7 +64,7 @@ pub(super) fn detail(delta: &Delta) -> Option<String> {
 pub(super) fn event(delta: &Delta) -> String {
     let idle = delta.idle_since.map(|since| duration(delta.occurred_at - since));
     let before_detail = if matches!(delta.kind, Kind::Closed | Kind::Landed) { " " } else { ": " };
-    let mut text = String::with_capacity(64) + wording(delta.kind).event;
+    let mut text = String::from(wording(delta.kind).event);
     for (joint, part) in
         [(" by ", &delta.actor), (before_detail, &detail(delta)), (" after ", &idle)]
     {
@@ -84,10 +84,6 @@ pub fn cut(text: &str, chars: usize) -> String {
         Some(_) => text.chars().take(chars.saturating_sub(1)).chain(['…']).collect(),
         None => text.into(),
     }
-}
-
-pub(super) fn hours(span: TimeDelta) -> f64 {
-    span.as_seconds_f64() / 3600.0
 }
 
 /// Returns `1 day` or `2 days`.

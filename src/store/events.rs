@@ -49,15 +49,14 @@ fn events(db: &Connection, row: i64) -> rusqlite::Result<Vec<Event>> {
     let sql = "SELECT node_id, at, actor, actor_id, act, is_gone, is_judged
                FROM events WHERE pull_id = ? ORDER BY +rowid";
     let mut select = db.prepare_cached(sql)?;
-    positions!(select => node_id, at, actor, actor_id, act, is_gone, is_judged);
     let event = |row: &rusqlite::Row| {
         Ok(Event {
-            id: row.get(node_id)?,
-            at: row.get(at)?,
-            by: Actor { id: row.get(actor_id)?, ..Actor::named(&row.get::<_, String>(actor)?) },
-            kind: json(row, act)?,
-            is_gone: row.get(is_gone)?,
-            is_judged: row.get(is_judged)?,
+            id: row.get("node_id")?,
+            at: row.get("at")?,
+            by: Actor { id: row.get("actor_id")?, ..Actor::named(&row.get::<_, String>("actor")?) },
+            kind: json(row, "act")?,
+            is_gone: row.get("is_gone")?,
+            is_judged: row.get("is_judged")?,
         })
     };
     select.query_map([row], event)?.collect()

@@ -23,18 +23,16 @@ impl Store {
                         response_seconds, totals IS NOT NULL AS has_details
                  FROM pull_requests WHERE outcome IS NOT NULL AND {conditions}"
             ))?;
-            positions!(select => repository_id, number, title, outcome, has_landed, opened_at);
-            positions!(select => outcome_at, response_seconds, has_details);
             let finished = |row: &Row| {
                 Ok(Finished {
-                    key: repositories.key(row.get(repository_id)?, row.get(number)?)?,
-                    title: row.get(title)?,
-                    outcome: row.get(outcome)?,
-                    has_landed: row.get(has_landed)?,
-                    opened_at: row.get(opened_at)?,
-                    finished_at: row.get(outcome_at)?,
-                    first_response: span(row.get(response_seconds)?),
-                    has_details: row.get(has_details)?,
+                    key: repositories.key(row.get("repository_id")?, row.get("number")?)?,
+                    title: row.get("title")?,
+                    outcome: row.get("outcome")?,
+                    has_landed: row.get("has_landed")?,
+                    opened_at: row.get("opened_at")?,
+                    finished_at: row.get("outcome_at")?,
+                    first_response: span(row.get("response_seconds")?),
+                    has_details: row.get("has_details")?,
                 })
             };
             select.query_map(conditions.values(), finished)?.collect()
@@ -52,22 +50,19 @@ impl Store {
                         totals IS NOT NULL AS has_details
                  FROM pull_requests WHERE your_role = 'author' AND {conditions}"
             ))?;
-            positions!(select => repository_id, state, has_landed, opened_at, ready_at);
-            positions!(select => finished_at, response_seconds, draft_seconds);
-            positions!(select => additions, deletions, has_details);
             let row = |row: &Row| {
                 Ok(StatsRow {
-                    repository: repositories.get(row.get(repository_id)?)?,
-                    state: row.get(state)?,
-                    has_landed: row.get(has_landed)?,
-                    opened_at: row.get(opened_at)?,
-                    ready_at: row.get(ready_at)?,
-                    finished_at: row.get(finished_at)?,
-                    first_response: span(row.get(response_seconds)?),
-                    later_time_as_draft: span(row.get(draft_seconds)?).unwrap_or_default(),
-                    additions: row.get::<_, Option<_>>(additions)?.unwrap_or(0),
-                    deletions: row.get::<_, Option<_>>(deletions)?.unwrap_or(0),
-                    has_details: row.get(has_details)?,
+                    repository: repositories.get(row.get("repository_id")?)?,
+                    state: row.get("state")?,
+                    has_landed: row.get("has_landed")?,
+                    opened_at: row.get("opened_at")?,
+                    ready_at: row.get("ready_at")?,
+                    finished_at: row.get("finished_at")?,
+                    first_response: span(row.get("response_seconds")?),
+                    later_time_as_draft: span(row.get("draft_seconds")?).unwrap_or_default(),
+                    additions: row.get::<_, Option<_>>("additions")?.unwrap_or(0),
+                    deletions: row.get::<_, Option<_>>("deletions")?.unwrap_or(0),
+                    has_details: row.get("has_details")?,
                 })
             };
             select.query_map(conditions.values(), row)?.collect()
@@ -90,19 +85,18 @@ impl Store {
                    AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
                  ORDER BY p.id"
             ))?;
-            positions!(select => id, at, is_review, reviewer);
             let mut rows = select.query(conditions.values())?;
             let mut steps = Vec::new();
             let mut pull = 0i64;
             while let Some(row) = rows.next()? {
-                if std::mem::replace(&mut pull, row.get(id)?) != pull {
+                if std::mem::replace(&mut pull, row.get("id")?) != pull {
                     visit(&steps);
                     steps.clear();
                 }
                 steps.push(ReviewStep {
-                    at: row.get(at)?,
-                    reviewer: row.get(reviewer)?,
-                    is_review: row.get(is_review)?,
+                    at: row.get("at")?,
+                    reviewer: row.get("reviewer")?,
+                    is_review: row.get("is_review")?,
                 });
             }
             visit(&steps);

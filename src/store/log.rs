@@ -32,15 +32,14 @@ impl Store {
                 "SELECT id, noticed_at, kind, source, occurred_at, cause_id, idle_since FROM deltas
                  WHERE account_id = ? AND node_id = ? ORDER BY +id",
             )?;
-            positions!(select => id, noticed_at, kind, source, occurred_at, cause_id, idle_since);
             let delta = |row: &Row| {
                 let finding = Finding {
-                    origin: row.get(source)?,
-                    cause: row.get(cause_id)?,
-                    idle_since: row.get(idle_since)?,
-                    ..Finding::new(row.get(kind)?, row.get(occurred_at)?)
+                    origin: row.get("source")?,
+                    cause: row.get("cause_id")?,
+                    idle_since: row.get("idle_since")?,
+                    ..Finding::new(row.get("kind")?, row.get("occurred_at")?)
                 };
-                Ok(LoggedDelta { id: row.get(id)?, noticed_at: row.get(noticed_at)?, finding })
+                Ok(LoggedDelta { id: row.get("id")?, noticed_at: row.get("noticed_at")?, finding })
             };
             let mut logs = BTreeMap::new();
             for id in ids {
@@ -72,7 +71,7 @@ impl Store {
             conditions.add("account_id = ?", Some(self.read(|db| accounts::row_id(db, account))?));
             conditions.add("node_id = ?", Some(id.clone()));
         }
-        self.each_delta(&conditions, "cause_id", "ORDER BY id", |delta| {
+        self.each_delta(&conditions, "ORDER BY id", |delta| {
             visit(delta);
             Ok(())
         })
@@ -88,7 +87,6 @@ impl Store {
         let limit = filter.limit.map_or(-1, i64::from);
         self.each_delta(
             &conditions,
-            "NULL",
             &format!("ORDER BY occurred_at DESC, id DESC LIMIT {limit}"),
             visit,
         )
@@ -97,7 +95,6 @@ impl Store {
     fn each_delta<E: From<StoreError>>(
         &self,
         conditions: &Conditions,
-        cause: &str,
         order: &str,
         mut visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -106,34 +103,27 @@ impl Store {
                 .query_map([], |row| Ok((row.get("id")?, row.get("login")?)))?
                 .collect::<Result<_, _>>()?;
             let mut repositories = Repositories::new(db)?;
-            let mut select = db.prepare(&format!(
-                "SELECT id, kind, source, account_id, repository_id, number, title, anchor,
-                        updated_at, occurred_at, noticed_at, actor, detail, idle_since,
-                        {cause} AS cause_id
-                 FROM deltas WHERE {conditions} {order}"
-            ))?;
-            positions!(select => id, kind, source, account_id, repository_id, number, title);
-            positions!(select => anchor, updated_at, occurred_at, noticed_at);
-            positions!(select => actor, detail, idle_since, cause_id);
+            let mut select =
+                db.prepare(&format!("SELECT * FROM deltas WHERE {conditions} {order}"))?;
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
-                let login = logins.get(&row.get(account_id)?);
+                let login = logins.get(&row.get("account_id")?);
                 let login = login.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
                 let delta = Delta {
-                    id: row.get(id)?,
-                    kind: row.get(kind)?,
-                    origin: row.get(source)?,
+                    id: row.get("id")?,
+                    kind: row.get("kind")?,
+                    origin: row.get("source")?,
                     login: Rc::clone(login),
-                    key: repositories.key(row.get(repository_id)?, row.get(number)?)?,
-                    title: row.get(title)?,
-                    cause: row.get(cause_id)?,
-                    anchor: row.get(anchor)?,
-                    updated_at: row.get(updated_at)?,
-                    occurred_at: row.get(occurred_at)?,
-                    noticed_at: row.get(noticed_at)?,
-                    actor: row.get(actor)?,
-                    detail: row.get(detail)?,
-                    idle_since: row.get(idle_since)?,
+                    key: repositories.key(row.get("repository_id")?, row.get("number")?)?,
+                    title: row.get("title")?,
+                    cause: row.get("cause_id")?,
+                    anchor: row.get("anchor")?,
+                    updated_at: row.get("updated_at")?,
+                    occurred_at: row.get("occurred_at")?,
+                    noticed_at: row.get("noticed_at")?,
+                    actor: row.get("actor")?,
+                    detail: row.get("detail")?,
+                    idle_since: row.get("idle_since")?,
                 };
                 if let Err(error) = visit(delta) {
                     return Ok(Err(error));

@@ -3,13 +3,6 @@
 //! Whatever writes a pull request or the log holds the [`Lock`] and works through one
 //! [`Writer`] at a time. Whatever only reads takes no lock, and sees the database as of one moment.
 
-/// Binds each name to the position of the column of that name, so a long scan looks it up once.
-macro_rules! positions {
-    ($statement:expr => $($column:ident),+ $(,)?) => {
-        $(let $column = $statement.column_index(stringify!($column))?;)+
-    };
-}
-
 mod accounts;
 mod archive;
 mod backup;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::rc::Rc;
 
-use rusqlite::{CachedStatement, Connection, Row, Statement};
+use rusqlite::{CachedStatement, Connection, Row};
 
 use super::columns::Json;
 use super::{Result, Store, Writer};
@@ -13,21 +13,19 @@ use crate::pull::{Key, Repository};
 /// Repositories by their row, each read once and only when it is met. That beats a join.
 pub(super) struct Repositories<'a> {
     select: CachedStatement<'a>,
-    columns: Columns,
     met: BTreeMap<i64, Rc<Repository>>,
 }
 
 impl<'a> Repositories<'a> {
     pub fn new(db: &'a Connection) -> rusqlite::Result<Self> {
         let select = db.prepare_cached("SELECT * FROM repositories WHERE id = ?")?;
-        Ok(Self { columns: Columns::of(&select)?, select, met: BTreeMap::new() })
+        Ok(Self { select, met: BTreeMap::new() })
     }
 
     pub fn get(&mut self, row_id: i64) -> rusqlite::Result<Rc<Repository>> {
         Ok(Rc::clone(match self.met.entry(row_id) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => unknown
-                .insert(self.select.query_row([row_id], |row| self.columns.read(row))?.into()),
+            Entry::Vacant(unknown) => unknown.insert(self.select.query_row([row_id], read)?.into()),
         }))
     }
 
@@ -55,35 +53,17 @@ pub(super) fn rows_of(
 /// Returns every repository by its row.
 fn all(db: &Connection) -> rusqlite::Result<BTreeMap<i64, Repository>> {
     let mut select = db.prepare("SELECT * FROM repositories")?;
-    let columns = Columns::of(&select)?;
-    positions!(select => id);
-    select.query_map([], |row| Ok((row.get(id)?, columns.read(row)?)))?.collect()
+    select.query_map([], |row| Ok((row.get("id")?, read(row)?)))?.collect()
 }
 
-/// The position of each column. Finding them by name for each row would cost more than reading it.
-struct Columns {
-    node_id: usize,
-    host: usize,
-    name: usize,
-    url: usize,
-    is_private: usize,
-}
-
-impl Columns {
-    fn of(select: &Statement) -> rusqlite::Result<Self> {
-        positions!(select => node_id, host, name, url, is_private);
-        Ok(Self { node_id, host, name, url, is_private })
-    }
-
-    fn read(&self, row: &Row) -> rusqlite::Result<Repository> {
-        Ok(Repository {
-            id: row.get(self.node_id)?,
-            host: row.get(self.host)?,
-            name: row.get(self.name)?,
-            url: row.get(self.url)?,
-            is_private: row.get(self.is_private)?,
-        })
-    }
+fn read(row: &Row) -> rusqlite::Result<Repository> {
+    Ok(Repository {
+        id: row.get("node_id")?,
+        host: row.get("host")?,
+        name: row.get("name")?,
+        url: row.get("url")?,
+        is_private: row.get("is_private")?,
+    })
 }
 
 impl Writer<'_> {

@@ -75,9 +75,10 @@ pub struct ReviewStep {
 }
 
 /// On how many commits a check failed, and on how many of those it then passed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct CheckTally {
     pub name: String,
+    #[serde(rename = "repo")]
     pub repository: Rc<Repository>,
     pub failures: u32,
     pub flaky: u32,

@@ -7,14 +7,17 @@ pub mod table;
 mod tests;
 
 use chrono::TimeDelta;
+use serde::{Serialize, Serializer};
 
 /// With fewer first responses than this, a repository has no usual wait.
 const FEWEST_FOR_USUAL: u32 = 5;
 
 /// What a set of durations comes to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Spread {
+    #[serde(serialize_with = "as_hours")]
     pub median: Option<TimeDelta>,
+    #[serde(serialize_with = "as_hours")]
     pub p90: Option<TimeDelta>,
     pub count: usize,
 }
@@ -30,6 +33,14 @@ impl Spread {
         let median = (spans[(count - 1) / 2] + spans[count / 2]) / 2;
         Self { median: Some(median), p90: Some(spans[p90_rank(count) - 1]), count }
     }
+}
+
+pub fn hours(span: TimeDelta) -> f64 {
+    span.as_seconds_f64() / 3600.0
+}
+
+fn as_hours<S: Serializer>(span: &Option<TimeDelta>, serializer: S) -> Result<S::Ok, S::Error> {
+    span.map(hours).serialize(serializer)
 }
 
 /// Returns the nearest rank of the 90th percentile, counting from 1.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use chrono::{Datelike, TimeDelta, TimeZone};
+use serde::Serialize;
 
 use super::Spread;
 use crate::pull::{State, Timestamp};
@@ -29,7 +30,11 @@ pub enum By {
     Check,
 }
 
-#[derive(Debug)]
+serialize_as_text!(By);
+
+/// This is the JSON of `stats`, which scripts rely on.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Table {
     pub since: Timestamp,
     pub until: Timestamp,
@@ -38,7 +43,8 @@ pub struct Table {
     pub rows: Rows,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
 pub enum Rows {
     Groups(Vec<GroupRow>),
     Reviewers(Vec<ReviewerRow>),
@@ -46,7 +52,7 @@ pub enum Rows {
 }
 
 /// The pull requests of a repository, or of a month.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize)]
 pub struct GroupRow {
     pub name: String,
     pub opened: usize,
@@ -56,14 +62,18 @@ pub struct GroupRow {
     pub open: usize,
     pub additions: u64,
     pub deletions: u64,
+    #[serde(rename = "hoursToFirstResponse")]
     pub to_first_response: Spread,
+    #[serde(rename = "hoursToMerge")]
     pub to_merge: Spread,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ReviewerRow {
     pub name: String,
     pub pull_requests: usize,
+    #[serde(rename = "hoursToReview")]
     pub to_review: Spread,
 }
 

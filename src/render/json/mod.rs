@@ -1,21 +1,20 @@
 //! The JSON that scripts rely on. A field may be added here, but never changed or removed.
 //!
-//! The MCP tools derive their output schemas from these types.
+//! The MCP tools derive their output schemas from these types. The rows of `stats` are their own JSON.
 
-mod figures;
 mod news;
+mod report;
 mod story;
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::escape;
 
-pub use figures::{ReportJson, StatsJson};
 pub use news::{DeltaJson, NewsJson, StatusJson, WaitJson};
+pub use report::ReportJson;
 pub use story::StoryJson;
 
 /// Writes compact JSON that is safe on a terminal too.
@@ -42,25 +41,5 @@ impl Formatter for TerminalSafe {
                 out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())
             }
         })
-    }
-}
-
-/// A value that is written as the string that it displays.
-#[derive(Clone, Copy)]
-struct Text<T>(T);
-
-impl<T: Display> Serialize for Text<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
-}
-
-impl<T> schemars::JsonSchema for Text<T> {
-    fn schema_name() -> std::borrow::Cow<'static, str> {
-        String::schema_name()
-    }
-
-    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        String::json_schema(generator)
     }
 }

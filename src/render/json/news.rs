@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Text;
 use crate::diff::{Delta, DeltaId, Kind, Origin};
 use crate::engine::{News, WaitResult, Waited};
 use crate::pull::{Host, Key, Timestamp};
@@ -16,34 +15,34 @@ use crate::turn::{Ci, Reason, Turn, WaitingFor};
 #[serde(rename_all = "camelCase")]
 pub struct DeltaJson<'a> {
     id: DeltaId,
-    kind: Text<Kind>,
-    key: Text<&'a Key>,
+    kind: Kind,
+    key: &'a Key,
     url: String,
     title: &'a str,
-    updated_at: Text<Timestamp>,
-    occurred_at: Text<Timestamp>,
-    noticed_at: Text<Timestamp>,
+    updated_at: Timestamp,
+    occurred_at: Timestamp,
+    noticed_at: Timestamp,
     actor: Option<&'a str>,
     detail: Option<&'a str>,
-    host: Text<&'a Host>,
-    source: Text<Origin>,
+    host: &'a Host,
+    source: Origin,
 }
 
 impl<'a> From<&'a Delta> for DeltaJson<'a> {
     fn from(delta: &'a Delta) -> Self {
         Self {
             id: delta.id,
-            kind: Text(delta.kind),
-            key: Text(&delta.key),
+            kind: delta.kind,
+            key: &delta.key,
             url: delta.url(),
             title: &delta.title,
-            updated_at: Text(delta.updated_at),
-            occurred_at: Text(delta.occurred_at),
-            noticed_at: Text(delta.noticed_at),
+            updated_at: delta.updated_at,
+            occurred_at: delta.occurred_at,
+            noticed_at: delta.noticed_at,
             actor: delta.actor.as_deref(),
             detail: delta.detail.as_deref(),
-            host: Text(&delta.key.repository.host),
-            source: Text(delta.origin),
+            host: &delta.key.repository.host,
+            source: delta.origin,
         }
     }
 }
@@ -51,40 +50,40 @@ impl<'a> From<&'a Delta> for DeltaJson<'a> {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct OpenJson<'a> {
-    key: Text<&'a Key>,
+    key: &'a Key,
     title: &'a str,
     url: String,
-    updated_at: Text<Timestamp>,
-    last_activity_at: Text<Timestamp>,
-    turn: Text<Turn>,
-    reasons: Vec<Text<Reason>>,
-    waiting_for: Option<Text<WaitingFor>>,
+    updated_at: Timestamp,
+    last_activity_at: Timestamp,
+    turn: Turn,
+    reasons: &'a [Reason],
+    waiting_for: Option<WaitingFor>,
     reviewers: &'a [String],
-    since: Text<Timestamp>,
+    since: Timestamp,
     overdue: bool,
-    ci: Option<Text<Ci>>,
+    ci: Option<Ci>,
     snoozed: bool,
-    checked_at: Option<Text<Timestamp>>,
+    checked_at: Option<Timestamp>,
 }
 
 impl<'a> From<&'a Standing> for OpenJson<'a> {
     fn from(open: &'a Standing) -> Self {
         let Standing { pull, verdict, .. } = open;
         Self {
-            key: Text(&pull.key),
+            key: &pull.key,
             title: &pull.title,
             url: pull.key.url(),
-            updated_at: Text(pull.updated_at),
-            last_activity_at: Text(open.last_activity_at),
-            turn: Text(verdict.turn),
-            reasons: verdict.reasons.iter().copied().map(Text).collect(),
-            waiting_for: verdict.waiting_for.map(Text),
+            updated_at: pull.updated_at,
+            last_activity_at: open.last_activity_at,
+            turn: verdict.turn,
+            reasons: &verdict.reasons,
+            waiting_for: verdict.waiting_for,
             reviewers: &verdict.details.reviewers,
-            since: Text(verdict.since),
+            since: verdict.since,
             overdue: open.is_overdue,
-            ci: verdict.ci.map(Text),
+            ci: verdict.ci,
             snoozed: open.is_snoozed,
-            checked_at: open.checked_at.map(Text),
+            checked_at: open.checked_at,
         }
     }
 }
@@ -92,7 +91,7 @@ impl<'a> From<&'a Standing> for OpenJson<'a> {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NewsJson<'a> {
-    checked_at: Text<Timestamp>,
+    checked_at: Timestamp,
     open_count: usize,
     unresolved_count: usize,
     warning: Option<String>,
@@ -105,7 +104,7 @@ impl<'a> From<&'a News> for NewsJson<'a> {
         let warnings =
             news.warnings.iter().map(|warning| advice::warning(warning, Screen::default()));
         Self {
-            checked_at: Text(news.checked_at),
+            checked_at: news.checked_at,
             open_count: news.overview.open.len(),
             unresolved_count: news.overview.unresolved,
             warning: warnings.reduce(|all, warning| format!("{all}\n{warning}")),
@@ -118,7 +117,7 @@ impl<'a> From<&'a News> for NewsJson<'a> {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StatusJson<'a> {
-    checked_at: Option<Text<Timestamp>>,
+    checked_at: Option<Timestamp>,
     unseen: usize,
     open: Vec<OpenJson<'a>>,
     reviews: Vec<OwedJson<'a>>,
@@ -126,13 +125,13 @@ pub struct StatusJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct OwedJson<'a> {
-    key: Text<&'a Key>,
+    key: &'a Key,
     title: &'a str,
     url: String,
     author: &'a str,
-    turn: Text<Turn>,
-    reasons: Vec<Text<Reason>>,
-    since: Text<Timestamp>,
+    turn: Turn,
+    reasons: &'a [Reason],
+    since: Timestamp,
     additions: Option<u32>,
     deletions: Option<u32>,
     dormant: bool,
@@ -144,13 +143,13 @@ impl<'a> OwedJson<'a> {
         let Standing { pull, verdict, .. } = open;
         let review = verdict.listed_review()?;
         Some(Self {
-            key: Text(&pull.key),
+            key: &pull.key,
             title: &pull.title,
             url: pull.key.url(),
             author: &review.author,
-            turn: Text(verdict.turn),
-            reasons: verdict.reasons.iter().copied().map(Text).collect(),
-            since: Text(verdict.since),
+            turn: verdict.turn,
+            reasons: &verdict.reasons,
+            since: verdict.since,
             additions: open.additions,
             deletions: open.deletions,
             dormant: review.is_dormant,
@@ -162,7 +161,7 @@ impl<'a> OwedJson<'a> {
 impl<'a> From<&'a Status> for StatusJson<'a> {
     fn from(status: &'a Status) -> Self {
         Self {
-            checked_at: status.checked_at().map(Text),
+            checked_at: status.checked_at(),
             unseen: status.unseen,
             reviews: status.overview.reviews.iter().filter_map(OwedJson::new).collect(),
             open: status.overview.by_turn().into_iter().map(Into::into).collect(),
@@ -172,7 +171,7 @@ impl<'a> From<&'a Status> for StatusJson<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct WaitJson<'a> {
-    result: Text<WaitResult>,
+    result: WaitResult,
     cursor: DeltaId,
     deltas: Vec<DeltaJson<'a>>,
     open: Vec<OpenJson<'a>>,
@@ -181,7 +180,7 @@ pub struct WaitJson<'a> {
 impl<'a> From<&'a Waited> for WaitJson<'a> {
     fn from(waited: &'a Waited) -> Self {
         Self {
-            result: Text(waited.ending.result()),
+            result: waited.ending.result(),
             cursor: waited.unseen.end,
             deltas: waited.unseen.deltas.iter().map(Into::into).collect(),
             open: waited.open.iter().map(Into::into).collect(),

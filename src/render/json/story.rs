@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Text;
 use crate::diff::{DeltaId, Kind};
-use crate::pull::{Discussion, Event, EventType, Key, LineComment, Role, Timestamp};
+use crate::pull::{Discussion, Event, EventType, Explanation, Key, LineComment, Role, Timestamp};
 use crate::query::{ShownCheck, Story};
 use crate::render::Extent;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
@@ -16,7 +15,7 @@ use crate::turn::{Ci, Reason, Turn, WaitingFor};
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StoryJson<'a> {
-    key: Text<&'a Key>,
+    key: &'a Key,
     title: &'a str,
     url: String,
     state: &'static str,
@@ -25,14 +24,14 @@ pub struct StoryJson<'a> {
     commit: Option<&'a str>,
     additions: Option<u32>,
     deletions: Option<u32>,
-    turn: Option<Text<Turn>>,
-    reasons: Vec<Text<Reason>>,
-    waiting_for: Option<Text<WaitingFor>>,
+    turn: Option<Turn>,
+    reasons: &'a [Reason],
+    waiting_for: Option<WaitingFor>,
     reviewers: &'a [String],
-    since: Option<Text<Timestamp>>,
-    ci: Option<Text<Ci>>,
+    since: Option<Timestamp>,
+    ci: Option<Ci>,
     cursor: DeltaId,
-    role: Text<Role>,
+    role: Role,
     reviewed_commit: Option<&'a str>,
     reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,
@@ -44,28 +43,19 @@ pub struct StoryJson<'a> {
 #[serde(rename_all = "camelCase")]
 struct CheckJson<'a> {
     name: &'a str,
-    state: Text<Ci>,
+    state: Ci,
     optional: bool,
     url: Option<&'a str>,
     in_queue: bool,
-    step: Option<String>,
-    summary: Option<String>,
-    annotations: Vec<AnnotationJson>,
-    log: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct AnnotationJson {
-    path: String,
-    line: Option<u32>,
-    text: String,
+    #[serde(flatten)]
+    why: Explanation,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct ReviewJson {
     actor: String,
-    state: Text<EventType>,
-    at: Text<Timestamp>,
+    state: EventType,
+    at: Timestamp,
     url: String,
     text: Option<String>,
 }
@@ -86,15 +76,15 @@ struct ThreadJson<'a> {
 #[derive(Serialize, JsonSchema)]
 struct CommentJson {
     actor: String,
-    at: Text<Timestamp>,
+    at: Timestamp,
     text: String,
     unsent: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
 struct EntryJson<'a> {
-    at: Text<Timestamp>,
-    r#type: Text<EventType>,
+    at: Timestamp,
+    r#type: EventType,
     actor: String,
     detail: Option<&'a str>,
     url: String,
@@ -111,7 +101,7 @@ impl<'a> StoryJson<'a> {
         let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
 
         Self {
-            key: Text(&pull.key),
+            key: &pull.key,
             title: &pull.title,
             url: pull.key.url(),
             state: story.archived.outcome().map_or("open", Kind::name),
@@ -120,19 +110,14 @@ impl<'a> StoryJson<'a> {
             commit: profile.map(|profile| profile.commit.as_str()),
             additions: profile.map(|profile| profile.additions),
             deletions: profile.map(|profile| profile.deletions),
-            turn: verdict.map(|verdict| Text(verdict.turn)),
-            reasons: verdict
-                .iter()
-                .flat_map(|verdict| &verdict.reasons)
-                .copied()
-                .map(Text)
-                .collect(),
-            waiting_for: verdict.and_then(|verdict| verdict.waiting_for).map(Text),
+            turn: verdict.map(|verdict| verdict.turn),
+            reasons: verdict.map_or(&[], |verdict| &verdict.reasons),
+            waiting_for: verdict.and_then(|verdict| verdict.waiting_for),
             reviewers: verdict.map_or(&[], |verdict| &verdict.details.reviewers),
-            since: verdict.map(|verdict| Text(verdict.since)),
-            ci: verdict.and_then(|verdict| verdict.ci).map(Text),
+            since: verdict.map(|verdict| verdict.since),
+            ci: verdict.and_then(|verdict| verdict.ci),
             cursor: story.cursor,
-            role: Text(story.archived.your_role),
+            role: story.archived.your_role,
             reviewed_commit: story
                 .since_your_review
                 .as_ref()
@@ -159,8 +144,8 @@ impl ReviewJson {
     fn new(review: &Event, story: &Story, extent: Extent) -> Option<Self> {
         Some(Self {
             actor: review.by.name(),
-            state: Text(review.public_type()?),
-            at: Text(review.at),
+            state: review.public_type()?,
+            at: review.at,
             url: story.archived.pull.key.url_of(review.anchor()),
             text: story.own_text(review).map(|text| extent.start_of(text)),
         })
@@ -169,21 +154,13 @@ impl ReviewJson {
 
 impl<'a> CheckJson<'a> {
     fn new(ShownCheck { line, is_in_queue, why }: &'a ShownCheck, extent: Extent) -> Self {
-        let annotations = why.annotations.iter().map(|it| AnnotationJson {
-            path: extent.end_of_code(&it.path),
-            line: it.line,
-            text: extent.start_of(&it.text),
-        });
         Self {
             name: &line.name,
-            state: Text(line.state),
+            state: line.state,
             optional: line.is_optional,
             url: line.url.as_deref(),
             in_queue: *is_in_queue,
-            step: why.step.as_ref().map(|step| extent.start_of(step)),
-            summary: why.summary.as_ref().map(|summary| extent.start_of(summary)),
-            annotations: annotations.collect(),
-            log: why.log.as_ref().map(|log| extent.end_of_log(log)),
+            why: extent.explanation(why),
         }
     }
 }
@@ -192,7 +169,7 @@ impl<'a> ThreadJson<'a> {
     fn new(thread: &'a Discussion, key: &Key, extent: Extent) -> Self {
         let comment = |comment: &LineComment| CommentJson {
             actor: comment.by.name(),
-            at: Text(comment.at),
+            at: comment.at,
             text: extent.start_of(&comment.text),
             unsent: comment.is_unsent,
         };
@@ -235,8 +212,8 @@ fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
             texts.extend(in_open_threads.remove(&Some(&event.id)).unwrap_or_default());
         }
         entries.push(EntryJson {
-            at: Text(event.at),
-            r#type: Text(r#type),
+            at: event.at,
+            r#type: r#type,
             actor: event.by.name(),
             detail: event.detail(),
             url: story.archived.pull.key.url_of(event.anchor()),

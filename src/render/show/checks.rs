@@ -28,21 +28,21 @@ fn check(
     let optional = if line.is_optional { " (optional)" } else { "" };
     let mut text = item(&format!("{icon} {} {state}{place}{optional}", line.name), screen);
     text.extend(line.url.as_ref().map(|url| screen.address(INDENT, url)));
-    text + &explanation(why, extent, screen)
+    text + &explanation(&extent.explanation(why), extent, screen)
 }
 
 fn explanation(why: &Explanation, extent: Extent, screen: Screen) -> String {
     let label = |text: &str| screen.paragraph((INDENT, Tone::Neutral), text);
     let mut text = String::new();
-    text.extend(why.step.as_ref().map(|step| label(&format!("Step: {}", extent.start_of(step)))));
+    text.extend(why.step.as_ref().map(|step| label(&format!("Step: {step}"))));
     text.extend(why.summary.as_ref().map(|summary| quote(summary, extent, screen)));
     for Annotation { path, line, text: message } in &why.annotations {
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        text += &label(&format!("{}{line}", extent.end_of_code(path)));
-        text += &barred(extent.start_of(message.trim_end()).lines(), screen);
+        text += &label(&format!("{path}{line}"));
+        text += &barred(message.trim_end().lines(), screen);
     }
     if let Some(log) = &why.log {
-        text += &(label("Log:") + &barred(extent.end_of_log(log).lines(), screen));
+        text += &(label("Log:") + &barred(log.lines(), screen));
     }
     text
 }

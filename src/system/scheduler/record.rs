@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Machine, entry, files};
+use super::files;
 use crate::config::ConfigError;
 use crate::error::Result;
 use crate::pull::Timestamp;
@@ -15,7 +15,7 @@ fn path() -> Option<PathBuf> {
     Some(dirs::data_local_dir()?.join("prwatch").join("schedule.json"))
 }
 
-/// A record that cannot be read is as good as none, since the next run begins another.
+/// A record that cannot be read is as good as none.
 pub fn read() -> Option<ScheduleRecord> {
     serde_json::from_slice(&fs::read(path()?).ok()?).ok()
 }
@@ -40,14 +40,7 @@ pub fn trouble(record: &ScheduleRecord, now: Timestamp) -> Option<Trouble> {
 
 /// Notes a check of this database that may have been the schedule's.
 pub fn note_run(database: &Path, at: Timestamp, failure: Option<String>) -> Result<()> {
-    let mut record = read();
-    // An earlier release turned the schedule on without a record.
-    if record.is_none()
-        && let Some(schedule) = Machine::this()?.schedule()?
-    {
-        record = Some(ScheduleRecord::new(entry::own_path()?, database.into(), schedule.every, at));
-    }
-    match record.filter(|record| record.database == database) {
+    match read().filter(|record| record.database == database) {
         Some(record) => write(&ScheduleRecord { last_run_at: Some(at), failure, ..record }),
         None => Ok(()),
     }

@@ -143,15 +143,6 @@ fn off_and_on_start_with_a_clean_record() {
 }
 
 #[test]
-fn a_schedule_of_an_earlier_release_gets_a_record_at_its_next_run() {
-    let sandbox = scheduled();
-    fs::remove_file(sandbox.path(".local/share/prwatch/schedule.json")).unwrap();
-    sandbox.github().faults.push_back(Some(Fault::RateLimited));
-    sandbox.run(SCHEDULED);
-    assert_trouble(&sandbox, Some("rate limit"));
-}
-
-#[test]
 fn a_program_that_is_gone_is_named() {
     let sandbox = scheduled();
     fs::remove_file(sandbox.path("bin/prwatch")).unwrap();
