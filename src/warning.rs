@@ -37,8 +37,12 @@ impl Warning {
     }
 
     pub fn failure(&self) -> Option<&Failure> {
+        Some(&self.cause()?.failure)
+    }
+
+    pub fn cause(&self) -> Option<&HostFailure> {
         match self {
-            Self::Failed(cause) | Self::Unread { cause, .. } => Some(&cause.failure),
+            Self::Failed(cause) | Self::Unread { cause, .. } => Some(cause),
             Self::Recovered(_) | Self::NoBackup(_) => None,
         }
     }

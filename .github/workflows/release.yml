@@ -49,8 +49,15 @@ jobs:
           name: ${{ matrix.target }}
           path: dist
 
+  package:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install 1.95 --profile minimal
+      - run: cargo +1.95 test --locked --test it -- --ignored the_package_installs
+
   publish:
-    needs: build
+    needs: [build, package]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -76,6 +76,12 @@ impl Machine {
         self.home.path().join("prwatch.db")
     }
 
+    /// Makes so many of the latest deltas unseen news.
+    pub fn unsee(&self, deltas: i64) {
+        let db = Connection::open(self.database()).unwrap();
+        db.execute("UPDATE readers SET place = place - ?", [deltas]).unwrap();
+    }
+
     pub fn forget(&self) {
         let _ = fs::remove_file(self.database());
         let _ = fs::remove_file(self.database().with_added_extension("backup"));

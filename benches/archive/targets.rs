@@ -79,6 +79,11 @@ pub fn run() -> ExitCode {
         let times = side_by_side(101, [&|| small.prwatch(args), &|| large.prwatch(args)]);
         growth(&format!("`{args}`, 10,000 and 1,000,000"), times.map(|it| it.wall_ms), 1.5);
     }
+    large.unsee(200_000);
+    let args = "status --short";
+    let times = side_by_side(101, [&|| small.prwatch(args), &|| large.prwatch(args)]);
+    growth(&format!("`{args}`, none and 200,000 unseen"), times.map(|it| it.wall_ms), 1.5);
+
     let [small, large] = [2_000, 20_000].map(Machine::with_career);
     let backfill = |machine: &Machine| {
         machine.forget();

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::diff::{Delta, Kind};
 use crate::glob::{BadGlob, Glob, MAX_PATTERN_BYTES};
-use crate::pull::{Host, Key, Period, Repository};
+use crate::pull::{Host, Key, Period, Repository, Role};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadPattern {
@@ -117,6 +117,15 @@ impl From<&Key> for KeyPattern {
 }
 
 impl KeyPattern {
+    /// Returns the host, the owner and the repository, unless the pattern can match several.
+    pub fn place(&self) -> Option<(Host, (&str, &str))> {
+        match (&self.repository.host, &self.repository.name) {
+            (Glob::Literal(host), Glob::Literal(name)) => {
+                Some((host.parse().ok()?, name.split_once('/')?))
+            }
+            _ => None,
+        }
+    }
     pub fn matches(&self, key: &Key) -> bool {
         self.number == key.number && self.repository.matches(&key.repository)
     }
@@ -187,8 +196,15 @@ impl Ignore {
         })
     }
 
+    pub fn hides_all_of(&self, repository: &Repository) -> bool {
+        self.selectors.iter().any(|selector| {
+            matches!(selector, Selector::Repositories(pattern) if pattern.matches(repository))
+        })
+    }
+
+    /// Following a pull request overrides `ignore`, though not `ignore_kinds`.
     pub fn hides_delta(&self, delta: &Delta) -> bool {
-        self.kinds.contains(&delta.kind) || self.hides(&delta.key)
+        self.kinds.contains(&delta.kind) || (delta.role != Role::Follower && self.hides(&delta.key))
     }
 }
 
@@ -199,6 +215,7 @@ pub struct Filter {
     pub repositories: Vec<Pattern>,
     pub only_public: bool,
     pub kinds: Vec<Kind>,
+    pub roles: Vec<Role>,
     pub pull_request: Option<KeyPattern>,
     pub limit: Option<u32>,
 }

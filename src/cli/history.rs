@@ -1,13 +1,14 @@
 //! `prwatch history`.
 
 use clap::{Args, ValueEnum};
+use strum::VariantNames;
 
 use super::flags::{Past, at_least_one, one_of};
 use crate::args::{Filter, PullName};
 use crate::config::Setup;
 use crate::diff::Kind;
 use crate::error::{Error, Result};
-use crate::pull::Timestamp;
+use crate::pull::{Role, Timestamp};
 use crate::query::read::Log;
 use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
@@ -30,6 +31,10 @@ pub struct Flags {
     /// Only this pull request
     #[arg(long, value_name = "PR")]
     pr: Option<PullName>,
+    /// Only what concerned you in these roles, separated by commas
+    #[arg(long, value_name = "ROLE", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = one_of::<Role>(Role::VARIANTS.iter().copied()))]
+    role: Vec<Role>,
     /// At most this many
     #[arg(long, value_name = "N", value_parser = at_least_one, allow_negative_numbers = true)]
     limit: Option<u32>,
@@ -54,6 +59,7 @@ pub(super) enum Format {
 pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let filter = Filter {
         kinds: flags.kind,
+        roles: flags.role,
         limit: flags.limit,
         ..flags.past.into_filter(Timestamp::now())?
     };

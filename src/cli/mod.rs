@@ -28,6 +28,7 @@ mod check;
 mod demo;
 mod doctor;
 mod flags;
+mod follow;
 mod history;
 mod report;
 mod schedule;
@@ -95,6 +96,8 @@ enum Command {
     Show(show::Flags),
     /// Block until there is news, checks finish, or a pull request is ready or merged
     Wait(wait::Flags),
+    /// Hear what becomes of someone else's pull request
+    Follow(follow::Flags),
     /// Take a pull request out of status until a date or its next news
     Snooze(snooze::Flags),
     /// Check in the background, with notifications
@@ -154,6 +157,7 @@ fn run(Cli { command, verbose, files }: Cli) -> Result<Exit> {
         Command::Check(flags) => return check::run(flags, &paths),
         Command::Show(flags) => return show::run(flags, &setup()?),
         Command::Wait(flags) => return wait::run(flags, &setup()?),
+        Command::Follow(flags) => return follow::run(flags, &setup()?),
         Command::Backfill(flags) => return backfill::run(flags, setup()?),
         Command::Schedule(flags) => return schedule::run(flags, &paths),
         Command::Doctor => return doctor::run(&paths),

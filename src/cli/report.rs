@@ -68,6 +68,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         .map(|store| read::status(store, &setup.config, &filter, &[], now));
     let mut status = status.transpose()?.unwrap_or_default();
     status.overview.reviews.clear();
+    status.overview.following.clear();
     let open = status.overview.by_turn();
 
     let in_flight = flags.open.then_some((&status.overview, now));

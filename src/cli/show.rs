@@ -45,7 +45,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
             if flags.offline { engine.find_known(&name) } else { engine.find(&name) }
         };
         let target = super::online(setup, &gh, ProgressLine::on_terminal(), find)?;
-        return browser::open(&target.archived.pull.key.url()).map(|()| Exit::Complete);
+        return browser::open(&target.standing.pull.key.url()).map(|()| Exit::Complete);
     }
 
     let screen = screen();

@@ -89,6 +89,11 @@ impl Account {
         self.watched_since.get(&topic).copied().or(self.checked_at)
     }
 
+    /// Returns whether no other account on the same host was checked later.
+    pub fn is_latest_of(&self, all: &[Self]) -> bool {
+        all.iter().all(|other| other.host != self.host || other.checked_at <= self.checked_at)
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         self.host == other.host && self.id == other.id
     }

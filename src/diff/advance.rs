@@ -7,10 +7,11 @@ use super::ingest::{self, Observation};
 use super::need::{self, Need};
 use super::rules::events::EventRules;
 use super::rules::{conditions, landing, lifecycle, reviews};
-use super::{Context, Finding, Record, Snapshot, Watch, watching};
+use super::{Context, Finding, Memory, Record, Snapshot, Topic, Watch, watching};
 use crate::pull::{Details, NodeId, PullRequest, Role, State, Timeline};
 use crate::turn::{
-    ChecksState, ReviewCase, Situation, Verdict, author_verdict, checks_state, last_activity,
+    ChecksState, ReviewCase, Situation, Verdict, author_verdict, checks_state, follower_verdict,
+    last_activity,
 };
 
 /// Returns what is to be written about the pull request, if anything.
@@ -18,13 +19,31 @@ pub(super) fn advance(id: &NodeId, cx: &Context) -> Option<Record> {
     let mut step = Step::ingest(id, cx)?;
     let checks = step.assess();
     let mut record = step.judge(checks.as_ref());
-    let Step { snapshot, roles, may_have_news, .. } = step;
-    if !roles.iter().any(|role| watching::lasts(*role, &snapshot, may_have_news, cx)) {
+    let Step { mut snapshot, roles, may_have_news, .. } = step;
+    let lasting =
+        roles.into_iter().find(|role| watching::lasts(*role, &snapshot, may_have_news, cx));
+    snapshot.is_watched = lasting.is_some();
+    match lasting {
+        None => snapshot.memory = Memory::default(),
+        Some(role) if role != snapshot.role => {
+            snapshot.verdict = snapshot.verdict.for_follower(snapshot.pull.opened_at);
+            (snapshot.role, record.role) = (role, role);
+        }
+        Some(_) => {}
+    }
+    if lasting.is_none() && !cx.is_named(id) {
         record.watch = Watch::End;
     } else if cx.stored.snapshots.get(id) != Some(&snapshot) {
         record.watch = Watch::Set(snapshot.into());
     }
     if record.is_empty() { None } else { Some(record) }
+}
+
+/// Returns the verdict that the pull request gets if nothing more is fetched.
+pub(super) fn verdict(id: &NodeId, cx: &Context) -> Option<Verdict> {
+    let mut step = Step::ingest(id, cx)?;
+    step.assess();
+    Some(step.snapshot.verdict)
 }
 
 /// A pull request on its way.
@@ -46,9 +65,13 @@ impl<'a> Step<'a> {
     fn ingest(id: &NodeId, cx: &'a Context) -> Option<Self> {
         let before = cx.snapshot(id);
         let seen = Observation::of(id, cx.fetched).filter(|seen| can_take_in(*seen, cx));
-        let mut snapshot = match (seen, before) {
-            (Some(seen), None) => watching::take_up(&seen.summary.pull, cx),
-            _ => before?.clone(),
+        let pull = seen.map(|seen| &seen.summary.pull).or(before.map(|before| &before.pull))?;
+        let roles = watching::roles(pull, cx);
+        let mut snapshot = match before {
+            // What `show` saw of a pull request of your own is no start for its watch.
+            Some(before) if before.is_watched || !roles.contains(&Role::Author) => before.clone(),
+            _ if seen.is_some() => watching::take_up(pull, cx),
+            _ => return None,
         };
         let details = seen.and_then(Observation::complete_details);
         ingest::note_teams(&mut snapshot.facts, cx.fetched.discovery.sightings.get(id), details);
@@ -60,11 +83,11 @@ impl<'a> Step<'a> {
             merged = ingest::observe(&mut snapshot, seen, may_have_news, cx);
         } else if cx.fetched.absence(id).is_some() {
             snapshot.is_unresolved = snapshot.pull.is_open();
+            snapshot.facts.hidden_since.get_or_insert(cx.now);
         } else {
             may_have_news =
                 cx.is_leftover(id) || !cx.fetched.discovery.is_complete_for(snapshot.role);
         }
-        let roles = watching::roles(&snapshot.pull, cx);
         Some(Self { cx, roles, seen, snapshot, merged, may_have_news })
     }
 
@@ -115,6 +138,7 @@ impl<'a> Step<'a> {
         let verdict = match role {
             Role::Author => author_verdict(&situation, &checks, &neighbours(self.cx)),
             Role::Reviewer => ReviewCase::new(&situation).verdict(&checks),
+            Role::Follower => follower_verdict(&situation, &checks),
         };
         self.snapshot.last_activity_at = last_activity(&situation);
         self.snapshot.verdict = verdict;
@@ -134,7 +158,10 @@ impl<'a> Step<'a> {
             let landing = seen.details.and_then(|details| {
                 landing::candidate(pull, &details.labels, &self.merged, &cx.settings.bots)
             });
-            record.is_examined = seen.details.is_some() && pull.state == State::Closed;
+            if seen.details.is_some() && pull.state == State::Closed {
+                record.has_landed = Some(landing.is_some());
+                record.is_examined = gate.watcher(Topic::Landing) == Some(Role::Author);
+            }
             for candidate in change.into_iter().chain(landing) {
                 gate.judge(candidate);
             }

@@ -1,6 +1,6 @@
 //! All that the rules know: what is stored, what GitHub just said, the settings and the time.
 
-use super::{Account, Snapshot, Stored};
+use super::{Account, LoggedState, Snapshot, Stored};
 use crate::pull::{ActorRoles, Fetched, NodeId, QueryVersion, Role, Timeline, Timestamp};
 use crate::turn::Settings;
 
@@ -28,6 +28,32 @@ impl Context<'_> {
     /// Returns the stored snapshot, unless you have since gained a weightier role.
     pub(super) fn snapshot(&self, id: &NodeId) -> Option<&Snapshot> {
         self.stored.snapshots.get(id).filter(|snapshot| snapshot.role <= self.role(id))
+    }
+
+    pub(super) fn is_watched(&self, id: &NodeId) -> bool {
+        self.snapshot(id).is_some_and(|snapshot| snapshot.is_watched)
+    }
+
+    pub(super) fn is_followed(&self, id: &NodeId) -> bool {
+        self.stored.follows.contains_key(id) && self.role(id) != Role::Author
+    }
+
+    pub(super) fn is_named(&self, id: &NodeId) -> bool {
+        self.fetched.discovery.named.as_ref() == Some(id)
+    }
+
+    /// Returns the state that GitHub's is compared with.
+    pub(super) fn logged(&self, id: &NodeId) -> LoggedState {
+        let log = self.stored.log_of(id);
+        match (self.role(id), self.stored.follows.get(id), self.snapshot(id)) {
+            // The log of a finished pull request is not read unless that has changed.
+            (Role::Author, _, Some(snapshot)) if snapshot.is_watched => {
+                LoggedState { state: Some(snapshot.pull.state), ..log.of_author() }
+            }
+            (Role::Author, ..) => log.of_author(),
+            (_, Some(follow), _) => log.replay(follow.start, Role::Follower, follow.after_delta),
+            (_, None, _) => LoggedState::default(),
+        }
     }
 
     /// Returns what to call a pull request in a message, if anything but its id is known.

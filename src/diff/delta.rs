@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
-use crate::pull::{Key, State, Timestamp};
+use super::{Account, Kind};
+use crate::pull::{Key, NodeId, Role, State, Timestamp};
 
 /// A position in the log. It only grows.
 pub type DeltaId = i64;
@@ -26,6 +26,8 @@ serde_as_text!(Origin);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub kind: Kind,
+    /// The role in which you watch this kind. The gate sets it, as it does the origin.
+    pub role: Role,
     pub origin: Origin,
     pub occurred_at: Timestamp,
     pub actor: Option<String>,
@@ -42,6 +44,7 @@ impl Finding {
     pub fn new(kind: Kind, occurred_at: Timestamp) -> Self {
         Self {
             kind,
+            role: Role::Author,
             origin: Origin::Check,
             occurred_at,
             actor: None,
@@ -91,16 +94,29 @@ pub struct LoggedDelta {
     pub finding: Finding,
 }
 
+/// A state as the log has it, and whether a landing was logged since.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LoggedState {
+    pub state: Option<State>,
+    pub has_landed: bool,
+}
+
 impl Logged {
-    pub fn state(&self) -> Option<State> {
-        self.0.iter().rev().find_map(|delta| delta.finding.kind.state())
+    /// Returns what the log last says of a pull request of your own.
+    pub fn of_author(&self) -> LoggedState {
+        self.replay(LoggedState::default(), Role::Author, 0)
     }
 
-    /// Returns whether a landing was logged after the last change of state.
-    pub fn has_landed(&self) -> bool {
-        let mut latest =
-            self.0.iter().rev().take_while(|delta| delta.finding.kind.state().is_none());
-        latest.any(|delta| delta.finding.kind == Kind::Landed)
+    /// Returns what `start` has become through the deltas of one role that are past `after`.
+    pub(super) fn replay(&self, start: LoggedState, role: Role, after: DeltaId) -> LoggedState {
+        let mut logged = start;
+        for delta in self.0.iter().filter(|delta| delta.id > after && delta.finding.role == role) {
+            match delta.finding.kind.state() {
+                None => logged.has_landed |= delta.finding.kind == Kind::Landed,
+                state => logged = LoggedState { state, has_landed: false },
+            }
+        }
+        logged
     }
 }
 
@@ -110,9 +126,15 @@ pub struct Delta {
     pub id: DeltaId,
     pub kind: Kind,
     pub origin: Origin,
-    pub login: Rc<str>,
+    pub role: Role,
+    pub account: Rc<Account>,
+    pub pull_id: NodeId,
     pub key: Key,
     pub title: String,
+    /// Who opened the pull request, if it is not your own.
+    pub author: Option<String>,
+    /// Your note, if the delta is a follower's and you still follow the pull request.
+    pub note: Option<String>,
     pub cause: Option<String>,
     pub anchor: Option<String>,
     pub updated_at: Timestamp,

@@ -12,7 +12,7 @@ use super::policy::{Policy, Sameness, policy};
 use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
-use crate::diff::{Context, Finding, Kind, Memory, Origin, Topic, topic};
+use crate::diff::{Context, Finding, Kind, LoggedState, Memory, Origin, Topic, topic};
 use crate::pull::{NodeId, PullRequest, Role, State, Timeline, Timestamp};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,8 +29,7 @@ pub(super) struct Gate<'a> {
     /// Your roles, as far as they watch the pull request.
     roles: &'a [Role],
     cx: &'a Context<'a>,
-    logged_state: Option<State>,
-    has_landed: bool,
+    logged: LoggedState,
     /// Each kind that the log has, by its cause.
     causes: BTreeSet<(&'a str, Kind)>,
     /// The events that an earlier check saw while they stood.
@@ -54,8 +53,7 @@ impl<'a> Gate<'a> {
             pull,
             roles,
             cx,
-            logged_state: stored.logged_state(&pull.id),
-            has_landed: log.has_landed(),
+            logged: cx.logged(&pull.id),
             causes: findings
                 .filter_map(|finding| Some((finding.cause.as_deref()?, finding.kind)))
                 .collect(),
@@ -107,9 +105,7 @@ impl<'a> Gate<'a> {
 
     /// Returns whether the candidate is settled, and not left for later or for another role.
     pub fn judge(&mut self, candidate: Candidate) -> bool {
-        if self.watcher(policy(candidate.finding.kind).topic).is_none() {
-            return false;
-        }
+        let Some(role) = self.watcher(policy(candidate.finding.kind).topic) else { return false };
         let decision = self.decide(&candidate);
         let finding = candidate.finding;
         let (key, kind) = (&self.pull.key, finding.kind);
@@ -129,8 +125,8 @@ impl<'a> Gate<'a> {
         }
         self.memory.learn(&finding);
         if let Decision::Log(origin) = decision {
-            self.has_landed &= kind.state().is_none();
-            self.passed.push(Finding { origin, ..finding });
+            self.logged.has_landed &= kind.state().is_none();
+            self.passed.push(Finding { role, origin, ..finding });
         }
         true
     }
@@ -166,8 +162,8 @@ impl<'a> Gate<'a> {
             return Some(NoNews::Known);
         }
         let is_logged = match policy.sameness {
-            Sameness::State(state) => self.logged_state == Some(state),
-            Sameness::Landing => self.has_landed,
+            Sameness::State(state) => self.logged.state == Some(state),
+            Sameness::Landing => self.logged.has_landed,
             Sameness::Cause | Sameness::ConditionOrCause => self.has_logged(finding),
             Sameness::Condition | Sameness::Failure | Sameness::Spell | Sameness::End => false,
         };
@@ -195,9 +191,11 @@ impl<'a> Gate<'a> {
     /// Returns whether the value before the change was observed, so that its time does not matter.
     fn saw_what_came_before(&self, policy: &Policy) -> bool {
         match policy.sameness {
+            // A follower saw how the pull request stood, and logs only what came later.
+            _ if self.watcher(policy.topic) == Some(Role::Follower) => true,
             // An open pull request is announced however old it is.
             Sameness::State(state) => {
-                state == State::Open || self.logged_state == Some(State::Open)
+                state == State::Open || self.logged.state == Some(State::Open)
             }
             Sameness::Landing => self
                 .passed

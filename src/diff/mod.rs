@@ -26,11 +26,11 @@ use std::collections::BTreeSet;
 
 pub use account::{Account, Leftover, LeftoverMap, Leftovers, Viewer};
 pub use context::Context;
-pub use delta::{Delta, DeltaId, FailureCause, Finding, Logged, LoggedDelta, Origin};
+pub use delta::{Delta, DeltaId, FailureCause, Finding, Logged, LoggedDelta, LoggedState, Origin};
 pub use kind::Kind;
 pub use memory::Memory;
 pub use record::{ArchiveUpdate, CheckFailure, CheckResults, Record, Watch};
-pub use stored::{Snapshot, Stored};
+pub use stored::{Follow, Snapshot, Stored};
 pub use topic::{Topic, WatchTimes};
 
 /// Returns what is to be written for one account, in the order in which it goes into the log.

@@ -42,6 +42,7 @@ pub(super) fn need(id: &NodeId, cx: &Context) -> Option<Need> {
     let is_open = cx.snapshot(id).is_some_and(|snapshot| snapshot.pull.is_open());
     match (cx.role(id), cx.fetched.discovery.sightings.get(id)) {
         (Role::Author, _) if is_open || cx.is_leftover(id) => Some(Need::Unlisted),
+        _ if cx.is_followed(id) && cx.is_watched(id) => Some(Need::Unlisted),
         (_, Some(sighting)) => of_sighting(sighting, cx),
         _ if watching::outlasts_search(cx.snapshot(id)?, cx) => Some(Need::Unlisted),
         _ => None,
@@ -54,7 +55,7 @@ fn of_sighting(sighting: &Sighting, cx: &Context) -> Option<Need> {
         let is_wanted = match cx.role(id) {
             Role::Author => watching::admits(id, *state, *finished_at, cx),
             // Search can go on finding a finished pull request for a while.
-            Role::Reviewer => *state == State::Open,
+            Role::Reviewer | Role::Follower => *state == State::Open,
         };
         return is_wanted.then_some(Need::Unread);
     };

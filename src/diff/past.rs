@@ -2,7 +2,7 @@
 
 use super::gate::Gate;
 use super::rules::{landing, lifecycle};
-use super::{Account, Context, Finding, Logged, Memory, Origin, Record, ingest};
+use super::{Account, Context, Finding, LoggedState, Memory, Origin, Record, ingest};
 use crate::pull::{Details, Role, State, Summary, Timeline, Timestamp};
 
 /// Returns whether the log lacks an outcome that is for `backfill` to log. What finished after the
@@ -19,15 +19,15 @@ pub fn lacks_outcome(
 }
 
 /// Format 2 logged closes, and never their landings.
-pub fn may_lack_landing(state: State, logged: &Logged) -> bool {
-    state == State::Closed && logged.state() == Some(State::Closed) && !logged.has_landed()
+pub fn may_lack_landing(state: State, logged: LoggedState) -> bool {
+    state == State::Closed && logged.state == Some(State::Closed) && !logged.has_landed
 }
 
 /// Returns the record of a finished pull request, unless it is logged or has news for a check.
 pub fn record(summary: &Summary, details: Option<&Details>, cx: &Context) -> Option<Record> {
     let pull = &summary.pull;
-    let log = cx.stored.log_of(&pull.id);
-    if !lacks_outcome(pull.state, pull.finished_at, log.state(), cx.account)
+    let log = cx.stored.log_of(&pull.id).of_author();
+    if !lacks_outcome(pull.state, pull.finished_at, log.state, cx.account)
         && !may_lack_landing(pull.state, log)
     {
         return None;
@@ -43,7 +43,7 @@ pub fn record(summary: &Summary, details: Option<&Details>, cx: &Context) -> Opt
     }
 
     let mut gate = Gate::new(pull, &[Role::Author], Memory::default(), cx);
-    let outcome = lifecycle::candidate(summary, &timeline, log.state(), cx.now);
+    let outcome = lifecycle::candidate(summary, &timeline, log.state, cx.now);
     for candidate in outcome.into_iter().chain(landing) {
         gate.judge(candidate);
     }

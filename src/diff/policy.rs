@@ -36,7 +36,7 @@ pub(super) fn policy(kind: Kind) -> Policy {
         Kind::New | Kind::Reopened => (Topic::State, Sameness::State(State::Open)),
         Kind::Merged => (Topic::State, Sameness::State(State::Merged)),
         Kind::Closed => (Topic::State, Sameness::State(State::Closed)),
-        Kind::Landed => (Topic::Events, Sameness::Landing),
+        Kind::Landed => (Topic::Landing, Sameness::Landing),
         Kind::Approved | Kind::ChangesRequested | Kind::Commented => {
             (Topic::Remarks, Sameness::Cause)
         }
@@ -66,10 +66,6 @@ pub(super) fn policy(kind: Kind) -> Policy {
 }
 
 impl Kind {
-    pub fn is_about_a_review(self) -> bool {
-        policy(self).topic == Topic::Reviews
-    }
-
     /// Returns the logged state that a delta of this kind sets, if any.
     pub fn state(self) -> Option<State> {
         match policy(self).sameness {

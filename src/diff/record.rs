@@ -15,6 +15,8 @@ pub struct Record {
     pub findings: Vec<Finding>,
     /// The pull request is closed, and has been searched for a sign that it landed.
     pub is_examined: bool,
+    /// Whether the details show that the pull request landed. The log overrules this.
+    pub has_landed: Option<bool>,
     pub update: Option<ArchiveUpdate>,
     pub checks: Option<CheckResults>,
 }
@@ -35,6 +37,7 @@ impl Record {
             watch: Watch::Same,
             findings: Vec::new(),
             is_examined: false,
+            has_landed: None,
             update: None,
             checks: None,
         }

@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Logged, Memory};
-use crate::pull::{
-    Facts, Fetched, NodeId, PullRequest, Role, State, Timeline, Timelines, Timestamp,
-};
+use super::{DeltaId, Logged, LoggedState, Memory};
+use crate::pull::{Facts, Fetched, NodeId, PullRequest, Role, Timeline, Timelines, Timestamp};
 use crate::turn::Verdict;
 
 /// What is kept of a pull request from one check to the next.
@@ -14,6 +12,8 @@ pub struct Snapshot {
     pub pull: PullRequest,
     /// The role in which the verdict was made.
     pub role: Role,
+    /// Checks keep the snapshot up to date. Otherwise it is what `show` or `wait` last saw.
+    pub is_watched: bool,
     pub last_activity_at: Timestamp,
     /// The pull request was open, and GitHub now says that it does not exist or may not be read.
     pub is_unresolved: bool,
@@ -22,10 +22,20 @@ pub struct Snapshot {
     pub memory: Memory,
 }
 
+/// How things stood when you began to follow a pull request.
+#[derive(Clone, Copy, Debug)]
+pub struct Follow {
+    pub since: Timestamp,
+    /// The deltas up to this id are from an earlier time of following.
+    pub after_delta: DeltaId,
+    pub start: LoggedState,
+}
+
 /// What was known before this check, as far as the check needs it.
 #[derive(Debug, Default)]
 pub struct Stored {
     pub snapshots: BTreeMap<NodeId, Snapshot>,
+    pub follows: BTreeMap<NodeId, Follow>,
     /// The log of each pull request that is open, is looked up or is not watched.
     pub log: BTreeMap<NodeId, Logged>,
     /// The timeline of each pull request that is open or is looked up.
@@ -35,13 +45,6 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub(super) fn logged_state(&self, id: &NodeId) -> Option<State> {
-        match self.snapshots.get(id) {
-            Some(snapshot) if snapshot.role == Role::Author => Some(snapshot.pull.state),
-            _ => self.log_of(id).state(),
-        }
-    }
-
     pub(super) fn log_of(&self, id: &NodeId) -> &Logged {
         static EMPTY: Logged = Logged(Vec::new());
         self.log.get(id).unwrap_or(&EMPTY)
@@ -66,8 +69,10 @@ impl Stored {
         known.chain(open.map(|summary| &*summary.merge_status.base)).collect()
     }
 
-    pub fn open_ids(&self) -> impl Iterator<Item = &NodeId> {
-        let pulls = self.snapshots.values().map(|watched| &watched.pull);
-        pulls.filter(|pull| pull.is_open()).map(|pull| &pull.id)
+    /// Returns the pull requests that are judged at every check, changed or not.
+    pub fn active_ids(&self) -> impl Iterator<Item = &NodeId> {
+        let active =
+            self.snapshots.iter().filter(|(_, it)| it.pull.is_open() || it.role != Role::Author);
+        active.map(|(id, _)| id)
     }
 }

@@ -13,6 +13,7 @@ use crate::pull::{Role, Timestamp};
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     State,
+    Landing,
     /// The comments and reviews of people.
     Remarks,
     /// The other events of the timeline.
@@ -34,9 +35,11 @@ pub type WatchTimes = BTreeMap<Topic, Timestamp>;
 pub(super) fn watched_by(role: Role) -> &'static [Topic] {
     use Topic::*;
     match role {
-        Role::Author => {
-            &[State, Remarks, Events, Queue, Checks, Conflict, Ready, Stale, Archived, Unresolved]
-        }
+        Role::Author => &[
+            State, Landing, Remarks, Events, Queue, Checks, Conflict, Ready, Stale, Archived,
+            Unresolved,
+        ],
         Role::Reviewer => &[Reviews],
+        Role::Follower => &[State, Landing, Unresolved],
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Context, FailureCause, Kind, LoggedDelta, Memory, Snapshot, Topic, coverage};
 use crate::pull::{
-    EventKind, Facts, NodeId, PullRequest, Role, State, Timeline, Timestamp, UnreadPush,
+    Absence, EventKind, Facts, NodeId, PullRequest, Role, State, Timeline, Timestamp, UnreadPush,
 };
 use crate::turn::{Settings, Turn, Verdict};
 
@@ -16,28 +16,63 @@ pub(super) fn takes_in(pull: &PullRequest, cx: &Context) -> bool {
 
 /// Returns the roles in which you watch the pull request during this check.
 pub(super) fn roles(pull: &PullRequest, cx: &Context) -> Vec<Role> {
-    let role = cx.role(&pull.id);
-    let watches = match role {
-        Role::Author => {
-            cx.snapshot(&pull.id).is_some() || admits(&pull.id, pull.state, pull.finished_at, cx)
-        }
-        Role::Reviewer => cx.settings.watches_reviews,
-    };
-    if watches { vec![role] } else { Vec::new() }
+    let PullRequest { id, state, finished_at, .. } = pull;
+    let role = cx.role(id);
+    let mut roles = Vec::new();
+    // Only a check that reads the lists can be an account's first.
+    let may_begin = !(cx.is_first_check() && cx.is_named(id));
+    if role == Role::Author
+        && (cx.is_watched(id) || may_begin && admits(id, *state, *finished_at, cx))
+    {
+        roles.push(Role::Author);
+    }
+    let is_found = cx.fetched.discovery.role_of(id).is_some();
+    if role == Role::Reviewer && cx.settings.watches_reviews && (cx.is_watched(id) || is_found) {
+        roles.push(Role::Reviewer);
+    }
+    if cx.is_followed(id) {
+        roles.push(Role::Follower);
+    }
+    roles
 }
 
 /// Returns whether the role goes on watching after this check. `may_have_news` says that the last
 /// comments may be unread.
 pub(super) fn lasts(role: Role, snapshot: &Snapshot, may_have_news: bool, cx: &Context) -> bool {
-    let discovery = &cx.fetched.discovery;
     match role {
         Role::Author => may_have_news || !is_past_pruning(&snapshot.pull, cx.settings, cx.now),
-        Role::Reviewer => {
-            discovery.role_of(&snapshot.pull.id).is_some()
-                || !discovery.is_complete_for(role)
-                || outlasts_search(snapshot, cx)
-        }
+        Role::Reviewer => review_lasts(snapshot, cx),
+        Role::Follower => follow_lasts(snapshot, cx),
     }
+}
+
+fn review_lasts(snapshot: &Snapshot, cx: &Context) -> bool {
+    let (id, discovery) = (&snapshot.pull.id, &cx.fetched.discovery);
+    match cx.fetched.absence(id) {
+        _ if !snapshot.pull.is_open() => false,
+        _ if discovery.role_of(id).is_some() => true,
+        Some(Absence::NotFound) => false,
+        // A hidden review is looked up at every check, which keeps the warning.
+        Some(Absence::Forbidden) => !cx.settings.accept_hidden && was_seen_lately(snapshot, cx),
+        None => !discovery.is_complete_for(Role::Reviewer) || outlasts_search(snapshot, cx),
+    }
+}
+
+fn follow_lasts(snapshot: &Snapshot, cx: &Context) -> bool {
+    let pull = &snapshot.pull;
+    let since = cx.stored.follows.get(&pull.id).map(|follow| follow.since);
+    match pull.state {
+        State::Open => !snapshot.is_unresolved || was_seen_lately(snapshot, cx),
+        State::Closed => {
+            since.max(pull.finished_at).is_some_and(|at| cx.now - at <= cx.settings.prune_after)
+        }
+        State::Merged => false,
+    }
+}
+
+/// Returns whether the pull request went out of sight within the time for pruning.
+fn was_seen_lately(snapshot: &Snapshot, cx: &Context) -> bool {
+    snapshot.facts.hidden_since.is_none_or(|since| cx.now - since <= cx.settings.prune_after)
 }
 
 /// Returns whether a check takes up a pull request of your own that is not watched.
@@ -47,7 +82,7 @@ pub(super) fn admits(
     finished_at: Option<Timestamp>,
     cx: &Context,
 ) -> bool {
-    let logged = cx.stored.logged_state(id);
+    let logged = cx.logged(id).state;
     let Some(finished_at) = finished_at else {
         return logged != Some(State::Merged);
     };
@@ -82,7 +117,8 @@ fn is_lagging(seen: &PullRequest, known: &Snapshot) -> bool {
 /// Returns the state that the pull request is compared with. A first check calls every open pull
 /// request new, even one that `backfill` logged as closed.
 pub(super) fn compared_state(pull: &PullRequest, cx: &Context) -> Option<State> {
-    if cx.is_first_check() && pull.is_open() { None } else { cx.stored.logged_state(&pull.id) }
+    let is_new = cx.is_first_check() && pull.is_open() && cx.role(&pull.id) == Role::Author;
+    if is_new { None } else { cx.logged(&pull.id).state }
 }
 
 /// Returns whether the change of state has an actor that only the timeline names.
@@ -100,12 +136,8 @@ pub fn is_past_pruning(pull: &PullRequest, settings: &Settings, now: Timestamp) 
 }
 
 /// Returns whether a review stays on the list, and is looked up, while search misses it.
-pub(super) fn outlasts_search(
-    Snapshot { verdict, is_unresolved, .. }: &Snapshot,
-    cx: &Context,
-) -> bool {
+pub(super) fn outlasts_search(Snapshot { verdict, .. }: &Snapshot, cx: &Context) -> bool {
     cx.settings.watches_reviews
-        && !is_unresolved
         && verdict
             .listed_review()
             .is_some_and(|review| review.has_reviewed || verdict.turn == Turn::You)
@@ -116,6 +148,11 @@ pub(super) fn take_up(pull: &PullRequest, cx: &Context) -> Snapshot {
     let (role, log) = (cx.role(&pull.id), cx.stored.log_of(&pull.id));
     let mut watched = resume(pull, role, &log.0, cx.now);
     if role != Role::Author {
+        // Every check since the kept timeline was read would have found a push to the review.
+        if cx.stored.timeline_of(&pull.id).totals.is_some() {
+            let push = |not_before| UnreadPush { previous_head: None, not_before };
+            watched.facts.unread_push = cx.account.checked_at.map(push);
+        }
         return watched;
     }
     // Once a check has seen everything, what comes later brings its conflict and pushes as news.
@@ -135,9 +172,10 @@ pub fn resume(pull: &PullRequest, role: Role, log: &[LoggedDelta], since: Timest
     let mut watched = Snapshot {
         pull: pull.clone(),
         role,
+        is_watched: true,
         last_activity_at: pull.updated_at,
         is_unresolved: false,
-        verdict: Verdict::unknown(pull.opened_at),
+        verdict: Verdict::nobody(pull.opened_at),
         facts: Facts::default(),
         memory: Memory::default(),
     };
@@ -160,7 +198,9 @@ pub fn replay(watched: &mut Snapshot, deltas: &[LoggedDelta]) {
             facts.last_failed.extend(names.into_iter().map(|name| (name, commit.clone())));
         }
     }
-    watched.verdict = Verdict::unknown(watched.pull.opened_at);
+    if watched.role == Role::Author {
+        watched.verdict = Verdict::unknown(watched.pull.opened_at);
+    }
 }
 
 /// Restarts the watch on the timeline at the reopening of a pull request that nobody watched,
@@ -173,7 +213,7 @@ pub(super) fn skip_unwatched_spell(
 ) {
     let was_closed =
         cx.stored.log_of(&pull.id).0.iter().any(|delta| delta.finding.kind == Kind::Closed);
-    let was_pruned = was_closed && cx.snapshot(&pull.id).is_none();
+    let was_pruned = was_closed && !cx.is_watched(&pull.id);
     let since = cx.account.watch_time(Topic::Events).unwrap_or(cx.now);
     let events = &timeline.events;
     let reopening = events.iter().position(|event| {

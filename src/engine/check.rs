@@ -20,11 +20,12 @@ pub struct Checked {
 }
 
 /// What a check has written.
-struct Recorded {
-    checked_at: Timestamp,
-    accounts: Vec<Account>,
-    is_first: bool,
-    warnings: Vec<Warning>,
+pub struct Recorded {
+    pub checked_at: Timestamp,
+    /// The accounts that were checked.
+    pub accounts: Vec<Account>,
+    pub is_first: bool,
+    pub warnings: Vec<Warning>,
 }
 
 impl Engine<'_> {
@@ -49,10 +50,10 @@ impl Engine<'_> {
         }
     }
 
-    /// Checks for no reader, and returns the warnings.
-    pub fn refresh(&self) -> Result<Vec<Warning>> {
+    /// Checks for no reader.
+    pub fn refresh(&self) -> Result<Recorded> {
         let lock = self.lock()?;
-        Ok(self.record(&mut Store::open(&lock)?, &mut self.client(), None)?.warnings)
+        self.record(&mut Store::open(&lock)?, &mut self.client(), None)
     }
 
     fn attempt(

@@ -3,9 +3,9 @@
 use chrono::TimeDelta;
 
 use crate::args::Goal;
-use crate::pull::{Key, State, Timestamp};
+use crate::pull::{Role, State, Timestamp};
 use crate::query::Unseen;
-use crate::store::{Archived, Standing};
+use crate::store::Standing;
 use crate::turn::{Ci, Turn, is_failure_early};
 
 /// A pull request that has no checks for this long is taken to get none.
@@ -31,6 +31,8 @@ pub enum Ending {
     /// The pull request was merged or landed without the awaited commit.
     WentInWithout,
     YourMove,
+    /// A pull request that you only review has finished, so it will have no more news.
+    ReviewOver,
     TimedOut,
     /// The time ran out before the awaited commit was among the pull request's.
     CommitNeverCame,
@@ -53,7 +55,7 @@ impl Ending {
                 WaitResult::Met
             }
             Self::Closed | Self::Unresolved | Self::Archived => WaitResult::Failed,
-            Self::Conflict | Self::WentInWithout => WaitResult::Failed,
+            Self::Conflict | Self::WentInWithout | Self::ReviewOver => WaitResult::Failed,
             Self::ChecksFail | Self::NoChecks | Self::YourMove => WaitResult::Failed,
             Self::TimedOut | Self::CommitNeverCame => WaitResult::Timeout,
         }
@@ -66,7 +68,7 @@ pub struct Waited {
     pub goal: Goal,
     pub ending: Ending,
     /// The pull request that was waited on, if one was named and found.
-    pub key: Option<Key>,
+    pub target: Option<Standing>,
     pub unseen: Unseen,
     pub open: Vec<Standing>,
 }
@@ -88,20 +90,20 @@ impl WaitState {
     pub fn judge(
         &mut self,
         goal: Goal,
-        archived: &Archived,
-        open: Option<&Standing>,
+        standing: &Standing,
         has_commit: bool,
         now: Timestamp,
     ) -> Option<Ending> {
-        let is_closed = archived.pull.state == State::Closed;
+        let open = standing.if_open();
+        let is_closed = standing.pull.state == State::Closed;
         self.rounds_closed = if is_closed { self.rounds_closed + 1 } else { 0 };
         let lacks_checks = has_commit && open.is_some_and(|open| open.verdict.ci.is_none());
         self.without_checks_since = lacks_checks.then(|| self.without_checks_since.unwrap_or(now));
 
-        match archived.pull.state {
-            _ if archived.has_gone_in() && !has_commit => return Some(Ending::WentInWithout),
+        match standing.pull.state {
+            _ if standing.has_gone_in() && !has_commit => return Some(Ending::WentInWithout),
             State::Merged => return Some(Ending::Merged),
-            State::Closed if archived.has_landed => return Some(Ending::Landed),
+            State::Closed if standing.has_landed => return Some(Ending::Landed),
             State::Closed => {
                 return (self.rounds_closed > ROUNDS_TO_LAND).then_some(Ending::Closed);
             }
@@ -110,7 +112,7 @@ impl WaitState {
         let Standing { verdict, is_unresolved, .. } = open?;
         match (goal, verdict.turn) {
             _ if *is_unresolved => Some(Ending::Unresolved),
-            (_, Turn::Nobody) => Some(Ending::Archived),
+            _ if verdict.details.is_archived => Some(Ending::Archived),
             _ if !has_commit => None,
             (Goal::Checks, _) if verdict.details.is_stalled_by_conflict => Some(Ending::Conflict),
             (Goal::Checks, _) => match verdict.ci {
@@ -122,7 +124,9 @@ impl WaitState {
                     .then_some(Ending::NoChecks),
             },
             (Goal::Ready, Turn::Merge) => Some(Ending::Ready),
-            (Goal::Ready | Goal::Merged, Turn::You) => Some(Ending::YourMove),
+            (Goal::Ready | Goal::Merged, Turn::You) if standing.role == Role::Author => {
+                Some(Ending::YourMove)
+            }
             _ => None,
         }
     }

@@ -35,14 +35,14 @@ pub(super) fn failures(
         }
     }
     let ids = Vec::from_iter(check_runs.iter().map(|(id, _)| *id));
-    let mut explanations = client.explain(&story.archived.pull.key.repository, &ids);
+    let mut explanations = client.explain(&story.standing.pull.key.repository, &ids);
     for (id, why) in check_runs {
         *why = explanations.remove(id).unwrap_or_default();
     }
 }
 
 fn queue_runs(client: &mut Client, story: &Story) -> Option<Runs> {
-    let id = &story.archived.pull.id;
+    let id = &story.standing.pull.id;
     let commit = story.queue_commit()?.into();
     client
         .runs(&[WantedRuns { id: id.clone(), commit, counts: None, failures: 0 }])

@@ -9,7 +9,7 @@ use crate::diff::{self, Account, Context, Record, Stored, coverage};
 use crate::error::Result;
 use crate::github::{Failure, Listed, Partial, Source, Unread};
 use crate::pull::{
-    Fetched, Lookup, NodeId, QueryVersion, Repository, Timestamp, Wanted, WantedRuns,
+    Fetched, Lookup, NodeId, QueryVersion, Repository, Role, Timestamp, Wanted, WantedRuns,
 };
 use crate::store::{Selection, Store, Writer, Written};
 use crate::turn::Settings;
@@ -75,15 +75,19 @@ impl<'a> Fetch<'a> {
     pub fn check(mut self, listed: Listed, warnings: &mut Warnings) -> Result<Update> {
         let (account, Listed { mut discovery, holes, .. }) = (self.account, listed);
         for (via, failure) in holes {
-            if warnings.note(Some(&account.host), [failure]) {
+            // A review whose own hit fails is out of sight, and says nothing about the others.
+            let leaves_doubt =
+                via.role() == Role::Author || matches!(failure, Failure::SearchFailed(_));
+            if warnings.note(Some(&account.host), [failure]) && leaves_doubt {
                 discovery.incomplete.insert(via);
             }
         }
         self.stored.snapshots = self.store.snapshots(account, Selection::Watched)?;
+        self.stored.follows = self.store.follows(account)?;
         let met = discovery.summaries.keys().chain(discovery.sightings.keys());
         let unwatched = met.filter(|id| !self.stored.snapshots.contains_key(id));
         self.stored.log = self.store.logged(account, unwatched)?;
-        self.load(&Vec::from_iter(self.stored.open_ids().cloned()))?;
+        self.load(&Vec::from_iter(self.stored.active_ids().cloned()))?;
         self.fetched.discovery = discovery;
 
         if plan::runs_go_first(&self.context()) {
@@ -151,6 +155,7 @@ impl<'a> Fetch<'a> {
     }
 
     pub fn add_details(&mut self, Partial { found, unread, failures }: Partial<Lookup>) {
+        self.unprobed.retain(|id, _| !found.contains_key(id));
         self.fetched.lookups.extend(found);
         self.unread_details.extend(unread);
         self.failures.extend(failures);
@@ -200,7 +205,7 @@ impl<'a> Fetch<'a> {
         let seen = self.fetched.summaries().map(|summary| &summary.pull);
         parents.extend(
             seen.filter(|it| it.own_branch.as_deref().is_some_and(|it| bases.contains(it)))
-                .filter(|it| self.context().role(&it.id) == crate::pull::Role::Author)
+                .filter(|it| self.context().role(&it.id) == Role::Author)
                 .cloned(),
         );
         self.stored.parents = parents;

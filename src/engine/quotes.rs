@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Engine;
 use crate::config::Quotes;
-use crate::diff::{Account, Delta, DeltaId, Kind};
+use crate::diff::{Delta, DeltaId, Kind};
 use crate::github::Source;
 use crate::pull::{NodeId, markdown};
 use crate::query::{Unseen, lines};
-use crate::store::{ArchiveQuery, Store};
+use crate::store::Store;
 use crate::warning::Warning;
 
 impl Engine<'_> {
@@ -31,9 +31,8 @@ impl Engine<'_> {
                 continue;
             }
             let on_host = deltas.iter().filter(|delta| delta.key.repository.host == *host);
-            let causes: BTreeMap<_, _> = on_host
-                .filter_map(|delta| Some((remark_of(delta, &store, &known)?, delta.id)))
-                .collect();
+            let causes: BTreeMap<_, _> =
+                on_host.filter_map(|delta| Some((remark_of(delta, &store)?, delta.id))).collect();
             let mut client = self.client();
             client.turn_to(Some(host), &known);
             for (cause, texts) in client.remarks(&Vec::from_iter(causes.keys())) {
@@ -47,16 +46,11 @@ impl Engine<'_> {
 }
 
 /// The cause of an answer is your own last word, so the answer is found by its address.
-fn remark_of(delta: &Delta, store: &Store, accounts: &[Account]) -> Option<NodeId> {
+fn remark_of(delta: &Delta, store: &Store) -> Option<NodeId> {
     if delta.kind != Kind::ReviewAnswered {
         return delta.cause.clone().map(NodeId);
     }
-    let account = accounts
-        .iter()
-        .find(|it| it.host == delta.key.repository.host && it.login == *delta.login)?;
-    let namesakes = store.archived(account, ArchiveQuery::Number(delta.key.number)).ok()?;
-    let review = namesakes.iter().find(|archived| archived.pull.key == delta.key)?;
-    let timeline = store.timeline(account, &review.pull.id).ok()?;
+    let timeline = store.timeline(&delta.account, &delta.pull_id).ok()?;
     timeline
         .events
         .into_iter()

@@ -7,8 +7,8 @@ use log::debug;
 use super::Engine;
 use crate::diff::{Account, Logged, Origin, Record, Snapshot, Watch, watching};
 use crate::error::Result;
-use crate::pull::{Role, Timestamp};
-use crate::store::{ArchiveQuery, Archived, Lock, Rebuilt, Selection, Store};
+use crate::pull::{Role, State, Timestamp};
+use crate::store::{Lock, Rebuilt, Selection, Standing, Store, Which};
 
 impl Engine<'_> {
     pub(super) fn recover(&self, lock: &Lock) -> Result<()> {
@@ -35,19 +35,26 @@ impl Engine<'_> {
         let Some(checked_at) = account.checked_at else { return Ok(Vec::new()) };
         let mut in_backup = store.snapshots(account, Selection::Watched)?;
         let mut updated = Vec::new();
-        for Archived { pull, .. } in
-            store.archived(account, ArchiveQuery::LoggedAfter(*backup_end))?
+        for Standing { pull, role, .. } in
+            store.standings(account, Which::LoggedAfter(*backup_end))?
         {
             let Logged(log) = store.log_of(account, &pull.id)?;
             let later = &log[log.partition_point(|delta| delta.id <= *backup_end)..];
             if let Some(mut watched) = in_backup.remove(&pull.id) {
                 watching::replay(&mut watched, later);
                 updated.push(watched);
-            } else if let Some(news) =
-                later.iter().find(|delta| delta.finding.origin == Origin::Check)
+            } else if role == Role::Author
+                && let Some(news) = later.iter().find(|delta| delta.finding.origin == Origin::Check)
                 && !watching::is_past_pruning(&pull, &self.setup.config.settings, checked_at)
             {
                 updated.push(watching::resume(&pull, Role::Author, &log, news.noticed_at));
+            }
+        }
+        // The backup may be from before you followed a pull request.
+        for Standing { pull, is_watched, .. } in store.standings(account, Which::Followed)? {
+            if !is_watched && pull.state != State::Merged {
+                let Logged(log) = store.log_of(account, &pull.id)?;
+                updated.push(watching::resume(&pull, Role::Follower, &log, checked_at));
             }
         }
         Ok(updated)

@@ -9,7 +9,7 @@ use crate::args::PullName;
 use crate::error::{Error, Exit, Result};
 use crate::github::Failure;
 use crate::github::{Client, Source};
-use crate::pull::{Event, Paging, Scope};
+use crate::pull::{Event, Paging, Role, Scope};
 use crate::pull::{MAX_IDS, Purpose};
 use crate::query::Story;
 use crate::query::Target;
@@ -50,7 +50,14 @@ impl Engine<'_> {
         };
         let paging = if entries.is_some() { Paging::UntilKnown } else { Paging::ToTheStart };
         let scope = Scope { requirements: true, classes: true, texts: true, paging };
-        let round = self.round(&target, scope)?;
+        let (target, round) = self.first_round(target, name, scope)?;
+        if round.at.is_none()
+            && target.standing.checked_at.is_none()
+            && target.standing.role != Role::Author
+        {
+            // The database has nothing on a pull request that was only just found.
+            return Err(round.into_error());
+        }
         let mut story = self.story(&target)?;
         story.texts = round.texts;
         if story.texts.is_some()
@@ -71,7 +78,7 @@ impl Engine<'_> {
     fn story(&self, target: &Target) -> Result<Story> {
         let store = self
             .open_to_read()?
-            .ok_or_else(|| Error::NoMatch(target.archived.pull.key.to_string()))?;
+            .ok_or_else(|| Error::NoMatch(target.standing.pull.key.to_string()))?;
         Story::read(&store, target, &self.setup.config)
     }
 }

@@ -11,8 +11,7 @@ use crate::github::{Failure, HostFailure, Rationed};
 use crate::progress::Stage;
 use crate::pull::{Role, Scope, State, Timestamp};
 use crate::query::{Target, Unseen, read};
-use crate::store::Store;
-use crate::turn::Turn;
+use crate::store::{Standing, Store};
 use crate::warning::Warning;
 
 const EVERY_FOR_ONE: Duration = Duration::from_secs(15);
@@ -116,33 +115,40 @@ impl Waiting<'_> {
     /// Runs a round, and returns when GitHub answered it, if it did.
     fn fetch(&mut self) -> Result<(Option<Timestamp>, Vec<Warning>)> {
         let Some(name) = &self.wait.name else {
-            return Ok((Some(Timestamp::now()), self.engine.refresh()?));
+            return Ok((Some(Timestamp::now()), self.engine.refresh()?.warnings));
         };
-        let target = match &self.target {
-            Some(target) => target,
-            None => match self.engine.find(name) {
-                Ok(target) => self.target.insert(target),
-                // The pull request may be among what the check could not read.
-                Err(Error::AfterWarning { warning, error })
-                    if matches!(*error, Error::NoMatch(_)) && warning.may_hide_an_arrival() =>
-                {
-                    return Ok((None, vec![*warning]));
+        let scope = Scope::for_rules(State::Open);
+        let round = match &self.target {
+            Some(target) => {
+                let quiet =
+                    if self.is_up_to_date { self.engine.quiet_round(target)? } else { None };
+                self.was_quiet = quiet.is_some();
+                match quiet {
+                    Some(round) => round,
+                    None => self.engine.round(&mut self.engine.client(), target, scope)?,
                 }
-                Err(error) => return Err(error),
-            },
-        };
-        if target.archived.your_role == Role::Reviewer && self.wait.goal != Goal::News {
-            let cause = format!("{} is not your own pull request", target.archived.pull.key);
-            return Err(Error::BadInput {
-                cause,
-                hint: "On a pull request that you review, only `news` can be waited for.",
-            });
-        }
-        let quiet = if self.is_up_to_date { self.engine.quiet_round(target)? } else { None };
-        self.was_quiet = quiet.is_some();
-        let round = match quiet {
-            Some(round) => round,
-            None => self.engine.round(target, Scope::for_rules(State::Open))?,
+            }
+            None => {
+                let target = match self.engine.find(name) {
+                    // The pull request may be among what the check could not read.
+                    Err(Error::AfterWarning { warning, error })
+                        if matches!(*error, Error::NoMatch(_)) && warning.may_hide_an_arrival() =>
+                    {
+                        return Ok((None, vec![*warning]));
+                    }
+                    found => found?,
+                };
+                refuse_if_pointless(self.wait.goal, &target.standing)?;
+                // Nothing is news before an account's first check.
+                if self.wait.goal == Goal::News && target.account.first_checked_at.is_none() {
+                    self.engine.refresh()?;
+                }
+                self.target = Some(target.clone());
+                let (target, round) = self.engine.first_round(target, name, scope)?;
+                refuse_if_pointless(self.wait.goal, &target.standing)?;
+                self.target = Some(target);
+                round
+            }
         };
         self.is_up_to_date = round.at.is_some() && !holds_back(&round.warnings);
         Ok((round.at, round.warnings))
@@ -153,36 +159,36 @@ impl Waiting<'_> {
     fn judge(&mut self, succeeded_at: Option<Timestamp>) -> Result<Option<Waited>> {
         let Some(store) = self.engine.open_to_read()? else { return Ok(None) };
         let mut waited = self.read(&store)?;
-        let ending = match &self.target {
-            Some(target) => {
-                let archived = target.reload(&store)?;
+        let has_news = !waited.unseen.deltas.is_empty();
+        let ending = match self.target.as_ref().zip(waited.target.as_ref()) {
+            Some((target, standing)) => {
                 self.lacks_commit = !self.has_commit(&store, target)?;
-                let open = read::open_one(
-                    &store,
-                    target,
-                    &self.engine.setup.config.ignore,
-                    Timestamp::now(),
-                )?;
-                let has_ended = open
-                    .as_ref()
-                    .is_none_or(|open| open.is_unresolved || open.verdict.turn == Turn::Nobody);
-                let has_gone_in = archived.has_gone_in() && succeeded_at.is_some();
-                match self.wait.goal {
-                    Goal::News if self.lacks_commit && has_gone_in => Some(Ending::WentInWithout),
-                    Goal::News => (!waited.unseen.deltas.is_empty()
-                        && (!self.lacks_commit || has_ended))
-                        .then_some(Ending::News),
-                    goal => succeeded_at.and_then(|now| {
-                        self.state.judge(goal, &archived, open.as_ref(), !self.lacks_commit, now)
-                    }),
+                match (self.wait.goal, succeeded_at) {
+                    (Goal::News, _) => self.judge_news(standing, has_news, succeeded_at.is_some()),
+                    (goal, Some(now)) => self.state.judge(goal, standing, !self.lacks_commit, now),
+                    (_, None) => None,
                 }
             }
-            None => (!waited.unseen.deltas.is_empty()).then_some(Ending::News),
+            None => has_news.then_some(Ending::News),
         };
-        Ok(ending.map(|ending| {
-            waited.ending = ending;
-            waited
-        }))
+        let Some(ending) = ending else { return Ok(None) };
+        waited.ending = ending;
+        Ok(Some(waited))
+    }
+
+    fn judge_news(&self, standing: &Standing, has_news: bool, is_fresh: bool) -> Option<Ending> {
+        let has_ended = !standing.pull.is_open()
+            || standing.is_unresolved
+            || standing.verdict.details.is_archived;
+        if self.lacks_commit && is_fresh && standing.has_gone_in() {
+            Some(Ending::WentInWithout)
+        } else if has_news && (!self.lacks_commit || has_ended) {
+            Some(Ending::News)
+        } else if is_finished_review(standing) {
+            Some(Ending::ReviewOver)
+        } else {
+            None
+        }
     }
 
     fn has_commit(&self, store: &Store, target: &Target) -> Result<bool> {
@@ -217,7 +223,7 @@ impl Waiting<'_> {
         Waited {
             goal: self.wait.goal,
             ending: Ending::TimedOut,
-            key: None,
+            target: None,
             unseen,
             open: Vec::new(),
         }
@@ -226,22 +232,40 @@ impl Waiting<'_> {
     fn read(&self, store: &Store) -> Result<Waited> {
         let ignore = &self.engine.setup.config.ignore;
         let now = Timestamp::now();
-        let open = match &self.target {
-            Some(target) => {
-                Vec::from_iter(read::open_one(store, target, ignore, now)?.filter(|open| {
-                    !open.is_unresolved && target.archived.your_role == Role::Author
-                }))
-            }
+        let target =
+            self.target.as_ref().map(|it| read::standing(store, it, ignore, now)).transpose()?;
+        let open = match &target {
+            Some(standing) if standing.role != Role::Author || standing.is_unresolved => Vec::new(),
+            Some(standing) => Vec::from_iter(standing.if_open().cloned()),
             None if self.wait.name.is_some() => return Ok(self.nothing()),
             None => read::overview(store, &store.accounts()?, ignore, now)?.open,
         };
         Ok(Waited {
-            key: self.target.as_ref().map(|target| target.archived.pull.key.clone()),
+            target,
             unseen: read::unseen(store, self.after, self.target.as_ref(), ignore, self.wait.limit)?,
             open,
             ..self.nothing()
         })
     }
+}
+
+fn is_finished_review(standing: &Standing) -> bool {
+    standing.role == Role::Reviewer && !standing.is_followed && !standing.pull.is_open()
+}
+
+/// Refuses a wait on another's pull request that nothing could ever end.
+fn refuse_if_pointless(goal: Goal, standing: &Standing) -> Result<()> {
+    let has_news = standing.is_watched || standing.is_followed || is_finished_review(standing);
+    let problem = match goal {
+        _ if standing.role == Role::Author => return Ok(()),
+        Goal::Ready => "is not your own, so it is never ready for you to merge",
+        Goal::News if !has_news => "is not watched, so it has no news",
+        _ => return Ok(()),
+    };
+    Err(Error::BadInput {
+        cause: format!("{} {problem}", standing.pull.key),
+        hint: "Wait for `checks` or `merged`, or hear what becomes of it with `prwatch follow`.",
+    })
 }
 
 fn failures(warnings: &[Warning]) -> impl Iterator<Item = &HostFailure> {

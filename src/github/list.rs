@@ -14,6 +14,8 @@ use crate::pull::{DORMANT_AFTER, Discovery, Horizon, Role, Sighting, Summary, Ti
 /// Open pull requests come with their checks and mergeability, which GitHub computes.
 const OPEN_PAGE: usize = 50;
 const LIGHT_PAGE: usize = 100;
+/// Few pull requests finish between two checks, so the first page of each such list is short.
+const LATELY_FINISHED: usize = 20;
 /// A search gives no more results than this.
 const SEARCH_CAP: u32 = 1000;
 /// So many of the pull requests that ask only your teams are kept.
@@ -67,6 +69,7 @@ pub struct Lists {
     /// The only time by GitHub's clock that is known before the first reply.
     last_check: Option<Timestamp>,
     team_requests: usize,
+    has_begun: bool,
 }
 
 impl Lists {
@@ -91,7 +94,9 @@ impl Lists {
     fn variables(&self, scale: Scale) -> Value {
         let until = self.search_until.map(|at| format!(" updated:<={at}"));
         let lately = self.last_check.map(|at| format!(" updated:>={}", at - DORMANT_AFTER));
+        let is_usual = self.last_check.is_some() && !self.has_begun;
         let mut variables = json!({
+            "finishedSize": scale.of(if is_usual { LATELY_FINISHED } else { LIGHT_PAGE }),
             "openSize": scale.of(OPEN_PAGE),
             "size": scale.of(LIGHT_PAGE),
             "finishedSearch": format!("{FINISHED_SEARCH}{}", until.unwrap_or_default()),
@@ -223,6 +228,7 @@ impl Client<'_> {
     ) -> Result<Page, Failure> {
         let mut holes = Holes::new();
         let (reply, viewer) = self.request_page(lists, &mut holes)?;
+        lists.has_begun = true;
         let (mut summaries, mut sightings) = (Vec::new(), Vec::new());
         for cursor in std::mem::take(&mut lists.cursors) {
             let back_to = cursor.0.horizon(horizon(&viewer), viewer.now);

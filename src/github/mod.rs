@@ -12,6 +12,7 @@ mod errors;
 mod excerpt;
 mod explain;
 mod failure;
+mod find;
 mod gh;
 mod http;
 mod list;

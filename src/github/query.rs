@@ -12,6 +12,7 @@ use crate::pull::Feature;
 pub enum Query {
     Viewer,
     List,
+    Find,
     Details,
     Probe,
     Checks,
@@ -33,6 +34,7 @@ impl Query {
         let operation = match self {
             Self::Viewer => include_str!("queries/viewer.graphql"),
             Self::List => include_str!("queries/list.graphql"),
+            Self::Find => include_str!("queries/find.graphql"),
             Self::Details => include_str!("queries/details.graphql"),
             Self::Probe => include_str!("queries/probe.graphql"),
             Self::Checks => include_str!("queries/checks.graphql"),

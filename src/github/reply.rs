@@ -131,6 +131,10 @@ impl Reply {
         Ok(Loaded { value, hides_checks: errors().any(GraphqlError::is_about_checks) })
     }
 
+    pub fn mentions_single_sign_on(&self) -> bool {
+        self.errors.iter().any(GraphqlError::is_single_sign_on)
+    }
+
     /// Returns whether single sign-on left something out without a null in its place.
     pub fn mentions_hidden_items(&self) -> bool {
         self.errors.iter().any(|error| error.is_single_sign_on() && !error.is_in_a_slot())

@@ -43,7 +43,7 @@ pub(super) fn deltas(unseen: &mut Unseen, text: impl Fn(Unseen) -> String) -> Un
 }
 
 pub(super) fn shorten(delta: &mut Delta) {
-    for text in [&mut delta.title].into_iter().chain(&mut delta.detail) {
+    for text in [&mut delta.title].into_iter().chain(&mut delta.detail).chain(&mut delta.note) {
         *text = words::cut(text, MAX_FIELD_CHARS);
     }
 }

@@ -34,7 +34,7 @@ pub struct Discovery {
     /// The lists and searches that may have left something out.
     pub incomplete: BTreeSet<Via>,
     /// The pull request that a command names. Such a command reads no list.
-    pub named: Option<(NodeId, Role)>,
+    pub named: Option<NodeId>,
 }
 
 impl Discovery {
@@ -48,11 +48,10 @@ impl Discovery {
 
     /// Returns the role in which the pull request was found, if it was.
     pub fn role_of(&self, id: &NodeId) -> Option<Role> {
-        match &self.named {
-            Some((named, role)) if named == id => Some(*role),
-            _ if self.summaries.contains_key(id) => Some(Role::Author),
-            _ => Some(self.sightings.get(id)?.via.role()),
+        if self.summaries.contains_key(id) {
+            return Some(Role::Author);
         }
+        Some(self.sightings.get(id)?.via.role())
     }
 
     /// Returns whether every pull request in which you have this role should have been found.

@@ -18,6 +18,8 @@ pub struct Facts {
     pub head_change: Option<HeadChange>,
     pub unread_push: Option<UnreadPush>,
     pub is_archived: bool,
+    /// Since when GitHub has said that the pull request does not exist or may not be read.
+    pub hidden_since: Option<Timestamp>,
     /// Search has found that a team of yours is asked to review. Nothing else tells which are
     /// yours.
     pub asks_your_team: bool,

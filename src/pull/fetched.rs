@@ -128,9 +128,10 @@ impl Details {
     }
 }
 
-/// A pull request's branch and size.
+/// A pull request's author, branch and size.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
+    pub author: String,
     pub branch: String,
     /// The `owner/repo` that holds the branch, unless that was deleted.
     pub branch_repository: Option<String>,

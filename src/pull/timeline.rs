@@ -86,13 +86,33 @@ impl Timeline {
     /// Returns the known events that should be in the window and are not.
     pub fn vanished(&self, list: List, window: &Window) -> Vec<&Event> {
         let fetched: BTreeSet<_> = window.events.iter().map(|event| &event.id).collect();
-        let is_within = |event: &Event| {
-            !window.has_older || window.events.first().is_some_and(|oldest| event.at > oldest.at)
+        let mut within = self.within(list, window);
+        within.retain(|event| list.can_lose(event) && !fetched.contains(&event.id));
+        within
+    }
+
+    /// Returns the known events that are no older than the window's oldest.
+    fn within(&self, list: List, window: &Window) -> Vec<&Event> {
+        let oldest = match window.events.first() {
+            _ if !window.has_older => return self.shown().collect(),
+            Some(oldest) => oldest,
+            None => return Vec::new(),
         };
-        let is_missing = |event: &&Event| {
-            list.can_lose(event) && is_within(event) && !fetched.contains(&event.id)
-        };
-        self.shown().filter(is_missing).collect()
+        if list != List::Commits {
+            return self.shown().filter(|event| event.at > oldest.at).collect();
+        }
+        // A known push has the time when it was seen and the window has dates of commits, so the
+        // two are compared by position. A branch that has only grown has lost nothing.
+        let before = self.totals.as_ref().map_or(0, |totals| totals.commits) as usize;
+        if window.total as usize >= before + self.count_new(window) {
+            return Vec::new();
+        }
+        self.shown().skip_while(|event| event.id != oldest.id).collect()
+    }
+
+    fn count_new(&self, window: &Window) -> usize {
+        let known: BTreeSet<_> = self.shown().map(|event| &event.id).collect();
+        window.events.iter().filter(|event| !known.contains(&event.id)).count()
     }
 
     /// Returns whether the part of the list before the window may hold something unknown.
@@ -100,8 +120,8 @@ impl Timeline {
         let Some(totals) = self.totals.as_ref().filter(|_| window.has_older) else {
             return window.has_older;
         };
-        let known: BTreeSet<_> = self.shown().map(|event| &event.id).collect();
-        if !window.events.first().is_some_and(|oldest| known.contains(&oldest.id)) {
+        let is_known = |oldest: &Event| self.shown().any(|event| event.id == oldest.id);
+        if !window.events.first().is_some_and(is_known) {
             return true;
         }
         let before = match list {
@@ -115,7 +135,7 @@ impl Timeline {
             // Events never vanish or show late, but a newer query can show more of them.
             List::Events => return version.shows_more_than(&totals.version),
         };
-        let added = window.events.iter().filter(|event| !known.contains(&event.id)).count();
+        let added = self.count_new(window);
         let expected = (before as usize + added).saturating_sub(self.vanished(list, window).len());
         let total = window.total as usize;
         // An old item that vanished is no news, so finding it is worth only one request.

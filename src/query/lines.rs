@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::diff::{Delta, Kind};
-use crate::pull::Key;
+use crate::pull::NodeId;
 use crate::query::Unseen;
 
 /// Only so many of the newest lines get a quote.
@@ -19,12 +19,12 @@ pub fn by_kind(unseen: &Unseen, wanted: impl Fn(&Delta) -> bool) -> BTreeMap<Kin
     deltas.retain(|delta| !unseen.settled.contains(&delta.id));
     deltas.sort_by_key(|delta| (Reverse(delta.occurred_at), &delta.key, Reverse(delta.id)));
     let mut sections = BTreeMap::<Kind, Vec<Line>>::new();
-    let mut line_of_comments = BTreeMap::<&Key, usize>::new();
+    let mut line_of_comments = BTreeMap::<&NodeId, usize>::new();
     for delta in deltas {
         let lines = sections.entry(delta.kind).or_default();
         let mut line = lines.len();
         if delta.kind == Kind::Commented {
-            line = *line_of_comments.entry(&delta.key).or_insert(line);
+            line = *line_of_comments.entry(&delta.pull_id).or_insert(line);
         }
         match lines.get_mut(line) {
             Some(line) => line.push(delta),
@@ -57,20 +57,22 @@ fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
     // The deltas are in order, so the map keeps the latest of each kind.
     let latest: BTreeMap<_, _> = deltas
         .iter()
-        .map(|delta| ((&delta.login, &delta.key, identity(delta.kind, delta)), delta))
+        .map(|delta| ((&delta.account.id, &delta.pull_id, identity(delta.kind, delta)), delta))
         .collect();
     deltas.iter().filter(move |delta| {
         let is_followed_by = |kind| {
-            latest.get(&(&delta.login, &delta.key, identity(kind, delta))).is_some_and(|later| {
-                match delta.kind {
-                    // After a failed request, a review can be logged later than the merge
-                    // that it led to.
-                    Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
-                        delta.occurred_at <= later.occurred_at
+            latest.get(&(&delta.account.id, &delta.pull_id, identity(kind, delta))).is_some_and(
+                |later| {
+                    match delta.kind {
+                        // After a failed request, a review can be logged later than the merge
+                        // that it led to.
+                        Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
+                            delta.occurred_at <= later.occurred_at
+                        }
+                        _ => delta.id < later.id,
                     }
-                    _ => delta.id < later.id,
-                }
-            })
+                },
+            )
         };
         let is_undone = match delta.kind {
             Kind::Commented => return true,

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
-use crate::pull::{Key, Timestamp};
+use crate::pull::{Role, Timestamp};
 use crate::query::Trouble;
 use crate::store::Standing;
 use crate::turn::{Reason, Turn};
@@ -20,8 +20,8 @@ pub struct Unseen {
     pub remaining: usize,
     /// The place that lies past these deltas, and before any that remain.
     pub end: DeltaId,
-    /// How each pull request ended that has a comment among the deltas and is finished.
-    pub outcomes: BTreeMap<Key, Kind>,
+    /// For a comment on a finished pull request, how that ended.
+    pub outcomes: BTreeMap<DeltaId, Kind>,
     /// The deltas about reviews that are no longer your move. The text of `check` leaves them out.
     pub settled: BTreeSet<DeltaId>,
     /// How the comment or review of a delta begins, as far as that was asked for and could be read.
@@ -46,22 +46,27 @@ pub struct Overview {
     pub unresolved: usize,
     /// The reviews on the list, by whose move it is and then the longest wait first.
     pub reviews: Vec<Standing>,
+    /// The followed pull requests on the list, the oldest first. Each has the role of a follower.
+    pub following: Vec<Standing>,
 }
 
 impl Overview {
-    pub fn of(all: Vec<Standing>) -> Self {
-        let (mut reviews, own): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|open| open.verdict.details.review.is_some());
+    /// Sorts the open pull requests that are watched, and the followed ones.
+    pub fn of(watched: Vec<Standing>, followed: Vec<Standing>) -> Self {
+        let (own, mut reviews): (Vec<_>, Vec<_>) =
+            watched.into_iter().partition(|open| open.role == Role::Author);
         reviews.retain(|open| open.verdict.listed_review().is_some() && !open.is_unresolved);
         reviews.sort_by_key(|open| (open.verdict.turn, open.verdict.since, open.pull.key.clone()));
         let (unresolved, mut open): (Vec<_>, Vec<_>) =
             own.into_iter().partition(|open| open.is_unresolved);
         open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
-        Self { open, unresolved: unresolved.len(), reviews }
+        let mut following: Vec<_> = followed.into_iter().filter_map(as_followed).collect();
+        following.sort_by_key(|followed| (followed.verdict.since, followed.pull.key.clone()));
+        Self { open, unresolved: unresolved.len(), reviews, following }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Standing> {
-        self.open.iter().chain(&self.reviews)
+        self.open.iter().chain(&self.reviews).chain(&self.following)
     }
 
     /// Returns each group that has any pull requests which are `wanted`, in display order.
@@ -88,6 +93,19 @@ impl Overview {
     }
 }
 
+/// Returns the pull request as its follower sees it, if it is on the list.
+fn as_followed(standing: Standing) -> Option<Standing> {
+    if !standing.pull.is_open() {
+        return None;
+    }
+    let since = standing.pull.finished_at.unwrap_or(standing.pull.opened_at);
+    Some(Standing {
+        role: Role::Follower,
+        verdict: standing.verdict.for_follower(since),
+        ..standing
+    })
+}
+
 fn keeps_a_person_waiting(open: &Standing) -> bool {
     open.verdict
         .reasons
@@ -102,6 +120,7 @@ pub enum Group {
     ToReview,
     ReadyToMerge,
     WaitingOnOthers,
+    Following,
     Drafts,
     Archived,
     AskedLongAgo,
@@ -115,13 +134,14 @@ impl Group {
         matches!(self, Self::AskedLongAgo | Self::WaitingOnAuthors | Self::AnyoneCouldTake)
     }
 
-    pub fn of(Standing { verdict, .. }: &Standing) -> Self {
+    pub fn of(Standing { verdict, role, .. }: &Standing) -> Self {
         let is_only_a_draft = verdict.reasons.contains(&Reason::Draft)
             && verdict.reasons.iter().all(|reason| {
                 matches!(reason, Reason::Draft | Reason::Conflict | Reason::CiFailed)
             });
         let review = verdict.details.review.as_ref();
         match verdict.turn {
+            _ if *role == Role::Follower => Self::Following,
             Turn::You if review.is_some_and(|review| review.is_dormant) => Self::AskedLongAgo,
             Turn::You if review.is_some() => Self::ToReview,
             Turn::Them if review.is_some() => Self::WaitingOnAuthors,

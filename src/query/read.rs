@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use chrono::TimeZone;
 
 use super::{Caveat, Overview, Status, Target, Unseen, stats};
-use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName, Reader};
+use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName};
 use crate::config::{Config, Setup};
 use crate::diff::{Account, Delta, DeltaId, Kind, coverage};
 use crate::error::{Error, Result};
-use crate::pull::Timestamp;
+use crate::pull::{Role, Timestamp};
 use crate::query::stats::table::{self, By, Reviewers, Rows};
-use crate::store::{ArchiveQuery, Standing, Store};
+use crate::store::{Standing, Store, Which};
 use crate::turn::{Turn, WaitingFor};
 
 /// The database, opened for a question about the past.
@@ -45,7 +45,7 @@ impl Log {
         }
         match Target::find(Some(store), name) {
             Ok(target) => {
-                Ok(Filter { pull_request: Some((&target.archived.pull.key).into()), ..filter })
+                Ok(Filter { pull_request: Some((&target.standing.pull.key).into()), ..filter })
             }
             Err(Error::NoMatch(_)) => Ok(Filter { limit: Some(0), ..filter }),
             Err(error) => Err(error),
@@ -116,28 +116,23 @@ pub fn status(
     let ignore = &config.ignore;
     let mut accounts = store.accounts()?;
     accounts.retain(|account| account.checked_at.is_some());
-    let mut unseen = 0;
-    store.news_after(store.reader(&Reader::cli())?.place, None, |delta| {
-        unseen +=
-            usize::from(!ignore.hides_delta(&delta) && filter.includes(&delta.key.repository));
+    let mut overview = overview_of(store, &accounts, ignore, now, |standing| {
+        let has_turn = turns.contains(&standing.verdict.turn) && !standing.is_unresolved;
+        filter.includes(&standing.pull.key.repository) && (turns.is_empty() || has_turn)
     })?;
-    let mut open = open_of(store, &accounts, ignore, now)?;
-    open.retain(|open| !ignore.hides(&open.pull.key) && filter.includes(&open.pull.key.repository));
-    open.retain(|open| {
-        turns.is_empty() || (turns.contains(&open.verdict.turn) && !open.is_unresolved)
-    });
-    let is_narrowed = filter.is_about_repositories() || !turns.is_empty();
-    let mut overview = Overview::of(open);
+    if !turns.is_empty() {
+        overview.following.clear();
+    }
     if !config.settings.watches_reviews {
         overview.reviews.clear();
     }
     Ok(Status {
         overview,
         accounts,
-        is_narrowed,
+        is_narrowed: filter.is_about_repositories() || !turns.is_empty(),
         schedule_trouble: None,
         names_turns: !turns.is_empty(),
-        unseen,
+        unseen: store.count_unseen(filter, ignore)?,
     })
 }
 
@@ -147,36 +142,41 @@ pub fn overview(
     ignore: &Ignore,
     now: Timestamp,
 ) -> Result<Overview> {
-    let mut open = open_of(store, accounts, ignore, now)?;
-    open.retain(|open| !ignore.hides(&open.pull.key));
-    Ok(Overview::of(open))
+    overview_of(store, accounts, ignore, now, |_| true)
 }
 
-/// Returns the target if it is open, ignored or not.
-pub fn open_one(
-    store: &Store,
-    target: &Target,
-    ignore: &Ignore,
-    now: Timestamp,
-) -> Result<Option<Standing>> {
-    let mut open = store.open_pull_requests(&target.account, Some(target.id()))?;
-    annotate(store, &target.account, &mut open, ignore, now)?;
-    Ok(open.pop())
-}
-
-fn open_of(
+fn overview_of(
     store: &Store,
     accounts: &[Account],
     ignore: &Ignore,
     now: Timestamp,
-) -> Result<Vec<Standing>> {
-    let mut all = Vec::new();
+    is_wanted: impl Fn(&Standing) -> bool,
+) -> Result<Overview> {
+    let (mut watched, mut followed) = (Vec::new(), Vec::new());
     for account in accounts {
-        let mut open = store.open_pull_requests(account, None)?;
-        annotate(store, account, &mut open, ignore, now)?;
-        all.append(&mut open);
+        for (all, which) in
+            [(&mut watched, Which::OpenAndWatched), (&mut followed, Which::Followed)]
+        {
+            let mut standings = store.standings(account, which)?;
+            standings.retain(&is_wanted);
+            annotate(store, account, &mut standings, ignore, now)?;
+            all.append(&mut standings);
+        }
     }
-    Ok(all)
+    watched.retain(|standing| !ignore.hides(&standing.pull.key));
+    Ok(Overview::of(watched, followed))
+}
+
+/// Returns where the target stands now, ignored or not.
+pub fn standing(
+    store: &Store,
+    target: &Target,
+    ignore: &Ignore,
+    now: Timestamp,
+) -> Result<Standing> {
+    let mut standing = target.reload(store)?;
+    annotate(store, &target.account, std::slice::from_mut(&mut standing), ignore, now)?;
+    Ok(standing)
 }
 
 /// Adds what depends on the time of asking: whether each pull request is snoozed, and overdue.
@@ -229,16 +229,9 @@ pub fn unseen(
         }
     })?;
 
-    let commented = unseen.deltas.iter().filter(|delta| delta.kind == Kind::Commented);
-    let keys: BTreeSet<_> = commented.map(|delta| &delta.key).collect();
-    for account in store.accounts()? {
-        for key in keys.iter().filter(|key| key.repository.host == account.host) {
-            let found = store.archived(&account, ArchiveQuery::Number(key.number))?;
-            let outcome = found
-                .iter()
-                .find(|archived| archived.pull.key == **key)
-                .and_then(|archived| archived.outcome());
-            unseen.outcomes.extend(outcome.map(|outcome| ((*key).clone(), outcome)));
+    for delta in unseen.deltas.iter().filter(|delta| delta.kind == Kind::Commented) {
+        if let Some(standing) = store.standing(&delta.account, &delta.pull_id)? {
+            unseen.outcomes.extend(standing.outcome().map(|outcome| (delta.id, outcome)));
         }
     }
     Ok(unseen)
@@ -246,18 +239,15 @@ pub fn unseen(
 
 /// Returns the deltas about reviews that are no longer your move.
 pub fn settled_reviews(store: &Store, deltas: &[Delta]) -> Result<BTreeSet<DeltaId>> {
-    let mut settled: Vec<_> =
-        deltas.iter().filter(|delta| delta.kind.is_about_a_review()).collect();
-    if settled.is_empty() {
-        return Ok(BTreeSet::new());
+    let mut settled = BTreeSet::new();
+    for delta in deltas.iter().filter(|delta| delta.role == Role::Reviewer) {
+        let is_owed = store.standing(&delta.account, &delta.pull_id)?.is_some_and(|review| {
+            let is_listed = review.verdict.listed_review().is_some() && !review.is_unresolved;
+            review.is_watched && is_listed && review.verdict.turn == Turn::You
+        });
+        if !is_owed {
+            settled.insert(delta.id);
+        }
     }
-    let mut owed = BTreeSet::new();
-    for account in store.accounts()? {
-        let reviews = Overview::of(store.open_pull_requests(&account, None)?).reviews.into_iter();
-        owed.extend(
-            reviews.filter(|review| review.verdict.turn == Turn::You).map(|review| review.pull.key),
-        );
-    }
-    settled.retain(|delta| !owed.contains(&delta.key));
-    Ok(settled.iter().map(|delta| delta.id).collect())
+    Ok(settled)
 }

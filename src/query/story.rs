@@ -10,13 +10,11 @@ use crate::pull::{
     ActorRole, ActorRoles, Discussion, Event, EventKind, EventType, Explanation, NodeId, Role,
     Texts, Timestamp,
 };
-use crate::store::{Archived, Standing, Store};
+use crate::store::{Standing, Store};
 use crate::turn::{self, CheckLine, SinceReview};
 
 pub struct Story {
-    pub archived: Archived,
-    /// This is `None` once the pull request has finished.
-    pub open: Option<Standing>,
+    pub standing: Standing,
     /// The checks that do not pass, the failing ones first.
     pub checks: Vec<ShownCheck>,
     /// The approvals and requests for changes that stand, oldest first.
@@ -42,10 +40,10 @@ impl Story {
     /// Returns what the database has, which is everything but the texts.
     pub fn read(store: &Store, target: &Target, config: &Config) -> Result<Self> {
         let timeline = store.timeline(&target.account, target.id())?;
-        let open = read::open_one(store, target, &config.ignore, Timestamp::now())?;
+        let standing = read::standing(store, target, &config.ignore, Timestamp::now())?;
         let roles = ActorRoles::new(
             &target.account.id,
-            target.archived.your_role,
+            standing.role,
             timeline.author(),
             &config.settings.bots,
         );
@@ -53,16 +51,16 @@ impl Story {
             event.public_type() == Some(EventType::Commented)
                 && roles.role(&event.by) == ActorRole::Bot
         };
-        let archived = target.reload(store)?;
-        let head = archived.profile.as_ref().map_or("", |profile| &profile.commit);
-        let lines = open.iter().flat_map(|open| open.verdict.details.checks.clone());
+        let head = standing.profile.as_ref().map_or("", |profile| &profile.commit);
+        let lines = standing.verdict.details.checks.iter().cloned();
         Ok(Self {
             checks: lines
                 .map(|line| ShownCheck { line, is_in_queue: false, why: Explanation::default() })
                 .collect(),
-            open,
-            since_your_review: turn::since_your_review(&timeline, &roles, head)
-                .filter(|_| archived.your_role == Role::Reviewer),
+            since_your_review: match standing.role {
+                Role::Reviewer => turn::since_your_review(&timeline, &roles, head),
+                Role::Author | Role::Follower => None,
+            },
             reviews: turn::standing_reviews(&timeline, &roles).into_iter().cloned().collect(),
             bots_comments: timeline
                 .events
@@ -77,8 +75,13 @@ impl Story {
                 .collect(),
             texts: None,
             cursor: store.end_of_log()?,
-            archived,
+            standing,
         })
+    }
+
+    /// Returns where the pull request stands, unless it has finished or was never assessed.
+    pub fn open(&self) -> Option<&Standing> {
+        self.standing.if_open()
     }
 
     pub fn is_bots_comment(&self, event: &Event) -> bool {
@@ -118,7 +121,7 @@ impl Story {
     /// Returns the commit on which the merge queue ran its checks, if it threw the pull request
     /// out.
     pub fn queue_commit(&self) -> Option<&str> {
-        self.open.as_ref()?.verdict.details.dequeue_reason.as_ref()?;
+        self.open()?.verdict.details.dequeue_reason.as_ref()?;
         let last = self.timeline.iter().rev().find_map(|event| match &event.kind {
             EventKind::Dequeued { commit, .. } => Some(commit),
             _ => None,

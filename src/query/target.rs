@@ -4,47 +4,61 @@ use crate::args::PullName;
 use crate::diff::Account;
 use crate::error::{Error, Result};
 use crate::pull::{NodeId, Role};
-use crate::store::{ArchiveQuery, Archived, Store};
+use crate::store::{Standing, Store, Which};
 
 /// One pull request of one account.
 #[derive(Clone, Debug)]
 pub struct Target {
     pub account: Account,
-    pub archived: Archived,
+    pub standing: Standing,
 }
 
 impl Target {
     pub fn id(&self) -> &NodeId {
-        &self.archived.pull.id
+        &self.standing.pull.id
     }
 
     /// Returns the one known pull request that fits the name best.
     pub fn find(store: Option<&Store>, name: &PullName) -> Result<Self> {
-        Self::only(Self::best_fits(store, name)?, name)
+        Self::only(Self::best_fits(store, name, |_| true)?, name)
     }
 
-    pub fn best_fits(store: Option<&Store>, name: &PullName) -> Result<Vec<Self>> {
+    /// Returns those that fit best among the wanted. The account that was last checked on a host
+    /// is taken to be the one that is logged in, and goes first.
+    pub fn best_fits(
+        store: Option<&Store>,
+        name: &PullName,
+        is_wanted: impl Fn(&Standing) -> bool,
+    ) -> Result<Vec<Self>> {
         let Some(store) = store else { return Ok(Vec::new()) };
-        let mut searches = Vec::from_iter(name.number().map(ArchiveQuery::Number));
-        searches.extend(name.head().map(ArchiveQuery::OpenAt));
-        searches.extend(name.branches().into_iter().map(ArchiveQuery::Branch));
+        let mut searches = Vec::from_iter(name.number().map(Which::Number));
+        searches.extend(name.head().map(Which::OpenAt));
+        searches.extend(name.branches().into_iter().map(Which::Branch));
         let mut fits: Vec<(_, Self)> = Vec::new();
-        for account in store.accounts()? {
+        let accounts = store.accounts()?;
+        for account in &accounts {
+            let is_left = !account.is_latest_of(&accounts);
             for search in &searches {
-                for archived in store.archived(&account, *search)? {
-                    let Some(rank) = rank(name, &archived) else { continue };
-                    let target = Self { account: account.clone(), archived };
+                for standing in store.standings(account, *search)? {
+                    let Some(fit) = name.rank(&standing.pull, standing.profile.as_ref()) else {
+                        continue;
+                    };
+                    let rank = (is_left, Closeness::of(&standing), fit);
+                    let target = Self { account: account.clone(), standing };
                     let is_repeated = fits.iter().any(|(_, known)| {
-                        known.id() == target.id() && known.account.is_same(&account)
+                        known.id() == target.id() && known.account.is_same(account)
                     });
-                    if !is_repeated && !target.is_former_use_of_branch(store, name)? {
+                    if is_wanted(&target.standing)
+                        && !is_repeated
+                        && !target.is_former_use_of_branch(store, name)?
+                    {
                         fits.push((rank, target));
                     }
                 }
             }
         }
         fits.sort_by(|(a, ours), (b, theirs)| {
-            (a, &ours.archived.pull.key).cmp(&(b, &theirs.archived.pull.key))
+            (a, &ours.standing.pull.key).cmp(&(b, &theirs.standing.pull.key))
         });
         let best = fits.iter().take_while(|(rank, _)| *rank == fits[0].0).count();
         Ok(fits.into_iter().take(best).map(|(_, target)| target).collect())
@@ -53,14 +67,14 @@ impl Target {
     /// Branch names get reused, so `.` means a finished pull request only if that has its commit.
     fn is_former_use_of_branch(&self, store: &Store, name: &PullName) -> Result<bool> {
         match self.pushed_commit(name) {
-            Some(commit) if !self.archived.pull.is_open() => Ok(!self.has_commit(store, commit)?),
+            Some(commit) if !self.standing.pull.is_open() => Ok(!self.has_commit(store, commit)?),
             _ => Ok(false),
         }
     }
 
     /// Returns the commit that was last pushed to the pull request, if the name is `.`.
     pub fn pushed_commit<'a>(&self, name: &'a PullName) -> Option<&'a str> {
-        name.pushed_commit(&self.archived.pull, self.archived.profile.as_ref())
+        name.pushed_commit(&self.standing.pull, self.standing.profile.as_ref())
     }
 
     /// Returns whether a commit of the pull request has a hash that starts like this.
@@ -74,27 +88,34 @@ impl Target {
 
     pub fn only(mut fits: Vec<Self>, name: &PullName) -> Result<Self> {
         if fits.len() > 1 {
-            let matches = fits.into_iter().map(|target| target.archived.pull).collect();
+            let matches = fits.into_iter().map(|target| target.standing.pull).collect();
             return Err(Error::Ambiguous { name: name.to_string(), matches });
         }
         fits.pop().ok_or_else(|| Error::NoMatch(name.to_string()))
     }
 
     /// Reads the pull request again.
-    pub fn reload(&self, store: &Store) -> Result<Archived> {
-        Ok(store
-            .archived(&self.account, ArchiveQuery::Id(self.id()))?
-            .pop()
-            .unwrap_or_else(|| self.archived.clone()))
+    pub fn reload(&self, store: &Store) -> Result<Standing> {
+        Ok(store.standing(&self.account, self.id())?.unwrap_or_else(|| self.standing.clone()))
     }
 }
 
-/// Your open pull requests fit a name best, then your finished ones, and then the reviews.
-fn rank(name: &PullName, candidate: &Archived) -> Option<(Role, bool, usize)> {
-    let Archived { pull, profile, your_role, is_watched, .. } = candidate;
-    // What became of a review that left the list is not known, so only its key finds it.
-    if *your_role == Role::Reviewer && !is_watched && name.key().is_none() {
-        return None;
+/// A short name means the closest of the pull requests that it fits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Closeness {
+    OwnAndOpen,
+    OwnAndFinished,
+    WatchedOrFollowed,
+    OnceSeen,
+}
+
+impl Closeness {
+    fn of(standing: &Standing) -> Self {
+        match standing.role {
+            Role::Author if standing.pull.is_open() => Self::OwnAndOpen,
+            Role::Author => Self::OwnAndFinished,
+            _ if standing.is_watched || standing.is_followed => Self::WatchedOrFollowed,
+            _ => Self::OnceSeen,
+        }
     }
-    Some((*your_role, !pull.is_open(), name.rank(pull, profile.as_ref())?))
 }

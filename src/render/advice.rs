@@ -55,9 +55,9 @@ fn lines(error: &Error, screen: Screen) -> Vec<Line> {
                 |failure| [Line::Cause(cause(failure)), Line::Hint(github_hint(failure, screen))];
             return hosts.iter().flat_map(advise).collect();
         }
-        Error::NoMatch(_) => "prwatch watches the pull requests that you authored, and the open \
-            ones that ask for your review or that you reviewed. `prwatch status --all` lists the \
-            open ones, and `prwatch backfill` adds older ones of your own."
+        Error::NoMatch(_) => "prwatch watches the pull requests that you authored or follow, and \
+            the open ones that you review. `prwatch status --all` lists them, and \
+            `prwatch backfill` adds older ones of your own. Name any other by its key or URL."
             .into(),
         Error::Ambiguous { matches, .. } => {
             let named = matches.iter().take(MAX_NAMED);

@@ -48,7 +48,7 @@ impl<W: Write> Printer for Daily<W> {
             }
         }
         let lead = format!("{} {} ", time.format("%H:%M"), wording(delta.kind).icon);
-        let note = words::event(delta);
+        let note = words::with_author(delta, words::event(delta));
         let row = Row {
             lead: &lead,
             key: &delta.key,
@@ -96,8 +96,7 @@ pub struct Csv<W: Write> {
 }
 
 impl<W: Write> Csv<W> {
-    const COLUMNS: &str =
-        "id,occurred_at,noticed_at,kind,pr,repo,number,title,url,actor,detail,source,host,login\n";
+    const COLUMNS: &str = "id,occurred_at,noticed_at,kind,pr,repo,number,title,url,actor,detail,source,host,login,role\n";
 
     pub fn new(mut out: W) -> io::Result<Self> {
         out.write_all(Self::COLUMNS.as_bytes())?;
@@ -122,7 +121,8 @@ impl<W: Write> Printer for Csv<W> {
             detail.as_deref().unwrap_or_default(),
             &delta.origin.to_string(),
             key.repository.host.as_str(),
-            &delta.login,
+            &delta.account.login,
+            &delta.role.to_string(),
         ];
         self.out
             .write_record(cells.map(escape::cell).iter().map(|cell| cell.as_bytes()))

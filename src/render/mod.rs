@@ -5,6 +5,7 @@ pub mod backfill;
 pub mod doctor;
 mod escape;
 mod extent;
+pub mod follow;
 mod grid;
 pub mod history;
 pub mod json;

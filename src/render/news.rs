@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 
-use super::plain;
 use super::screen::Row;
 use super::verdict;
 use super::words::{self, wording};
@@ -80,9 +79,9 @@ pub(super) fn sections(
 }
 
 pub(super) fn row(line: &Line, unseen: &Unseen, now: Timestamp, screen: Screen) -> String {
-    let Delta { key, title, kind, .. } = line[0];
-    let mut note = note(line, now);
-    if let Some(outcome) = unseen.outcomes.get(key).filter(|_| *kind == Kind::Commented) {
+    let Delta { id, key, title, .. } = line[0];
+    let mut note = words::with_author(line[0], note(line, now));
+    if let Some(outcome) = unseen.outcomes.get(id) {
         note += &format!("; already {}", wording(*outcome).event);
     }
     // The oldest of several comments is where reading starts.
@@ -90,9 +89,10 @@ pub(super) fn row(line: &Line, unseen: &Unseen, now: Timestamp, screen: Screen) 
     screen.row(&Row { lead: "", key, anchor, title, note: &note })
 }
 
+/// Returns the line's quote, or your note on a pull request that you follow.
 pub(super) fn quote(line: &Line, unseen: &Unseen, screen: Screen) -> String {
-    let quote = unseen.quotes.get(&line[0].id);
-    quote.map(|quote| screen.quoted("    │ ", &plain(quote))).unwrap_or_default()
+    let quote = unseen.quotes.get(&line[0].id).or(line[0].note.as_ref());
+    quote.map(|quote| screen.aside(quote)).unwrap_or_default()
 }
 
 /// Says who, what and when, for the deltas of one line. They are newest first.

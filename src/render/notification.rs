@@ -69,7 +69,8 @@ pub fn of_failure(error: &Error) -> Notice {
 }
 
 fn is_worth_sending(delta: &Delta) -> bool {
-    let is_own = delta.actor.as_ref().is_some_and(|actor| actor.eq_ignore_ascii_case(&delta.login));
+    let is_own =
+        delta.actor.as_ref().is_some_and(|actor| actor.eq_ignore_ascii_case(&delta.account.login));
     match delta.kind {
         Kind::New => false,
         Kind::Merged | Kind::Landed | Kind::Closed | Kind::Reopened => !is_own,
@@ -102,8 +103,10 @@ fn pull_popup(deltas: &[&Delta], unseen: &Unseen) -> Popup {
     let Delta { key, title, .. } = deltas[0];
     let mut lines = Vec::new();
     for delta in deltas {
-        lines.push(format!("{} {}", wording(delta.kind).icon, words::event(delta)));
-        lines.extend(unseen.quotes.get(&delta.id).map(|quote| format!("│ {quote}")));
+        let event = words::with_author(delta, words::event(delta));
+        lines.push(format!("{} {event}", wording(delta.kind).icon));
+        let quote = unseen.quotes.get(&delta.id).or(delta.note.as_ref());
+        lines.extend(quote.map(|quote| format!("│ {quote}")));
     }
     lines.dedup();
     let mut popup = Popup::new(&format!("{key} — {title}"), &lines);

@@ -137,6 +137,11 @@ impl Screen {
         self.wrap(line.trim_end(), margin.width(), true).iter().map(part).collect()
     }
 
+    /// Returns a quote or a note on one line, to stand under a row.
+    pub(super) fn aside(self, text: &str) -> String {
+        self.quoted("    │ ", &plain(text))
+    }
+
     fn wrap(self, text: &str, margin: usize, may_break_words: bool) -> Vec<String> {
         match self.width {
             Some(width) => wrap(text, width.saturating_sub(margin), may_break_words),

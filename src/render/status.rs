@@ -32,6 +32,9 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
                 Some(table) => table.entry(open, screen),
                 None => row(open, &verdict::note(open, now), screen),
             };
+            if *group == Group::Following {
+                text.extend(open.note.as_ref().map(|note| screen.aside(note)));
+            }
         }
         text.extend(words::more(members.len(), room).map(|more| format!("  {more}\n")));
         paragraphs.push(text);
@@ -148,6 +151,7 @@ pub(super) fn heading(group: Group) -> (&'static str, Tone) {
         Group::AnyoneCouldTake => ("👥 Anyone could take", Tone::Neutral),
         Group::ReadyToMerge => ("✅ Ready to merge", Tone::Good),
         Group::WaitingOnOthers => ("⏳ Waiting on others", Tone::Neutral),
+        Group::Following => ("🔭 Following", Tone::Neutral),
         Group::Drafts => ("📝 Drafts", Tone::Neutral),
         Group::Archived => ("📦 Archived", Tone::Faint),
     }

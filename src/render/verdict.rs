@@ -1,7 +1,7 @@
 //! The wording of a verdict, wherever it is shown.
 
 use super::words;
-use crate::pull::Timestamp;
+use crate::pull::{Role, Timestamp};
 use crate::store::Standing;
 use crate::turn::{
     CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
@@ -45,8 +45,11 @@ pub(super) fn asides(open: &Standing) -> Vec<String> {
 pub(super) fn points(open: &Standing) -> Vec<String> {
     let verdict = &open.verdict;
     let details = &verdict.details;
+    if open.role == Role::Follower {
+        return of_follower(open);
+    }
     let mut points: Vec<_> = match (verdict.turn, verdict.waiting_for) {
-        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, details)).collect(),
+        (Turn::You, _) => verdict.reasons.iter().map(|each| reason(*each, open)).collect(),
         (Turn::Nobody, _) => vec!["its repository is archived".into()],
         _ if let Some(review) = &details.review => vec![quiet_review(open, review)],
         (_, Some(awaited)) => {
@@ -62,36 +65,71 @@ pub(super) fn points(open: &Standing) -> Vec<String> {
         && verdict.turn != Turn::Nobody
         && !verdict.reasons.contains(&Reason::Threads)
     {
-        points.push(reason(Reason::Threads, details));
+        points.push(reason(Reason::Threads, open));
     }
     if details.are_checks_forbidden && verdict.turn != Turn::Nobody {
         points.push("the token may not read its checks".into());
     }
     if let Some(review) = &details.review {
-        if !names_author(verdict, review) {
-            points.push(format!("by {}", review.author));
+        points.extend(triage(verdict));
+        if !names_author(open, review) {
+            points.push(format!("by {}", author(open)));
         }
-        points.extend(
-            open.additions
-                .zip(open.deletions)
-                .map(|(added, deleted)| format!("+{added} −{deleted}")),
-        );
+        points
+            .extend(open.profile.as_ref().map(|it| format!("+{} −{}", it.additions, it.deletions)));
     }
     points
 }
 
+/// Says where another's pull request stands.
+fn of_follower(standing: &Standing) -> Vec<String> {
+    let details = &standing.verdict.details;
+    let state = match standing.outcome() {
+        _ if standing.is_unresolved => return vec!["GitHub no longer shows it".into()],
+        Some(outcome) => return vec![words::wording(outcome).event.into()],
+        None if details.is_archived => "its repository is archived",
+        None if details.is_queued => "in the merge queue",
+        None if standing.pull.is_draft => "draft",
+        None => "open",
+    };
+    let mut points = vec![state.to_owned()];
+    points.extend(triage(&standing.verdict));
+    points.extend(standing.author().map(|author| format!("by {author}")));
+    points
+}
+
+/// Says what would change your mind about opening another's pull request.
+fn triage(Verdict { ci, details, .. }: &Verdict) -> Vec<String> {
+    let mut points = Vec::new();
+    if *ci == Some(Ci::Failing) {
+        points.extend(failures(details));
+    }
+    if details.has_conflict {
+        points.push("has conflicts".into());
+    }
+    if !details.approvers.is_empty() {
+        points.push(approval(details));
+    }
+    points
+}
+
+fn author(standing: &Standing) -> &str {
+    standing.author().unwrap_or("its author")
+}
+
 /// Returns whether the other phrases about a review already say whose pull request it is.
-fn names_author(verdict: &Verdict, review: &ReviewDetails) -> bool {
+fn names_author(open: &Standing, review: &ReviewDetails) -> bool {
+    let verdict = &open.verdict;
     let has_answered = verdict.reasons.contains(&Reason::Answered) && review.mentioner.is_none();
-    verdict.turn == Turn::Them || has_answered || review.requester.as_ref() == Some(&review.author)
+    verdict.turn == Turn::Them || has_answered || review.requester.as_deref() == open.author()
 }
 
 /// Words a review that is not your move.
 fn quiet_review(open: &Standing, review: &ReviewDetails) -> String {
     if open.pull.is_draft {
-        format!("{}'s draft", review.author)
+        format!("{}'s draft", author(open))
     } else if review.has_reviewed {
-        format!("waiting for {}", review.author)
+        format!("waiting for {}", author(open))
     } else if review.is_asked_by_name {
         "a bot asked you".into()
     } else if review.is_listed {
@@ -101,7 +139,8 @@ fn quiet_review(open: &Standing, review: &ReviewDetails) -> String {
     }
 }
 
-fn reason(reason: Reason, details: &VerdictDetails) -> String {
+fn reason(reason: Reason, open: &Standing) -> String {
+    let details = &open.verdict.details;
     let with = |text: &str, joint: &str, detail: &Option<String>| {
         detail.as_ref().map_or(text.into(), |detail| format!("{text}{joint}{detail}"))
     };
@@ -133,11 +172,11 @@ fn reason(reason: Reason, details: &VerdictDetails) -> String {
         Reason::Draft => "draft".into(),
         Reason::Requested => {
             let again = if review.has_reviewed { " again" } else { "" };
-            format!("{} asked you{again}", review.requester.as_ref().unwrap_or(&review.author))
+            format!("{} asked you{again}", review.requester.as_deref().unwrap_or(author(open)))
         }
         Reason::Answered => match &review.mentioner {
             Some(name) => format!("{name} mentioned you"),
-            None => format!("{} answered", review.author),
+            None => format!("{} answered", author(open)),
         },
         Reason::Dismissed => "your approval was dismissed".into(),
         Reason::Unsent => "your review is not submitted".into(),

@@ -14,8 +14,9 @@ pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
 
 /// Says how the wait ended.
 pub fn ending(waited: &Waited) -> String {
-    let name = waited.key.as_ref().map_or("your pull requests".into(), ToString::to_string);
-    let open = waited.open.first().filter(|_| waited.key.is_some());
+    let target = waited.target.as_ref();
+    let name = target.map_or("your pull requests".into(), |target| target.pull.key.to_string());
+    let open = target.and_then(|target| target.if_open());
     let why =
         open.map(|open| format!(" ({})", verdict::points(open).join(", "))).unwrap_or_default();
     let failures = open.and_then(|open| verdict::failures(&open.verdict.details));
@@ -36,6 +37,7 @@ pub fn ending(waited: &Waited) -> String {
             format!("{name} has had no checks that the token can read for two minutes")
         }
         Ending::YourMove => format!("{name} is your move{why}"),
+        Ending::ReviewOver => format!("{name} is finished, so your review will have no more news"),
         Ending::Conflict => format!("{name} has conflicts, which keep its workflows from starting"),
         Ending::WentInWithout => format!("{name} went in without the awaited commit"),
         Ending::TimedOut => match waited.goal {

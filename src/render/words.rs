@@ -73,6 +73,17 @@ pub(super) fn event(delta: &Delta) -> String {
     text
 }
 
+/// Adds whose pull request it is, unless it is your own or the author is the one who acted.
+pub(super) fn with_author(delta: &Delta, text: String) -> String {
+    match &delta.author {
+        Some(author) if text.is_empty() => format!("opened by {author}"),
+        Some(author) if delta.actor.as_ref() != Some(author) => {
+            format!("{text}; opened by {author}")
+        }
+        _ => text,
+    }
+}
+
 /// Says how many of `total` things are left out when only `shown` are listed.
 pub fn more(total: usize, shown: usize) -> Option<String> {
     (total > shown).then(|| format!("… and {} more", total - shown))

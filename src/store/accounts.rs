@@ -1,5 +1,7 @@
 //! The `accounts` table.
 
+use std::collections::BTreeMap;
+
 use rusqlite::{Connection, OptionalExtension, named_params};
 
 use super::columns::{Json, json};
@@ -12,27 +14,31 @@ pub(super) struct AccountRow(pub(super) i64);
 
 impl Store {
     pub fn accounts(&self) -> Result<Vec<Account>> {
-        self.read(|db| {
-            db.prepare_cached("SELECT * FROM accounts ORDER BY id")?
-                .query_map([], |row| {
-                    Ok(Account {
-                        host: row.get("host")?,
-                        id: row.get("node_id")?,
-                        login: row.get("login")?,
-                        first_checked_at: row.get("first_checked_at")?,
-                        checked_at: row.get("checked_at")?,
-                        listed_at: row.get("completely_checked_at")?,
-                        searched_at: row.get("searched_at")?,
-                        watched_since: json(row, "watched_since")?,
-                        backfilled_at: row.get("backfilled_at")?,
-                        covered_since: row.get("covered_since")?,
-                        leftovers: json(row, "leftovers")?,
-                        missing: json(row, "gaps")?,
-                    })
-                })?
-                .collect()
-        })
+        Ok(self.read(all)?.into_values().collect())
     }
+}
+
+/// Returns every account by its row.
+pub(super) fn all(db: &Connection) -> rusqlite::Result<BTreeMap<i64, Account>> {
+    db.prepare_cached("SELECT * FROM accounts")?
+        .query_map([], |row| {
+            let account = Account {
+                host: row.get("host")?,
+                id: row.get("node_id")?,
+                login: row.get("login")?,
+                first_checked_at: row.get("first_checked_at")?,
+                checked_at: row.get("checked_at")?,
+                listed_at: row.get("completely_checked_at")?,
+                searched_at: row.get("searched_at")?,
+                watched_since: json(row, "watched_since")?,
+                backfilled_at: row.get("backfilled_at")?,
+                covered_since: row.get("covered_since")?,
+                leftovers: json(row, "leftovers")?,
+                missing: json(row, "gaps")?,
+            };
+            Ok((row.get("id")?, account))
+        })?
+        .collect()
 }
 
 impl Writer<'_> {

@@ -1,91 +1,17 @@
-//! The `pull_requests` and `failed_checks` tables: every pull request that was ever seen.
+//! Writing to the `pull_requests` and `failed_checks` tables: every pull request that was ever seen.
 
 use std::collections::BTreeSet;
 
-use rusqlite::{OptionalExtension, Row, named_params};
+use rusqlite::{OptionalExtension, named_params};
 
 use super::accounts::{self, AccountRow};
 use super::columns::Json;
-use super::conditions::Conditions;
-use super::repositories::Repositories;
-use super::{Archived, Result, Store, Writer, Written, watched};
-use crate::diff::{Account, ArchiveUpdate, CheckResults, DeltaId, Record, Watch};
-use crate::pull::{NodeId, Profile, PullRequest, Role, Timestamp};
+use super::{Result, Store, Which, Writer, Written};
+use crate::diff::{Account, ArchiveUpdate, CheckResults, Record, Watch};
+use crate::pull::{NodeId, PullRequest, Role, Timestamp};
 use crate::turn::Milestones;
 
-/// Which pull requests of an account's archive to read. Only a name can also find a review.
-#[derive(Clone, Copy)]
-pub enum ArchiveQuery<'a> {
-    /// The pull requests that have a delta past this id.
-    LoggedAfter(DeltaId),
-    Id(&'a NodeId),
-    Number(u32),
-    Branch(&'a str),
-    /// The pull requests from this branch, outside a fork.
-    OwnBranch(&'a str),
-    /// The open pull requests whose head is this commit.
-    OpenAt(&'a str),
-    /// The pull requests without details that were open at this time or later.
-    LackingDetails(Timestamp),
-}
-
 impl Store {
-    pub fn archived(&self, account: &Account, search: ArchiveQuery) -> Result<Vec<Archived>> {
-        self.read(|db| {
-            let mut conditions = Conditions::default();
-            match search {
-                ArchiveQuery::LoggedAfter(id) => {
-                    conditions
-                        .add("node_id IN (SELECT node_id FROM deltas WHERE id > ?)", Some(id));
-                }
-                ArchiveQuery::Id(id) => conditions.add("node_id = ?", Some(id.clone())),
-                ArchiveQuery::Number(number) => conditions.add("number = ?", Some(number)),
-                ArchiveQuery::Branch(branch) => {
-                    conditions.add("branch = ?", Some(branch.to_owned()));
-                }
-                ArchiveQuery::OwnBranch(branch) => {
-                    conditions.add("(state <> 'open' OR (is_watched AND NOT is_unresolved)) AND own_branch = ?", Some(branch.to_owned()));
-                }
-                ArchiveQuery::OpenAt(commit) => {
-                    conditions
-                        .add("is_watched AND state = 'open' AND head = ?", Some(commit.to_owned()));
-                }
-                ArchiveQuery::LackingDetails(since) => {
-                    let sql = "totals IS NULL AND (finished_at IS NULL OR finished_at >= ?)";
-                    conditions.add(sql, Some(since));
-                }
-            }
-            let is_a_name = matches!(
-                search,
-                ArchiveQuery::Id(_)
-                    | ArchiveQuery::Number(_)
-                    | ArchiveQuery::Branch(_)
-                    | ArchiveQuery::OpenAt(_)
-            );
-            conditions.add("your_role = ?", Some(Role::Author).filter(|_| !is_a_name));
-            // The plus keeps SQLite from preferring an index that begins with the account.
-            let by_account = if matches!(search, ArchiveQuery::Id(_)) {
-                "account_id = ?"
-            } else {
-                "+account_id = ?"
-            };
-            conditions.add(by_account, Some(accounts::row_id(db, account)?));
-            let mut repositories = Repositories::new(db)?;
-            let sql = format!("SELECT * FROM pull_requests WHERE {conditions}");
-            db.prepare_cached(&sql)?
-                .query_map(conditions.values(), |row| {
-                    Ok(Archived {
-                        pull: watched::pull(row, &mut repositories)?,
-                        your_role: row.get("your_role")?,
-                        is_watched: row.get("is_watched")?,
-                        has_landed: row.get("has_landed")?,
-                        profile: profile(row)?,
-                    })
-                })?
-                .collect()
-        })
-    }
-
     /// Returns your pull requests from any of the branches.
     pub fn on_branches(
         &self,
@@ -94,7 +20,7 @@ impl Store {
     ) -> Result<Vec<PullRequest>> {
         let mut pulls = Vec::new();
         for branch in branches {
-            let found = self.archived(account, ArchiveQuery::OwnBranch(branch))?;
+            let found = self.standings(account, Which::OwnBranch(branch))?;
             pulls.extend(found.into_iter().map(|archived| archived.pull));
         }
         Ok(pulls)
@@ -113,20 +39,6 @@ impl Store {
     }
 }
 
-fn profile(row: &Row) -> rusqlite::Result<Option<Profile>> {
-    let Some(branch) = row.get("branch")? else { return Ok(None) };
-    let or_blank = |column| row.get::<_, Option<_>>(column).map(Option::unwrap_or_default);
-    let or_zero = |column| row.get::<_, Option<_>>(column).map(Option::unwrap_or_default);
-    Ok(Some(Profile {
-        branch,
-        branch_repository: row.get("branch_repository")?,
-        base: or_blank("base")?,
-        commit: or_blank("head")?,
-        additions: or_zero("additions")?,
-        deletions: or_zero("deletions")?,
-    }))
-}
-
 impl Writer<'_> {
     /// Writes the account, and all that a check, a round or a backfill found for it.
     pub fn apply(&self, account: &Account, records: &[Record], noticed_at: Timestamp) -> Written {
@@ -136,6 +48,14 @@ impl Writer<'_> {
             if record.is_examined {
                 let sql = "UPDATE pull_requests SET is_examined = 1 WHERE id = ?";
                 self.db.prepare_cached(sql)?.execute([row])?;
+            }
+            if let Some(has_landed) = record.has_landed {
+                let sql =
+                    "UPDATE pull_requests SET has_landed = ? WHERE id = ? AND outcome IS NULL";
+                self.db.prepare_cached(sql)?.execute((has_landed, row))?;
+            }
+            if record.role == Role::Author {
+                self.delete_follow(account.0, &record.pull.id)?;
             }
             if let Some(update) = &record.update {
                 self.file(row, update)?;
@@ -190,12 +110,13 @@ impl Writer<'_> {
     fn file(&self, row: i64, update: &ArchiveUpdate) -> rusqlite::Result<()> {
         let sql = "
             UPDATE pull_requests
-            SET additions = :additions, deletions = :deletions, branch = :branch,
+            SET author = :author, additions = :additions, deletions = :deletions, branch = :branch,
                 branch_repository = :branch_repository, base = :base, head = :head, totals = :totals
             WHERE id = :id";
         let profile = &update.profile;
         self.db.prepare_cached(sql)?.execute(named_params! {
             ":id": row,
+            ":author": profile.author,
             ":additions": profile.additions,
             ":deletions": profile.deletions,
             ":branch": profile.branch,

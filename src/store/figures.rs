@@ -21,7 +21,7 @@ impl Store {
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, number, title, outcome, has_landed, opened_at, outcome_at,
                         response_seconds, totals IS NOT NULL AS has_details
-                 FROM pull_requests WHERE outcome IS NOT NULL AND {conditions}"
+                 FROM own_pull_requests WHERE outcome IS NOT NULL AND {conditions}"
             ))?;
             let finished = |row: &Row| {
                 Ok(Finished {
@@ -48,7 +48,7 @@ impl Store {
                 "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
                         response_seconds, draft_seconds, additions, deletions,
                         totals IS NOT NULL AS has_details
-                 FROM pull_requests WHERE your_role = 'author' AND {conditions}"
+                 FROM own_pull_requests WHERE {conditions}"
             ))?;
             let row = |row: &Row| {
                 Ok(StatsRow {
@@ -79,9 +79,9 @@ impl Store {
             let conditions = Conditions::of(filter, "opened_at", db)?;
             let mut select = db.prepare(&format!(
                 "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
-                 FROM pull_requests AS p
+                 FROM own_pull_requests AS p
                  CROSS JOIN events INDEXED BY events_of_reviewing ON pull_id = p.id
-                 WHERE your_role = 'author' AND {conditions}
+                 WHERE {conditions}
                    AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
                  ORDER BY p.id"
             ))?;
@@ -112,7 +112,7 @@ impl Store {
             db.prepare(&format!(
                 "SELECT repository_id, name, count(DISTINCT commit_oid) AS failures,
                         count(DISTINCT iif(passed_on_rerun, commit_oid, NULL)) AS flaky
-                 FROM pull_requests AS p CROSS JOIN failed_checks ON pull_id = p.id
+                 FROM own_pull_requests AS p CROSS JOIN failed_checks ON pull_id = p.id
                  WHERE {conditions} GROUP BY repository_id, name"
             ))?
             .query_map(conditions.values(), |row| {

@@ -13,7 +13,7 @@ mod embedded {
 
 // These are stated here because asking refinery compiles a regex, which slows every start.
 pub(super) const FIRST_MIGRATION: &str = "create_prwatch";
-pub(super) const LATEST_VERSION: u32 = 4;
+pub(super) const LATEST_VERSION: u32 = 5;
 
 pub(super) fn migrate(db: &mut Connection, version: u32) -> Result<(), Problem> {
     let target = refinery::Target::Version(version.cast_signed());

@@ -11,7 +11,7 @@ use super::repositories::Repositories;
 use super::{Result, Store, StoreError, Writer};
 use crate::args::Filter;
 use crate::diff::{Account, Delta, DeltaId, Finding, Kind, Logged, LoggedDelta, Origin, Record};
-use crate::pull::{NodeId, PullRequest, State, Timestamp};
+use crate::pull::{NodeId, PullRequest, Role, State, Timestamp};
 
 impl Store {
     /// Returns what the log has on the pull request.
@@ -29,11 +29,12 @@ impl Store {
             let account = accounts::row_id(db, account)?;
             // The plus keeps SQLite from scanning the whole log for the sake of its order.
             let mut select = db.prepare_cached(
-                "SELECT id, noticed_at, kind, source, occurred_at, cause_id, idle_since FROM deltas
+                "SELECT * FROM deltas
                  WHERE account_id = ? AND node_id = ? ORDER BY +id",
             )?;
             let delta = |row: &Row| {
                 let finding = Finding {
+                    role: row.get("your_role")?,
                     origin: row.get("source")?,
                     cause: row.get("cause_id")?,
                     idle_since: row.get("idle_since")?,
@@ -99,21 +100,32 @@ impl Store {
         mut visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
         self.read(|db| {
-            let logins: BTreeMap<i64, Rc<str>> = (db.prepare("SELECT id, login FROM accounts")?)
-                .query_map([], |row| Ok((row.get("id")?, row.get("login")?)))?
-                .collect::<Result<_, _>>()?;
+            let accounts: BTreeMap<_, _> =
+                accounts::all(db)?.into_iter().map(|(row, it)| (row, Rc::new(it))).collect();
             let mut repositories = Repositories::new(db)?;
-            let mut select =
-                db.prepare(&format!("SELECT * FROM deltas WHERE {conditions} {order}"))?;
+            let mut select = db.prepare(&format!(
+                "SELECT *,
+                        iif(your_role = 'author', NULL, (
+                            SELECT author FROM pull_requests
+                            WHERE account_id = d.account_id AND node_id = d.node_id)) AS author,
+                        iif(your_role = 'follower', (
+                            SELECT note FROM follows
+                            WHERE account_id = d.account_id AND node_id = d.node_id), NULL) AS note
+                 FROM deltas AS d WHERE {conditions} {order}"
+            ))?;
             let mut rows = select.query(conditions.values())?;
             while let Some(row) = rows.next()? {
-                let login = logins.get(&row.get("account_id")?);
-                let login = login.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
+                let account = accounts.get(&row.get("account_id")?);
+                let account = account.ok_or(rusqlite::Error::QueryReturnedNoRows)?;
                 let delta = Delta {
                     id: row.get("id")?,
                     kind: row.get("kind")?,
                     origin: row.get("source")?,
-                    login: Rc::clone(login),
+                    role: row.get("your_role")?,
+                    account: Rc::clone(account),
+                    pull_id: row.get("node_id")?,
+                    author: row.get("author")?,
+                    note: row.get("note")?,
                     key: repositories.key(row.get("repository_id")?, row.get("number")?)?,
                     title: row.get("title")?,
                     cause: row.get("cause_id")?,
@@ -151,11 +163,12 @@ impl Writer<'_> {
         let insert = "
             INSERT INTO deltas (
                 id, account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
-                source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since
+                source, occurred_at, noticed_at, actor, detail, cause_id, anchor, idle_since,
+                logged_role
             ) VALUES (
                 :id, :account_id, :node_id, :repository_id, :number, :title, :opened_at,
                 :updated_at, :kind, :source, :occurred_at, :noticed_at, :actor, :detail, :cause_id,
-                :anchor, :idle_since
+                :anchor, :idle_since, :role
             )";
         let mut id = end(&self.db)?;
         let changes = (records.iter())
@@ -172,6 +185,7 @@ impl Writer<'_> {
                 ":opened_at": pull.opened_at,
                 ":updated_at": pull.updated_at,
                 ":kind": finding.kind,
+                ":role": finding.role,
                 ":source": finding.origin,
                 ":occurred_at": finding.occurred_at,
                 ":noticed_at": noticed_at,
@@ -181,7 +195,9 @@ impl Writer<'_> {
                 ":anchor": finding.anchor,
                 ":idle_since": finding.idle_since,
             })?;
-            self.note_outcome(account, pull, finding)?;
+            if finding.role == Role::Author {
+                self.note_outcome(account, pull, finding)?;
+            }
         }
         self.db.execute("UPDATE housekeeping SET log_end = ?1 WHERE log_end < ?1", [id]).map(drop)
     }

@@ -13,6 +13,7 @@ mod error;
 mod events;
 mod figures;
 mod files;
+mod follows;
 mod format;
 mod lock;
 mod log;
@@ -22,9 +23,11 @@ mod recovery;
 mod repositories;
 mod rows;
 mod salvage;
+mod snapshots;
 mod snoozes;
+mod standings;
+mod unseen;
 mod verify;
-mod watched;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
@@ -32,14 +35,14 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tempfile::TempDir;
 
-pub use archive::ArchiveQuery;
 pub use error::{Problem, StoreError};
 pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::Rebuilt;
-pub use rows::{Archived, CheckTally, Finished, Recovery, ReviewStep, Standing, StatsRow};
-pub use watched::Selection;
+pub use rows::{CheckTally, Finished, Recovery, ReviewStep, StatsRow};
+pub use snapshots::Selection;
+pub use standings::{Standing, Which};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 

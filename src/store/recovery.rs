@@ -27,7 +27,15 @@ const TAKE_LOGGED_STATES: &str = "
     WHERE (account_id, node_id) IN (SELECT account_id, node_id FROM deltas WHERE id > ?1)
     ON CONFLICT DO UPDATE
     SET state = excluded.state, finished_at = excluded.finished_at, outcome = excluded.outcome,
-        outcome_at = excluded.outcome_at, has_landed = excluded.has_landed";
+        outcome_at = excluded.outcome_at, has_landed = excluded.has_landed, your_role = 'author'";
+
+/// Gives a row to each followed pull request that the backup lacks.
+const TAKE_FOLLOWS: &str = "
+    INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, author, state,
+                               opened_at, updated_at, finished_at, has_landed, your_role)
+    SELECT account_id, node_id, repository_id, number, title, author, state, opened_at, opened_at,
+           iif(state = 'open', NULL, followed_at), has_landed, 'follower'
+    FROM follows WHERE true ON CONFLICT DO NOTHING";
 
 /// Gives an account that the backup lacks the times that its deltas tell. Format 2 knew only the
 /// topics that are listed, so the others begin at the last check.
@@ -125,6 +133,7 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
     db.execute_batch(&guard)?;
     db.execute_batch(DATE_ACCOUNTS)?;
     db.execute(TAKE_LOGGED_STATES, [backup_end])?;
+    db.execute(TAKE_FOLLOWS, [])?;
     db.execute(
         "UPDATE housekeeping
          SET backed_up_at = NULL,

@@ -6,49 +6,7 @@ use std::rc::Rc;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use crate::diff::Kind;
-use crate::pull::{Key, Profile, PullRequest, Repository, Role, State, Timestamp};
-use crate::turn::Verdict;
-
-/// Where a pull request stands, as of its account's last check.
-#[derive(Clone, Debug)]
-pub struct Standing {
-    pub pull: PullRequest,
-    pub last_activity_at: Timestamp,
-    pub checked_at: Option<Timestamp>,
-    pub verdict: Verdict,
-    pub is_unresolved: bool,
-    pub additions: Option<u32>,
-    pub deletions: Option<u32>,
-    pub is_overdue: bool,
-    pub is_snoozed: bool,
-}
-
-/// A pull request as the archive has it.
-#[derive(Clone, Debug)]
-pub struct Archived {
-    pub pull: PullRequest,
-    pub your_role: Role,
-    pub is_watched: bool,
-    pub has_landed: bool,
-    /// This is `None` until the details have been fetched.
-    pub profile: Option<Profile>,
-}
-
-impl Archived {
-    pub fn has_gone_in(&self) -> bool {
-        matches!(self.outcome(), Some(Kind::Merged | Kind::Landed))
-    }
-
-    /// Returns how the pull request ended, if it has.
-    pub fn outcome(&self) -> Option<Kind> {
-        match self.pull.state {
-            State::Open => None,
-            State::Merged => Some(Kind::Merged),
-            State::Closed => Some(if self.has_landed { Kind::Landed } else { Kind::Closed }),
-        }
-    }
-}
+use crate::pull::{Key, Repository, State, Timestamp};
 
 /// What `stats` needs to know of a pull request.
 #[derive(Clone, Debug)]

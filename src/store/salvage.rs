@@ -1,4 +1,4 @@
-//! Reading the log, and whom it belongs to, out of a damaged file. No fact is taken from there.
+//! Reading what cannot be fetched again out of a damaged file.
 
 use std::path::Path;
 
@@ -13,11 +13,13 @@ use crate::diff::DeltaId;
 const DELTAS: &str = "id, account_id, node_id, repository_id, number, title, opened_at, \
                       updated_at, kind, source, occurred_at, noticed_at, actor, detail, cause_id, \
                       anchor, idle_since";
+const FOLLOWS: &str = "account_id, node_id, repository_id, number, title, author, opened_at, \
+                       note, followed_at, after_delta, state, has_landed";
 const REPOSITORIES: &str = "id, host, node_id, name, url, is_private";
 const ACCOUNTS: &str = "id, host, node_id, login, first_checked_at, checked_at";
 
-/// Adds to `target` the deltas past `after`, their accounts and repositories, and the readers'
-/// places. Each is read in more than one way, since damage ends a query.
+/// Adds to `target` the deltas past `after`, their accounts and repositories, the readers'
+/// places and what you follow. Each is read in more than one way, since damage ends a query.
 pub(super) fn copy(source: &Path, after: DeltaId, target: &Connection) -> Result<(), Problem> {
     // SQLite may write to a file that it opens, and the damaged file must stay as it is.
     let scratch = Scratch::new(sibling(source, ".salvage"))?;
@@ -43,13 +45,15 @@ pub(super) fn copy(source: &Path, after: DeltaId, target: &Connection) -> Result
         "accounts INDEXED BY sqlite_autoindex_accounts_1 ORDER BY host",
         "INSERT OR IGNORE INTO accounts (id, host, node_id, login) VALUES (?, ?, ?, 'unknown')",
     )?;
+    // A file of an older format has no roles, and a file that has them must not lose them.
+    let has_roles = source.column_exists(None, "deltas", "logged_role").unwrap_or(false);
+    let columns = if has_roles { format!("{DELTAS}, logged_role") } else { DELTAS.into() };
     for order in ["ASC", "DESC"] {
-        copier.insert(
-            "deltas",
-            DELTAS,
-            &format!("deltas WHERE id > {after} ORDER BY id {order}"),
-        )?;
+        let from = format!("deltas WHERE id > {after} ORDER BY id {order}");
+        copier.insert("deltas", &columns, &from)?;
     }
+    copier.replace("follows", FOLLOWS)?;
+    target.execute("INSERT OR IGNORE INTO readers (name, place) VALUES ('cli', 0)", [])?;
     for from in ["readers NOT INDEXED", "readers INDEXED BY readers_copy ORDER BY name"] {
         let upsert = "INSERT INTO readers (name, place) VALUES (?1, ?2)
                       ON CONFLICT DO UPDATE SET place = max(place, ?2)";
@@ -64,6 +68,28 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
+    /// Takes the source's rows. Only a table that reads whole can tell that a row was deleted.
+    fn replace(&self, table: &str, columns: &str) -> Result<(), Problem> {
+        if self.reads_whole(table, columns).unwrap_or(false) {
+            self.target.execute(&format!("DELETE FROM {table}"), [])?;
+        }
+        let values = vec!["?"; columns.split(", ").count()].join(", ");
+        self.copy(columns, table, &format!("REPLACE INTO {table} ({columns}) VALUES ({values})"))
+    }
+
+    fn reads_whole(&self, table: &str, columns: &str) -> rusqlite::Result<bool> {
+        let check = format!("PRAGMA integrity_check({table})");
+        let mut is_whole =
+            self.source.query_row(&check, [], |row| row.get::<_, String>(0))? == "ok";
+        let tests: Vec<_> = columns.split(", ").map(verify::test_for).collect();
+        let mut select = self.source.prepare(&format!("SELECT {columns} FROM {table}"))?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            is_whole &= verify::is_readable(row, &tests);
+        }
+        Ok(is_whole)
+    }
+
     /// A row that the target already has wins.
     fn insert(&self, table: &str, columns: &str, from: &str) -> Result<(), Problem> {
         let values = vec!["?"; columns.split(", ").count()].join(", ");

@@ -24,7 +24,7 @@ const MAX_SCANNED_BYTES: u64 = 2 << 20;
 /// No id comes near this, so a higher one is damage.
 const MAX_ID: i64 = 1 << 48;
 
-const TABLES: [&str; 10] = [
+const TABLES: [&str; 12] = [
     "housekeeping",
     "accounts",
     "repositories",
@@ -34,6 +34,8 @@ const TABLES: [&str; 10] = [
     "events",
     "failed_checks",
     "snoozes",
+    "follows",
+    "unseen",
     "checks",
 ];
 
@@ -182,7 +184,7 @@ pub(super) fn test_for(column: &str) -> Test {
         "waiting_for" => reads::<WaitingFor>,
         "type" => reads::<EventType>,
         "role" => reads::<ActorRole>,
-        "your_role" => reads::<Role>,
+        "your_role" | "logged_role" => reads::<Role>,
         "number" | "additions" | "deletions" | "response_seconds" | "draft_seconds" => reads::<u32>,
         "place" | "log_end" | "id" => {
             |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))

@@ -189,3 +189,11 @@ pub fn standing_reviews<'a>(timeline: &'a Timeline, roles: &ActorRoles) -> Vec<&
     standing.sort_by_key(|entry| entry.position);
     standing.into_iter().map(|entry| entry.event).collect()
 }
+
+/// Returns each actor's name once, in order of appearance.
+pub(super) fn names<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Vec<String> {
+    let mut names: Vec<_> = entries.into_iter().map(|entry| entry.event.by.name()).collect();
+    let mut met = BTreeSet::new();
+    names.retain(|name| met.insert(name.clone()));
+    names
+}

@@ -1,7 +1,7 @@
 //! Whose move it is on another's pull request that you review.
 
 use super::your_reviews::{after, last_full_review, your_reviews};
-use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, VerdictDetails};
+use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, follower_verdict};
 use crate::pull::{
     Actor, ActorRole, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Timestamp,
 };
@@ -41,7 +41,6 @@ impl<'a> ReviewCase<'a> {
 
     pub fn verdict(&self, checks: &ChecksState) -> Verdict {
         let Situation { pull, facts, now, .. } = *self.situation;
-        let requirements = facts.requirements.as_ref();
         let reasons = self.reasons();
         let turn = if facts.is_archived {
             Turn::Nobody
@@ -65,7 +64,6 @@ impl<'a> ReviewCase<'a> {
         let concerns_you = self.has_reviewed() || self.is_asked_by_name() || self.is_team_asked();
         let answerer = self.answers.last().map(|answer| &answer.by);
         let review = ReviewDetails {
-            author: self.author.name(),
             is_listed: turn != Turn::Nobody && concerns_you && (!is_dormant || stays_when_dormant),
             is_dormant,
             has_reviewed: self.has_reviewed(),
@@ -73,18 +71,11 @@ impl<'a> ReviewCase<'a> {
             requester: self.request.map(|request| request.by.name()),
             mentioner: answerer.filter(|by| !self.author.is_or_alias_of(by)).map(Actor::name),
         };
-        let details = VerdictDetails {
-            reviewers: self.reviewers().iter().map(|reviewer| reviewer.name.clone()).collect(),
-            open_threads: requirements.map_or(0, |requirements| requirements.open_threads.len()),
-            checks: checks.lines.clone(),
-            are_checks_forbidden: checks.is_forbidden,
-            review: Some(review),
-            ..VerdictDetails::default()
-        };
         let reasons = if turn == Turn::You { reasons } else { Vec::new() };
-        // Only `show` and `wait` read the checks of a review.
-        let ci = checks.ci.filter(|_| !checks.is_outdated);
-        Verdict { turn, reasons, waiting_for: None, since, ci, details }
+        let mut verdict =
+            Verdict { turn, reasons, since, ..follower_verdict(self.situation, checks) };
+        verdict.details.review = Some(review);
+        verdict
     }
 
     /// Returns each reason with the time when it arose.

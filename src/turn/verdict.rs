@@ -32,6 +32,17 @@ impl Verdict {
         self.details.review.as_ref().filter(|review| review.is_listed)
     }
 
+    /// Returns whether this is a review that is your move, and is not dormant.
+    pub fn is_to_review(&self) -> bool {
+        self.turn == Turn::You && self.listed_review().is_some_and(|review| !review.is_dormant)
+    }
+
+    /// Returns the verdict without all that is only a reviewer's concern.
+    pub fn for_follower(self, since: Timestamp) -> Self {
+        let details = VerdictDetails { review: None, ..self.details };
+        Self { ci: self.ci, details, ..Self::nobody(since) }
+    }
+
     /// Returns the verdict on a pull request that nobody can move.
     pub fn nobody(since: Timestamp) -> Self {
         Self {
@@ -49,7 +60,11 @@ impl Verdict {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct VerdictDetails {
+    /// The repository is archived.
+    pub is_archived: bool,
     pub is_approved: bool,
+    pub is_queued: bool,
+    pub has_conflict: bool,
     /// Who is asked to review.
     pub reviewers: Vec<String>,
     /// Whose approval counts.
@@ -84,7 +99,6 @@ pub struct VerdictDetails {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReviewDetails {
-    pub author: String,
     /// A review that is not on the list is still remembered while search finds it.
     pub is_listed: bool,
     pub is_dormant: bool,

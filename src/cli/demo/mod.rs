@@ -82,6 +82,8 @@ fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
         print(news::text(&news, OpenList::None, screen()))?;
         if news.is_first {
             engine.import(Sample::viewer(sample), &sample.career())?;
+            let followed = sample.followed();
+            engine.follow_from(sample, &followed, stories::NOTE)?;
         }
         session.mark_shown(Some(news.unseen.end), &news.warnings)
     })

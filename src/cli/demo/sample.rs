@@ -11,9 +11,11 @@ use crate::pull::{
     Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Discovery, Event, EventKind,
     Horizon, Host, Job, Key, List, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
     Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest, QueryVersion,
-    Remark, Repository, Review, Reviewer, Revision, Run, Runs, Sighting, State, Summary, Timelines,
-    Timestamp, Via, Wanted, WantedProbe, WantedRuns,
+    Remark, Repository, Review, Reviewer, Revision, Role, Run, Runs, Sighting, State, Summary,
+    Timelines, Timestamp, Via, Wanted, WantedProbe, WantedRuns,
 };
+use crate::query::Target;
+use crate::store::Standing;
 
 pub struct Sample {
     viewer: Viewer,
@@ -53,8 +55,14 @@ impl Sample {
             .collect()
     }
 
+    pub fn followed(&self) -> Target {
+        let standing = Standing::of(self.tell(&stories::followed()).summary.pull, Role::Follower);
+        Target { account: Account::of(&self.viewer, &[]), standing }
+    }
+
     fn current(&self) -> impl Iterator<Item = Told> {
-        let stories = stories::current().into_iter().chain(stories::reviews());
+        let stories =
+            stories::current().into_iter().chain(stories::reviews()).chain([stories::followed()]);
         stories
             .map(|story| self.tell(&story))
             .filter(|told| told.summary.pull.opened_at <= self.viewer.now)
@@ -127,6 +135,7 @@ impl Told {
         };
         let mut details = Details {
             profile: Profile {
+                author: story.author.into(),
                 branch,
                 branch_repository: Some(story.repository.into()),
                 base: "main".into(),
@@ -236,6 +245,8 @@ impl Source for Sample {
             let Summary { pull, revision, .. } = summary.clone();
             if author == stories::YOU {
                 discovery.summaries.insert(pull.id, summary);
+                continue;
+            } else if author == stories::followed().author {
                 continue;
             }
             discovery.add(Sighting {

@@ -118,6 +118,20 @@ pub fn reviews() -> Vec<Story> {
     ]
 }
 
+pub const NOTE: &str = "then drop the workaround in acme/api";
+
+/// Returns the pull request that you follow.
+pub fn followed() -> Story {
+    Story {
+        repository: "ferris/runtime",
+        number: 712,
+        author: "frank",
+        title: "Close idle connections",
+        opened_hours_ago: 260,
+        happenings: vec![(30, Reviewed(Approval, "grace"))],
+    }
+}
+
 /// Returns a year of finished pull requests, all from before the first check.
 pub fn past() -> Vec<Story> {
     const REPOSITORIES: [(&str, i64); 4] =

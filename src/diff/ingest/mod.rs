@@ -56,6 +56,7 @@ pub(super) fn observe<'a>(
     let pull = &seen.summary.pull;
     snapshot.pull = pull.clone();
     snapshot.is_unresolved = false;
+    snapshot.facts.hidden_since = None;
     facts::note_head(snapshot, seen.summary, cx);
 
     let known = cx.stored.timeline_of(&pull.id);

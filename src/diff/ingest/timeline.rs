@@ -80,7 +80,7 @@ pub fn archive_update(
         milestones: match role {
             Role::Author => milestones(merged, pull.is_draft, actors),
             // The figures are about your own pull requests alone.
-            Role::Reviewer => Milestones::default(),
+            Role::Reviewer | Role::Follower => Milestones::default(),
         },
         events,
     })

@@ -6,7 +6,7 @@ mod runs;
 use std::collections::BTreeSet;
 
 use super::need::{Need, need};
-use super::{Context, watching};
+use super::{Context, advance, watching};
 use crate::pull::{
     Feature, NodeId, Revision, Role, Scope, SizeHint, State, Summary, Timestamp, Via, Wanted,
 };
@@ -65,7 +65,7 @@ fn priority(id: &NodeId, need: Need, cx: &Context) -> Priority {
 fn may_have_outcome(id: &NodeId, cx: &Context) -> bool {
     let listed = cx.fetched.summary(id).map(|summary| summary.pull.state);
     match listed.or(cx.fetched.discovery.sightings.get(id).map(|sighting| sighting.state)) {
-        Some(state) => state != State::Open && cx.stored.logged_state(id) != Some(state),
+        Some(state) => state != State::Open && cx.logged(id).state != Some(state),
         None => cx.snapshot(id).is_some_and(|last| last.pull.is_open() && !last.is_unresolved),
     }
 }
@@ -119,7 +119,8 @@ pub fn unknown(cx: &Context) -> Vec<NodeId> {
                 cx.fetched.details(id).is_some_and(|details| details.merge_state.is_none()),
             ),
         };
-        if mergeability.is_none() || (has_merge_state && lacks_state) {
+        if mergeability.is_none() || (has_merge_state && lacks_state && cx.role(id) == Role::Author)
+        {
             unknown.push(id.clone());
         }
     }
@@ -129,9 +130,13 @@ pub fn unknown(cx: &Context) -> Vec<NodeId> {
 /// Returns the open pull requests whose checks and conflicts are kept fresh.
 fn in_focus<'a>(cx: &'a Context) -> impl Iterator<Item = &'a Summary> {
     cx.fetched.summaries().filter(|Summary { pull, .. }| {
-        let is_named = cx.fetched.discovery.named.is_some();
-        pull.is_open()
-            && watching::takes_in(pull, cx)
-            && (is_named || cx.role(&pull.id) == Role::Author)
+        let id = &pull.id;
+        if !pull.is_open() || !watching::takes_in(pull, cx) {
+            return false;
+        }
+        cx.role(id) == Role::Author
+            || cx.is_named(id)
+            || cx.is_followed(id)
+            || advance::verdict(id, cx).is_some_and(|verdict| verdict.is_to_review())
     })
 }

@@ -3,11 +3,11 @@
 use log::debug;
 
 use super::in_focus;
-use crate::diff::need::{self, have_checks_changed};
+use crate::diff::need::{self, Need, have_checks_changed};
 use crate::diff::{Context, Snapshot};
-use crate::pull::{CheckSight, Feature, Summary, WantedProbe};
+use crate::pull::{CheckSight, Feature, Role, Summary, WantedProbe};
 
-/// Returns the pull requests to probe, once the details have been fetched.
+/// Returns the pull requests to probe, once the details of your own have been fetched.
 pub fn probes(cx: &Context) -> Vec<WantedProbe> {
     let mut wanted = Vec::new();
     for summary in in_focus(cx) {
@@ -38,7 +38,22 @@ pub fn probes(cx: &Context) -> Vec<WantedProbe> {
             open_threads,
         });
     }
+    for snapshot in cx.stored.snapshots.values().filter(|snapshot| is_kept_fresh(snapshot, cx)) {
+        debug!("{}: probing: no list shows its checks", snapshot.pull.key);
+        wanted.push(WantedProbe { open_threads: Vec::new(), ..probe_of(snapshot) });
+    }
     wanted
+}
+
+/// Returns whether the pull request is followed or in To review, and not already due for a lookup.
+fn is_kept_fresh(snapshot: &Snapshot, cx: &Context) -> bool {
+    let id = &snapshot.pull.id;
+    let is_to_review = cx.settings.watches_reviews && snapshot.verdict.is_to_review();
+    (cx.is_followed(id) || is_to_review)
+        && cx.role(id) != Role::Author
+        && cx.fetched.summary(id).is_none()
+        && !snapshot.is_unresolved
+        && matches!(need::need(id, cx), None | Some(Need::Unlisted))
 }
 
 /// Returns the probe of a pull request as it was last seen.

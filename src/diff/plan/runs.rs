@@ -15,7 +15,7 @@ pub enum Reread {
     All,
 }
 
-/// Returns the commits whose checks are to be read, the oldest leftovers first.
+/// Returns the commits whose checks are to be read: your own first, and the oldest leftovers first.
 pub fn runs(reread: Reread, cx: &Context) -> Vec<WantedRuns> {
     let (fetched, leftovers) = (cx.fetched, &cx.account.leftovers.runs);
     let mut wanted = Vec::new();
@@ -49,7 +49,8 @@ pub fn runs(reread: Reread, cx: &Context) -> Vec<WantedRuns> {
         wanted.push(WantedRuns { id: id.clone(), commit, counts, failures });
     }
     wanted.sort_by_key(|wanted| {
-        leftovers.get(&wanted.id).map_or(Timestamp::MAX, |leftover| leftover.since)
+        let since = leftovers.get(&wanted.id).map_or(Timestamp::MAX, |leftover| leftover.since);
+        (cx.role(&wanted.id), since)
     });
     wanted
 }

@@ -11,12 +11,12 @@ use crate::progress::Stage;
 use crate::pull::{
     BATCH, Fetched, Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted,
 };
-use crate::store::ArchiveQuery;
+use crate::store::Which;
 
 impl Backfill<'_, '_> {
     pub(super) fn fetch_details(&mut self) -> Result<()> {
         let lacking = self.locked(|store, account| {
-            Ok(store.archived(&account, ArchiveQuery::LackingDetails(self.since))?)
+            Ok(store.standings(&account, Which::LackingDetails(self.since))?)
         })?;
         let mut lacking: Vec<_> = lacking.into_iter().map(|archived| archived.pull).collect();
         lacking.sort_by_key(|pull| std::cmp::Reverse((pull.opened_at, pull.key.number)));

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::github::{Lists, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    BATCH, Details, Fetched, Horizon, Lookup, NodeId, Paging, Scope, SizeHint, State, Summary,
-    Timelines, Timestamp, Wanted,
+    BATCH, Details, Fetched, Horizon, Lookup, NodeId, Paging, Role, Scope, SizeHint, State,
+    Summary, Timelines, Timestamp, Wanted,
 };
 use crate::store::{Selection, Store};
 
@@ -73,7 +73,7 @@ impl Backfill<'_, '_> {
                 {
                     sweep.pending.insert(pull.id.clone(), pull.key.to_string());
                 }
-                let logged = store.log_of(&account, &pull.id)?.state();
+                let logged = store.log_of(&account, &pull.id)?.of_author().state;
                 account = coverage::after_meeting(&account, pull, logged);
             }
             for hit in page.sightings.iter().filter(|hit| !hit.is_in_own_list) {
@@ -107,9 +107,9 @@ impl Backfill<'_, '_> {
         if finished_at.is_none_or(|at| at < self.since) {
             return Ok(false);
         }
-        let logged = store.log_of(account, id)?;
-        Ok(past::lacks_outcome(state, finished_at, logged.state(), account)
-            || (past::may_lack_landing(state, &logged) && !store.is_examined(account, id)?))
+        let logged = store.log_of(account, id)?.of_author();
+        Ok(past::lacks_outcome(state, finished_at, logged.state, account)
+            || (past::may_lack_landing(state, logged) && !store.is_examined(account, id)?))
     }
 
     /// Looks up one batch of the pending pull requests, and logs their outcomes.
@@ -148,7 +148,7 @@ impl Backfill<'_, '_> {
         let mut stored = Stored { log: store.logged(&account, ids.clone())?, ..Stored::default() };
         if finished.iter().any(|(_, details)| details.is_some()) {
             stored.snapshots = store.snapshots(&account, Selection::Watched)?;
-            stored.snapshots.retain(|_, snapshot| snapshot.role == crate::pull::Role::Author);
+            stored.snapshots.retain(|_, snapshot| snapshot.role == Role::Author);
             stored.timelines = store.timelines(&account, ids)?;
         }
         account.missing = self.client.missing();

@@ -98,6 +98,7 @@ impl Pages {
                 ..wire.requirements.into()
             }),
             profile: Profile {
+                author: author.name(),
                 branch,
                 branch_repository: wire
                     .head_repository

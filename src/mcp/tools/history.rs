@@ -37,6 +37,8 @@ pub(super) struct Arguments {
     repo: Option<String>,
     /// Only this pull request: owner/repo#12, its URL, repo#12 or 12.
     pr: Option<String>,
+    /// Only these roles of the user's, separated by commas: author, reviewer, follower.
+    role: Option<String>,
     /// At most this many. The default is 50, and the most is 1000.
     limit: Option<f64>,
 }
@@ -50,7 +52,7 @@ impl Tool for History {
     const NAME: &str = "pr_history";
     const TITLE: &str = "The history of my pull requests";
     const DESCRIPTION: &str = "Searches the local log of what happened to the pull requests that \
-        the user authored, newest first. Call it for questions about the past, such as what was \
+        the user authored, reviews or follows, newest first. Call it for questions about the past, such as what was \
         merged last month. It uses no network and no news, and knows only what checks have \
         recorded, so call pr_status first if the latest matters.";
     const ASKS_GITHUB: bool = false;
@@ -69,6 +71,9 @@ impl Tool for History {
                 .map_err(|_| bad_argument("`since` is after `until`".into()))?,
             repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
             kinds: parse_list("kind", arguments.kind)?,
+            roles: parse_list("role", arguments.role).map_err(|_| {
+                bad_argument("each `role` must be author, reviewer or follower".into())
+            })?,
             // One delta beyond the limit tells whether the limit is what ended the list.
             limit: Some(limit as u32 + 1),
             ..Filter::default()

@@ -28,7 +28,7 @@ impl Tool for Status {
     const TITLE: &str = "Whose move it is on my pull requests";
     const DESCRIPTION: &str = "Asks GitHub, and lists the open pull requests that the user \
         authored, and under `reviews` those of others that the user is to review, by whose move it \
-        is: what each needs or awaits, from whom, and since when. Call it to decide what to do \
+        is: what each needs or awaits, from whom, and since when. `following` has those that the user follows. Call it to decide what to do \
         next. It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StatusJson<'a>;
@@ -42,7 +42,7 @@ impl Tool for Status {
             bad_argument("each `turn` must be you, merge, them, nobody or anyone".into())
         })?;
         let setup = context.setup()?;
-        let mut notes = warning_notes(&context.online(&setup, |engine| engine.refresh())?);
+        let mut notes = warning_notes(&context.online(&setup, |engine| engine.refresh())?.warnings);
 
         let now = Timestamp::now();
         let log = Log::open(&setup, &filter)?;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::diff::{Delta, DeltaId, Kind, Origin};
 use crate::engine::{News, WaitResult, Waited};
-use crate::pull::{Host, Key, Timestamp};
+use crate::pull::{Host, Key, Role, Timestamp};
 use crate::query::Status;
 use crate::render::{Screen, advice};
 use crate::store::Standing;
@@ -26,6 +26,7 @@ pub struct DeltaJson<'a> {
     detail: Option<&'a str>,
     host: &'a Host,
     source: Origin,
+    role: Role,
 }
 
 impl<'a> From<&'a Delta> for DeltaJson<'a> {
@@ -43,6 +44,7 @@ impl<'a> From<&'a Delta> for DeltaJson<'a> {
             detail: delta.detail.as_deref(),
             host: &delta.key.repository.host,
             source: delta.origin,
+            role: delta.role,
         }
     }
 }
@@ -121,40 +123,82 @@ pub struct StatusJson<'a> {
     unseen: usize,
     open: Vec<OpenJson<'a>>,
     reviews: Vec<OwedJson<'a>>,
+    following: Vec<FollowedJson<'a>>,
 }
 
+/// What a review and a followed pull request have in common.
 #[derive(Serialize, JsonSchema)]
-struct OwedJson<'a> {
+#[serde(rename_all = "camelCase")]
+struct TheirsJson<'a> {
     key: &'a Key,
     title: &'a str,
     url: String,
     author: &'a str,
-    turn: Turn,
-    reasons: &'a [Reason],
     since: Timestamp,
-    additions: Option<u32>,
-    deletions: Option<u32>,
-    dormant: bool,
     snoozed: bool,
+    ci: Option<Ci>,
+    has_conflict: bool,
+    approved_by: &'a [String],
 }
 
-impl<'a> OwedJson<'a> {
-    fn new(open: &'a Standing) -> Option<Self> {
-        let Standing { pull, verdict, .. } = open;
-        let review = verdict.listed_review()?;
-        Some(Self {
+impl<'a> From<&'a Standing> for TheirsJson<'a> {
+    fn from(standing: &'a Standing) -> Self {
+        let Standing { pull, verdict, .. } = standing;
+        Self {
             key: &pull.key,
             title: &pull.title,
             url: pull.key.url(),
-            author: &review.author,
+            author: standing.author().unwrap_or("ghost"),
+            since: verdict.since,
+            snoozed: standing.is_snoozed,
+            ci: verdict.ci,
+            has_conflict: verdict.details.has_conflict,
+            approved_by: &verdict.details.approvers,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct OwedJson<'a> {
+    #[serde(flatten)]
+    pull: TheirsJson<'a>,
+    turn: Turn,
+    reasons: &'a [Reason],
+    additions: Option<u32>,
+    deletions: Option<u32>,
+    dormant: bool,
+}
+
+impl<'a> From<&'a Standing> for OwedJson<'a> {
+    fn from(standing: &'a Standing) -> Self {
+        let Standing { verdict, profile, .. } = standing;
+        Self {
+            pull: standing.into(),
             turn: verdict.turn,
             reasons: &verdict.reasons,
-            since: verdict.since,
-            additions: open.additions,
-            deletions: open.deletions,
-            dormant: review.is_dormant,
-            snoozed: open.is_snoozed,
-        })
+            additions: profile.as_ref().map(|profile| profile.additions),
+            deletions: profile.as_ref().map(|profile| profile.deletions),
+            dormant: verdict.listed_review().is_some_and(|review| review.is_dormant),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FollowedJson<'a> {
+    #[serde(flatten)]
+    pull: TheirsJson<'a>,
+    state: &'static str,
+    note: Option<&'a str>,
+}
+
+impl<'a> From<&'a Standing> for FollowedJson<'a> {
+    fn from(standing: &'a Standing) -> Self {
+        let state = standing.outcome().map_or("open", Kind::name);
+        Self {
+            pull: standing.into(),
+            state: if standing.is_unresolved { Kind::Unresolved.name() } else { state },
+            note: standing.note.as_deref(),
+        }
     }
 }
 
@@ -163,7 +207,8 @@ impl<'a> From<&'a Status> for StatusJson<'a> {
         Self {
             checked_at: status.checked_at(),
             unseen: status.unseen,
-            reviews: status.overview.reviews.iter().filter_map(OwedJson::new).collect(),
+            reviews: status.overview.reviews.iter().map(Into::into).collect(),
+            following: status.overview.following.iter().map(Into::into).collect(),
             open: status.overview.by_turn().into_iter().map(Into::into).collect(),
         }
     }

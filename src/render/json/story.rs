@@ -33,6 +33,7 @@ pub struct StoryJson<'a> {
     cursor: DeltaId,
     role: Role,
     reviewed_commit: Option<&'a str>,
+    author: Option<&'a str>,
     reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,
     threads: Vec<ThreadJson<'a>>,
@@ -93,9 +94,9 @@ struct EntryJson<'a> {
 
 impl<'a> StoryJson<'a> {
     pub fn new(story: &'a Story, extent: Extent) -> Self {
-        let pull = &story.archived.pull;
-        let profile = story.archived.profile.as_ref();
-        let verdict = story.open.as_ref().map(|open| &open.verdict);
+        let pull = &story.standing.pull;
+        let profile = story.standing.profile.as_ref();
+        let verdict = story.open().map(|open| &open.verdict);
 
         let threads = story.open_threads();
         let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
@@ -104,20 +105,24 @@ impl<'a> StoryJson<'a> {
             key: &pull.key,
             title: &pull.title,
             url: pull.key.url(),
-            state: story.archived.outcome().map_or("open", Kind::name),
+            state: story.standing.outcome().map_or("open", Kind::name),
             branch: profile.map(|profile| profile.branch.as_str()),
             base: profile.map(|profile| profile.base.as_str()),
             commit: profile.map(|profile| profile.commit.as_str()),
             additions: profile.map(|profile| profile.additions),
             deletions: profile.map(|profile| profile.deletions),
-            turn: verdict.map(|verdict| verdict.turn),
+            turn: match story.standing.role {
+                Role::Follower => Some(Turn::Nobody),
+                Role::Author | Role::Reviewer => verdict.map(|verdict| verdict.turn),
+            },
             reasons: verdict.map_or(&[], |verdict| &verdict.reasons),
             waiting_for: verdict.and_then(|verdict| verdict.waiting_for),
             reviewers: verdict.map_or(&[], |verdict| &verdict.details.reviewers),
             since: verdict.map(|verdict| verdict.since),
             ci: verdict.and_then(|verdict| verdict.ci),
             cursor: story.cursor,
-            role: story.archived.your_role,
+            role: story.standing.role,
+            author: story.standing.author(),
             reviewed_commit: story
                 .since_your_review
                 .as_ref()
@@ -146,7 +151,7 @@ impl ReviewJson {
             actor: review.by.name(),
             state: review.public_type()?,
             at: review.at,
-            url: story.archived.pull.key.url_of(review.anchor()),
+            url: story.standing.pull.key.url_of(review.anchor()),
             text: story.own_text(review).map(|text| extent.start_of(text)),
         })
     }
@@ -216,7 +221,7 @@ fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
             r#type: r#type,
             actor: event.by.name(),
             detail: event.detail(),
-            url: story.archived.pull.key.url_of(event.anchor()),
+            url: story.standing.pull.key.url_of(event.anchor()),
             text: (!texts.is_empty()).then(|| extent.start_of(&texts.join("\n\n"))),
         });
     }

@@ -22,7 +22,7 @@ const NO_TIMELINE: &str =
 pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
     join_paragraphs([
         head(story, screen),
-        story.open.as_ref().map(|open| turn(open, now, screen)).unwrap_or_default(),
+        story.open().map(|open| turn(open, now, screen)).unwrap_or_default(),
         since_your_review(story, screen),
         reviews(story, extent, now, screen),
         checks::text(story, extent, screen),
@@ -33,9 +33,8 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
 
 /// Returns what the text says that the story lacks, since its JSON does not.
 pub fn caveats(story: &Story) -> Vec<String> {
-    let is_unresolved = story.open.as_ref().is_some_and(|open| open.is_unresolved);
-    let is_forbidden =
-        story.open.as_ref().is_some_and(|open| open.verdict.details.are_checks_forbidden);
+    let is_unresolved = story.open().is_some_and(|open| open.is_unresolved);
+    let is_forbidden = story.open().is_some_and(|open| open.verdict.details.are_checks_forbidden);
     let caveats = [
         is_forbidden.then(|| "The token may not read its checks.".into()),
         is_unresolved.then(|| UNRESOLVED.into()),
@@ -46,20 +45,20 @@ pub fn caveats(story: &Story) -> Vec<String> {
 }
 
 fn threads_without_texts(story: &Story) -> Option<String> {
-    let count = story.open.as_ref()?.verdict.details.open_threads;
+    let count = story.open()?.verdict.details.open_threads;
     (count > 0 && story.texts.is_none())
         .then(|| format!("{}, whose text is not stored.", words::count(count, "open thread")))
 }
 
 fn head(story: &Story, screen: Screen) -> String {
-    let pull = &story.archived.pull;
-    let is_draft = story.open.as_ref().is_some_and(|open| open.pull.is_draft);
+    let pull = &story.standing.pull;
+    let is_draft = story.open().is_some_and(|open| open.pull.is_draft);
     let state = story
-        .archived
+        .standing
         .outcome()
         .map_or(if is_draft { "draft" } else { "open" }, |kind| words::wording(kind).event);
     let mut facts = vec![pull.key.to_string(), state.into()];
-    if let Some(profile) = &story.archived.profile {
+    if let Some(profile) = &story.standing.profile {
         facts.push(format!("{} → {}", profile.branch, profile.base));
         facts.push(format!("+{} −{}", profile.additions, profile.deletions));
     }
@@ -75,11 +74,14 @@ fn turn(open: &Standing, now: Timestamp, screen: Screen) -> String {
     if open.is_unresolved {
         return screen.prose(UNRESOLVED);
     }
-    let (heading, tone) = status::heading(Group::of(open));
+    let (heading, tone) = match Group::of(open) {
+        Group::Following if !open.is_followed => ("🔭 Not your move", Tone::Neutral),
+        group => status::heading(group),
+    };
 
     let points = verdict::points(open).into_iter().map(|point| item(&point, screen));
     screen.heading(&format!("{heading} ({}):", verdict::wait(open, now)), tone)
-        + &points.collect::<String>()
+        + &points.chain(open.note.as_ref().map(|note| screen.aside(note))).collect::<String>()
 }
 
 fn since_your_review(story: &Story, screen: Screen) -> String {
@@ -94,7 +96,7 @@ fn since_your_review(story: &Story, screen: Screen) -> String {
 pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
     let SinceReview { reviewed_commit: reviewed, commits, is_rewritten } =
         story.since_your_review.as_ref()?;
-    let Profile { commit: head, base, .. } = story.archived.profile.as_ref()?;
+    let Profile { commit: head, base, .. } = story.standing.profile.as_ref()?;
     let since = format!("since your review of {reviewed:.7}");
     Some(if *is_rewritten {
         let [reviewed, head, base] = [reviewed, head, base].map(|word| escape::shell_word(word));
@@ -106,7 +108,7 @@ pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
     } else if *commits > 0 {
         let address = format!(
             "{}/compare/{reviewed:.12}...{head:.12}",
-            story.archived.pull.key.repository.url
+            story.standing.pull.key.repository.url
         );
         (format!("{} {since}:", words::count(*commits, "commit")), vec![escape::url(&address)])
     } else {
@@ -134,9 +136,7 @@ fn reviews(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> Str
         lines.extend(story.own_text(review).map(|text| quote(text, extent, screen)));
     }
     lines.extend(words::more(story.reviews.len(), extent.items).map(|more| item(&more, screen)));
-    if let Some(open) =
-        story.open.as_ref().filter(|open| !open.verdict.details.reviewers.is_empty())
-    {
+    if let Some(open) = story.open().filter(|open| !open.verdict.details.reviewers.is_empty()) {
         lines.push(item(
             &format!("👀 Asked to review: {}", words::list(&open.verdict.details.reviewers)),
             screen,

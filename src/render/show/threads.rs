@@ -13,7 +13,7 @@ pub(super) fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen
     let shown = all
         .iter()
         .take(extent.items)
-        .map(|it| thread(it, &story.archived.pull.key, extent, now, screen));
+        .map(|it| thread(it, &story.standing.pull.key, extent, now, screen));
     let more = words::more(all.len(), extent.items).map(|more| item(&more, screen));
     section(&format!("Open threads ({}):", all.len()), shown.chain(more), screen)
 }

@@ -8,7 +8,7 @@ use crate::pull::{
     ActorRole, ActorRoles, Event, EventKind, Facts, Feature, MergeRequirements, MergeState,
     Permission, PullRequest, ReviewDecision, Reviewer, Timeline, Timestamp,
 };
-use crate::turn::conversation::{Conversation, Entry};
+use crate::turn::conversation::{Conversation, names};
 use crate::turn::stack;
 use crate::turn::{
     ChecksState, Situation, Turn, Verdict, VerdictDetails, WaitingFor, milestones, signals,
@@ -220,6 +220,9 @@ impl Case<'_> {
             milestones(self.timeline, self.pull.is_draft, self.roles).first_response_at.is_some();
         VerdictDetails {
             review: None,
+            is_archived: self.facts.is_archived,
+            is_queued: self.is_in_queue(),
+            has_conflict: self.facts.conflict_since.is_some(),
             is_approved: self.is_approved(),
             reviewers: self
                 .requirements
@@ -249,14 +252,4 @@ impl Case<'_> {
 
 fn first_of<const N: usize>(cases: [(WaitingFor, bool); N]) -> Option<WaitingFor> {
     cases.into_iter().find_map(|(awaited, applies)| applies.then_some(awaited))
-}
-
-/// Returns each actor's name once, in order of appearance.
-fn names<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Vec<String> {
-    let mut met = BTreeSet::new();
-    entries
-        .into_iter()
-        .map(|entry| entry.event.by.name())
-        .filter(|name| met.insert(name.clone()))
-        .collect()
 }

@@ -34,6 +34,22 @@ impl Case {
         Self { rig, logged: 0 }
     }
 
+    /// Returns a pull request of dave's that you follow.
+    pub fn followed() -> Self {
+        let mut case = Self::unchecked();
+        case.owner = "dave".into();
+        case.follow();
+        case
+    }
+
+    pub fn follow(&mut self) {
+        self.rig.run(|engine| engine.follow(&"octo/app#1".parse().unwrap(), None)).unwrap();
+    }
+
+    pub fn unfollow(&mut self) {
+        self.rig.run(|engine| engine.unfollow(&"1".parse().unwrap())).unwrap();
+    }
+
     pub fn watched() -> Self {
         let mut case = Self::unchecked();
         assert_eq!(case.check(), "new");

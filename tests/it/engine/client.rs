@@ -13,7 +13,8 @@ fn a_check_keeps_to_its_budget() {
         let mut rig = Rig::watching(open);
         rig.world.pulls[..merged].iter_mut().for_each(|pull| _ = pull.merge("carol"));
         assert_eq!(rig.news().len(), merged);
-        let budget = (open - merged).div_ceil(50).max(1) + merged.div_ceil(25) + merged / 100;
+        let budget =
+            (open - merged).div_ceil(50).max(1) + merged.div_ceil(25) + (merged + 79) / 100;
         assert!(rig.requests <= budget, "{} requests for {merged} of {open}", rig.requests);
     }
 }

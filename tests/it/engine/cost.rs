@@ -56,3 +56,24 @@ fn what_leaves_no_trace_is_seen_within_a_day() {
     case.days(1);
     assert_eq!(case.verdict(), "you unanswered");
 }
+
+#[test]
+fn a_long_branch_is_not_paged_again_for_one_comment() {
+    let mut case = Case::watched();
+    case.commit_lag = HOUR;
+    for _ in 0..250 {
+        case.push();
+    }
+    case.check();
+    case.comment("carol");
+    assert_eq!((case.check().as_str(), case.rig.requests), ("commented", 2));
+}
+
+#[test]
+fn a_quiet_check_loads_few_finished_pull_requests() {
+    let mut rig = Rig::new();
+    rig.world.career(80);
+    rig.news();
+    rig.world.max_page = 20;
+    assert_eq!((rig.news().len(), rig.requests), (0, 1));
+}

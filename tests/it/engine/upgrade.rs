@@ -9,7 +9,8 @@ use crate::rig::{FORMAT_2, FORMAT_3, FORMAT_4, Rig};
 
 /// The columns that the views of format 2 had.
 const FIRST_VIEWS: [&str; 3] = [
-    "SELECT * FROM history",
+    "SELECT id, occurred_at, noticed_at, kind, pr, repo, number, title, url, actor, detail, source,
+            host, login FROM history",
     "SELECT pr, repo, number, title, url, is_draft, opened_at, last_activity_at, host, login, turn, ci
      FROM open_prs",
     "SELECT pr, repo, number, title, url, outcome, opened_at, finished_at, hours_open, host, login
@@ -33,6 +34,20 @@ fn dump(rig: &Rig, queries: &[&str]) -> String {
     Vec::from_iter(queries.iter().map(rows)).join("\n\n")
 }
 
+fn assert_views_keep_their_columns_and_rows(rig: &mut Rig, more: &[&str]) {
+    let views = ["history", "open_prs", "finished_prs", "prs", "timeline", "check_failures"];
+    let mut queries = Vec::new();
+    for view in views.iter().chain(more) {
+        let columns = rig.sql(&format!("SELECT name FROM pragma_table_info('{view}')"));
+        queries.push(format!("SELECT {} FROM {view}", columns.join(", ")));
+    }
+    let queries = Vec::from_iter(queries.iter().map(String::as_str));
+    let before = dump(rig, &queries);
+    migrate(rig);
+    assert_eq!(dump(rig, &queries), before);
+    assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+}
+
 #[test]
 fn a_database_of_format_2_opens_whole_and_is_backed_up_first() {
     let mut rig = restored(FORMAT_2);
@@ -47,39 +62,18 @@ fn a_database_of_format_2_opens_whole_and_is_backed_up_first() {
 #[test]
 fn a_database_of_format_3_opens_whole() {
     let mut rig = restored(FORMAT_3);
-    let views = ["history", "finished_prs", "prs", "timeline", "check_failures"];
-    let queries = views.map(|view| format!("SELECT * FROM {view}"));
-    let mut queries = Vec::from_iter(queries.iter().map(String::as_str));
-    queries.extend([
-        FIRST_VIEWS[1],
-        "SELECT pr, waiting_for, since FROM open_prs",
-        "SELECT * FROM mine",
-    ]);
     rig.sql("CREATE VIEW mine AS SELECT pr FROM open_prs");
-    let before = dump(&rig, &queries);
-    migrate(&mut rig);
-    assert_eq!(dump(&rig, &queries), before);
-    assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+    assert_views_keep_their_columns_and_rows(&mut rig, &["mine"]);
 }
 
 #[test]
 fn a_database_of_format_4_opens_whole() {
     let mut rig = restored(FORMAT_4);
-    let views = [
-        "history",
-        "open_prs",
-        "open_reviews",
-        "finished_prs",
-        "prs",
-        "timeline",
-        "check_failures",
-    ];
-    let queries = views.map(|view| format!("SELECT * FROM {view}"));
-    let queries = queries.each_ref().map(String::as_str);
-    let before = dump(&rig, &queries);
-    migrate(&mut rig);
-    assert_eq!(dump(&rig, &queries), before);
-    assert!(queries.iter().all(|query| !rig.sql(query).is_empty()));
+    rig.sql("CREATE VIEW mine AS SELECT pr FROM history");
+    rig.sql("CREATE VIEW broken AS SELECT * FROM a_table_that_is_gone");
+    assert_views_keep_their_columns_and_rows(&mut rig, &["mine", "open_reviews"]);
+    let roles = rig.sql("SELECT DISTINCT role, kind LIKE 'review%' FROM history ORDER BY 1");
+    assert_eq!(roles, ["author|0", "reviewer|1"]);
     Store::open_to_read(&rig.setup.database).unwrap().unwrap().verify().unwrap();
 }
 

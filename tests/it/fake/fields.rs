@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::lists::{self, connection};
 use super::pull::has_write_access;
-use super::{Deed, Sight, World, checks, merge_box};
+use super::{Deed, Pull, Sight, World, checks, merge_box};
 
 /// A node that GitHub answers with a null and an error.
 pub struct Refusal<'a>(&'a str);
@@ -39,7 +39,14 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
         ("Query", "search") => lists::search(world, arguments),
         ("Query", "node") => by_id(&arguments["id"]),
         ("Query", "nodes") => arguments["ids"].as_array().unwrap().iter().map(by_id).collect(),
+        ("Query", "repository") => by_name(world, arguments),
         ("User", "pullRequests") => lists::of_viewer(world, arguments),
+        ("Repository", "pullRequest") => {
+            let place = world[index()].repository;
+            let is_meant =
+                |pull: &Pull| pull.repository == place && arguments["number"] == pull.number;
+            pull_node(world, world.pulls.iter().position(is_meant).unwrap_or(usize::MAX))
+        }
         ("PullRequest", _) => of_pull(world, index(), name, arguments),
         ("Repository", "object") => {
             let mut holders = [index()].into_iter().chain(world[index()].queue);
@@ -143,6 +150,16 @@ fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value 
     }
 }
 
+fn by_name(world: &World, arguments: &Value) -> Value {
+    let name = ["owner", "name"].map(|part| arguments[part].as_str().unwrap()).join("/");
+    let is_in_it = |pull: &Pull| world.repositories[pull.repository].name == name;
+    match world.pulls.iter().position(is_in_it) {
+        Some(index) => repository(world, index),
+        None => json!({ "refusal": "Deleted" }),
+    }
+}
+
+/// A repository is known by one of its pull requests.
 fn repository(world: &World, index: usize) -> Value {
     let repository = &world.repositories[world[index].repository];
     json!({

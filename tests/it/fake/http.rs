@@ -32,7 +32,7 @@ impl World {
         self.requests += 1;
         let request: Value = serde_json::from_str(request).unwrap();
         let variables = &request["variables"];
-        let size = variables["size"].as_u64().filter(|_| request["operationName"] == "List");
+        let size = variables["finishedSize"].as_u64();
         let page = variables["ids"].as_array().map_or(size.unwrap_or(0) as usize, Vec::len);
         let is_asked_for = |index| variables.to_string().contains(&format!("\"PR_{index}\""));
         let is_too_heavy = page > self.max_page || self.too_heavy.is_some_and(is_asked_for);

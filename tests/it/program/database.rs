@@ -27,7 +27,7 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
     drop(lock);
 
     sandbox.ok("backfill");
-    assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["4"]);
+    assert_eq!(sandbox.sql("SELECT max(version) FROM refinery_schema_history"), ["5"]);
     #[cfg(unix)]
     assert_eq!(
         std::os::unix::fs::MetadataExt::mode(&fs::metadata(sandbox.database()).unwrap()) & 0o077,
@@ -39,13 +39,16 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
 fn the_log_cannot_be_rewritten() {
     let sandbox = Sandbox::with_pending_merge();
     let db = Connection::open(sandbox.database()).unwrap();
+    let columns = sandbox.sql("SELECT name FROM pragma_table_info('deltas')").join(", ");
     for sql in [
-        "UPDATE deltas SET kind = 'closed'",
-        "DELETE FROM deltas",
-        "REPLACE INTO deltas SELECT * FROM deltas",
-        "INSERT INTO deltas SELECT * FROM deltas WHERE true ON CONFLICT DO UPDATE SET title = ''",
+        "UPDATE deltas SET kind = 'closed'".into(),
+        "DELETE FROM deltas".into(),
+        format!("REPLACE INTO deltas SELECT {columns} FROM deltas"),
+        format!(
+            "INSERT INTO deltas SELECT {columns} FROM deltas WHERE true ON CONFLICT DO UPDATE SET title = ''"
+        ),
     ] {
-        assert!(db.execute(sql, []).unwrap_err().to_string().contains("append-only"), "{sql}");
+        assert!(db.execute(&sql, []).unwrap_err().to_string().contains("append-only"), "{sql}");
     }
 }
 

@@ -97,7 +97,7 @@ fn without_a_database_nothing_is_created() {
     assert_eq!(sandbox.ok("history --json"), "[]\n");
     assert_eq!(
         sandbox.ok("status --json"),
-        "{\"checkedAt\":null,\"unseen\":0,\"open\":[],\"reviews\":[]}\n"
+        "{\"checkedAt\":null,\"unseen\":0,\"open\":[],\"reviews\":[],\"following\":[]}\n"
     );
     assert_eq!(sandbox.json("report")["merged"], 0);
     assert!(!sandbox.path("data").exists());

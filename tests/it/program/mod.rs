@@ -7,6 +7,7 @@ mod database;
 #[cfg(unix)]
 mod external;
 mod figures;
+mod following;
 #[cfg(unix)]
 mod hardening;
 mod history;

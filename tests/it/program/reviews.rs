@@ -67,7 +67,7 @@ fn show_says_what_came_since_your_review() {
     assert!(sandbox.ok("show 2").contains("git range-diff origin/main c0ff001"));
     assert_eq!(sandbox.run("wait 2 --for ready").code, Some(2));
     sandbox.configure("reviews = false");
-    assert_eq!(sandbox.run("show octo/app#2").code, Some(2));
+    assert_eq!(sandbox.json("show octo/app#2")["key"], "octo/app#2");
 }
 
 #[test]

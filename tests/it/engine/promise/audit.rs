@@ -15,6 +15,7 @@ pub struct Row {
     pub id: i64,
     pub index: usize,
     is_news: bool,
+    pub is_followers: bool,
     kind: String,
     cause: String,
     detail: String,
@@ -23,7 +24,7 @@ pub struct Row {
 
 impl Row {
     pub const ALL: &str =
-        "SELECT id, substr(node_id, 4), source, kind, cause_id, detail, idle_since
+        "SELECT id, substr(node_id, 4), source, kind, cause_id, detail, idle_since, :role
                            FROM deltas ORDER BY id";
 
     pub fn parse(row: &str) -> Self {
@@ -32,6 +33,7 @@ impl Row {
             id: cells[0].parse().unwrap(),
             index: cells[1].parse().unwrap(),
             is_news: cells[2] == "check",
+            is_followers: cells[7] == "follower",
             kind: cells[3].into(),
             cause: cells[4].into(),
             detail: cells[5].into(),
@@ -45,6 +47,7 @@ impl Row {
 pub struct Story {
     pub state: &'static str,
     pub has_news: bool,
+    pub is_followed: bool,
     has_landed: bool,
     has_conflict: Option<bool>,
     /// The cause of the last failure, or nothing after a recovery.
@@ -57,6 +60,10 @@ pub struct Story {
 }
 
 impl Story {
+    /// Following begins from the state that the pull request has, though nothing is logged.
+    pub fn follow_from(&mut self, (state, has_landed): (&'static str, bool)) {
+        (self.is_followed, self.state, self.has_landed) = (true, state, has_landed);
+    }
     pub fn add(&mut self, row: &Row) {
         self.has_news |= row.is_news;
         match row.kind.as_str() {
@@ -81,7 +88,12 @@ impl Story {
         let finished_at = pull.finished.as_ref().map(|deed| deed.at);
         let has_finished_since = baseline.is_some() && finished_at > baseline;
         let cause = (row.kind.clone(), row.cause.clone());
-        if pull.owner != world.viewer {
+        if row.is_followers {
+            let kinds = ["merged", "closed", "landed", "reopened", "unresolved"];
+            if !self.is_followed || !row.is_news || !kinds.contains(&&*row.kind) {
+                return false;
+            }
+        } else if pull.owner != world.viewer {
             let news = baseline
                 .map(|since| audit_reviews::news(row.index, world, since))
                 .unwrap_or_default();
@@ -93,7 +105,7 @@ impl Story {
             "merged" | "closed" => {
                 pull.state.eq_ignore_ascii_case(&row.kind)
                     && self.state != pull.state
-                    && row.is_news == has_finished_since
+                    && (row.is_followers || row.is_news == has_finished_since)
             }
             "landed" => has_landed(pull) && self.state == "CLOSED" && !self.has_landed,
             _ if baseline.is_none() || !row.is_news => false,
@@ -139,6 +151,13 @@ impl Story {
             for (cause, at) in audit_reviews::news(index, world, baseline) {
                 let is_dormant = cause.0 != "review_requested" && world.now() - at >= 29 * DAY;
                 assert!(is_dormant || self.causes.contains(&cause), "PR_{index} lacks {cause:?}");
+            }
+            // A followed pull request that is closed or out of sight may have been pruned.
+            if self.is_followed
+                && self.state == "OPEN"
+                && !self.causes.iter().any(|it| it.0 == "unresolved")
+            {
+                assert!(pull.is_open(), "PR_{index} lacks its outcome");
             }
             return;
         }
@@ -207,7 +226,7 @@ fn passes(pull: &Pull) -> bool {
     !pull.runs.is_empty() && pull.latest_runs().values().all(|conclusion| *conclusion == "SUCCESS")
 }
 
-fn has_landed(pull: &Pull) -> bool {
+pub fn has_landed(pull: &Pull) -> bool {
     pull.state == "CLOSED" && pull.is_closed_by_commit
 }
 

@@ -4,7 +4,7 @@ mod audit;
 mod audit_reviews;
 mod steps;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use chrono::TimeDelta;
@@ -31,6 +31,8 @@ struct Life {
     stories: Vec<Story>,
     /// The pull requests that GitHub has left out of its lists without a trace.
     hidden: BTreeSet<usize>,
+    /// For each followed pull request, the end of the log and its state when you began.
+    follows: BTreeMap<usize, (i64, (&'static str, bool))>,
     last_audited: i64,
     shown: Vec<i64>,
     was_damaged: bool,
@@ -40,8 +42,17 @@ impl Life {
     fn new() -> Self {
         let mut rig = Rig::new();
         rig.setup.config.settings.prune_after = TimeDelta::seconds(PRUNE_AFTER);
-        let (stories, hidden, shown) = Default::default();
-        Self { rig, baseline: None, stories, hidden, last_audited: 0, shown, was_damaged: false }
+        let (stories, hidden, follows, shown) = Default::default();
+        Self {
+            rig,
+            baseline: None,
+            stories,
+            hidden,
+            follows,
+            last_audited: 0,
+            shown,
+            was_damaged: false,
+        }
     }
 
     /// Returns a life that began under an earlier release.
@@ -80,6 +91,7 @@ impl Life {
                     apply(act, index, world);
                 }
             }
+            Step::ToggleFollow => self.toggle_follow(),
             Step::Land(sight) => world.open(&repository, "Quick").merge("carol").sight = sight,
             // A known limit: what is left out without a trace is found again only on the
             // first page.
@@ -128,6 +140,27 @@ impl Life {
         self.stories.resize_with(self.rig.world.pulls.len(), Story::default);
     }
 
+    fn toggle_follow(&mut self) {
+        let world = &self.rig.world;
+        let theirs = world.pulls.iter().rposition(|pull| pull.owner != world.viewer);
+        let Some(index) = theirs.filter(|_| self.baseline.is_some()) else { return };
+        let name = format!("octo/app{index}#1").parse().unwrap();
+        let start = (world[index].state, audit::has_landed(&world[index]));
+        if self.follows.remove(&index).is_some() {
+            self.rig.run(|engine| engine.unfollow(&name)).unwrap();
+            self.stories[index].is_followed = false;
+            // Only a check brings the backup up to date.
+            self.check(false);
+            return;
+        }
+        let is_followed = self.rig.run(|engine| engine.follow(&name, None)).is_ok();
+        self.audit();
+        if is_followed {
+            self.follows.insert(index, (self.last_audited, start));
+            self.stories[index].follow_from(start);
+        }
+    }
+
     fn damage(&mut self, table: Option<&str>) {
         let database = &self.rig.setup.database;
         let mut file = Vec::new();
@@ -153,7 +186,7 @@ impl Life {
             self.rig.world[index].owner == self.rig.world.viewer
                 || self.rig.sql("SELECT pr FROM open_reviews").contains(&key)
         };
-        key.parse().ok().filter(|_| self.stories[index].has_news && is_known())
+        if self.stories[index].has_news && is_known() { key.parse().ok() } else { None }
     }
 
     fn check(&mut self, delivered: bool) -> Option<Exit> {
@@ -170,7 +203,11 @@ impl Life {
     }
 
     fn log(&self) -> Vec<Row> {
-        self.rig.sql(Row::ALL).iter().map(|row| Row::parse(row)).collect()
+        // A database of an older format has no roles until a check migrates it.
+        let roles =
+            self.rig.sql("SELECT name FROM pragma_table_xinfo('deltas') WHERE name = 'your_role'");
+        let sql = Row::ALL.replace(":role", roles.first().map_or("''", String::as_str));
+        self.rig.sql(&sql).iter().map(|row| Row::parse(row)).collect()
     }
 
     fn news_ids(&self) -> Vec<i64> {
@@ -185,6 +222,12 @@ impl Life {
         log.retain(|row| row.id <= self.last_audited);
         for row in &log {
             self.stories[row.index].add(row);
+        }
+        for (index, (after, start)) in &self.follows {
+            self.stories[*index].follow_from(*start);
+            for row in log.iter().filter(|row| row.index == *index && row.id > *after) {
+                self.stories[*index].add(row);
+            }
         }
         self.last_audited = log.last().map_or(0, |row| row.id);
     }
@@ -293,10 +336,12 @@ fn each_change_is_recorded_once_and_shown() {
             life.live(step);
         }
         life.end();
-        kinds.borrow_mut().extend(life.rig.sql("SELECT kind FROM deltas"));
+        let logged = "SELECT kind FROM deltas UNION SELECT your_role FROM deltas";
+        kinds.borrow_mut().extend(life.rig.sql(logged));
         Ok(())
     });
     result.unwrap_or_else(|failure| panic!("{failure}"));
-    let untried: Vec<_> = Kind::names().filter(|kind| !kinds.borrow().contains(*kind)).collect();
+    let untried: Vec<_> =
+        Kind::names().chain(["follower"]).filter(|kind| !kinds.borrow().contains(*kind)).collect();
     assert!(untried.is_empty(), "no life had {untried:?}");
 }

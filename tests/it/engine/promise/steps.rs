@@ -14,6 +14,8 @@ pub enum Step {
     OpenTheirs,
     /// Acts on the latest pull request of another person.
     OnTheirs(Act),
+    /// Follows the latest pull request of another person, or ceases to.
+    ToggleFollow,
     /// A pull request is opened and merged at once.
     Land(Sight),
     /// Acts on the pull request that was opened so many before the latest.
@@ -79,6 +81,7 @@ fn act_of_a_review() -> impl Strategy<Value = Act> {
       3 => select(&[Act::Comment("erin"), Act::Comment("mona"), Act::Push][..]),
       2 => Just(Act::Dismiss),
       2 => act(),
+        1 => select(&[Act::CloseOrReopen, Act::CloseOrReopen, Act::CloseByCommit, Act::Merge][..]),
     ]
 }
 
@@ -97,6 +100,7 @@ pub fn step() -> impl Strategy<Value = Step> {
         2 => prop::bool::weighted(0.3).prop_map(|by_agent| Step::Open { by_agent }),
         1 => select(&[Shown, Shown, SingleSignOn, Broken][..]).prop_map(Step::Land),
         1 => Just(Step::OpenTheirs),
+        1 => Just(Step::ToggleFollow),
         7 => act_of_a_review().prop_map(Step::OnTheirs),
         22 => (age(), act()).prop_map(|(age, act)| Step::Act(age, act)),
         3 => select(&[2 * HOUR, DAY, 8 * DAY][..]).prop_map(Step::Pass),

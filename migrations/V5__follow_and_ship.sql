@@ -1,0 +1,159 @@
+-- Your role in a pull request becomes data, and following is a third role.
+--
+-- Tables and views must parse in SQLite 3.40.
+
+-- Without this, a view of the user's own could keep a table from being altered.
+PRAGMA writable_schema = ON;
+
+ALTER TABLE accounts DROP COLUMN backfill_place;
+
+DROP VIEW history;
+DROP VIEW open_prs;
+DROP VIEW open_reviews;
+DROP VIEW logged_prs;
+DROP VIEW prs;
+DROP VIEW timeline;
+DROP VIEW check_failures;
+
+-- The log refuses updates, so an older delta has its role from its kind.
+ALTER TABLE deltas ADD COLUMN logged_role TEXT;
+ALTER TABLE deltas ADD COLUMN your_role TEXT GENERATED ALWAYS AS (coalesce(logged_role, iif(
+    kind IN ('review_requested', 'review_answered', 'review_dismissed'), 'reviewer', 'author'
+)));
+
+ALTER TABLE pull_requests ADD COLUMN author TEXT;
+
+UPDATE pull_requests AS p
+SET author = (SELECT actor FROM events WHERE pull_id = p.id AND node_id = 'opened');
+
+UPDATE pull_requests SET verdict_details = json_set(verdict_details, '$.is_archived', json('true'))
+WHERE state = 'open' AND turn = 'nobody';
+
+-- A landing was among the other events, which a follower does not watch.
+UPDATE accounts
+SET watched_since = json_patch(watched_since, json_object('landing', watched_since ->> '$.events'));
+
+-- None of this can be fetched again, so each row is whole in itself, for recovery to salvage.
+CREATE TABLE follows (
+    account_id    INTEGER NOT NULL REFERENCES accounts,
+    node_id       TEXT NOT NULL,
+    repository_id INTEGER NOT NULL REFERENCES repositories,
+    number        INTEGER NOT NULL,
+    title         TEXT NOT NULL,
+    author        TEXT,
+    opened_at     TEXT NOT NULL,
+    note          TEXT,
+    followed_at   TEXT NOT NULL,
+    -- The end of the log and the pull request's state, both as of `followed_at`.
+    after_delta   INTEGER NOT NULL,
+    state         TEXT NOT NULL,
+    has_landed    INTEGER NOT NULL,
+    PRIMARY KEY (account_id, node_id)
+) STRICT;
+
+-- How much news awaits the reader `cli`, so that a prompt need not count the log.
+CREATE TABLE unseen (
+    repository_id INTEGER NOT NULL,
+    kind          TEXT NOT NULL,
+    your_role     TEXT NOT NULL,
+    deltas        INTEGER NOT NULL,
+    PRIMARY KEY (repository_id, kind, your_role)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW unseen_deltas AS
+SELECT * FROM deltas
+WHERE source = 'check' AND id > coalesce((SELECT place FROM readers WHERE name = 'cli'), 0);
+
+INSERT INTO unseen SELECT repository_id, kind, your_role, count(*) FROM unseen_deltas GROUP BY 1, 2, 3;
+
+CREATE TRIGGER unseen_grows AFTER INSERT ON deltas
+BEGIN
+    INSERT INTO unseen SELECT repository_id, kind, your_role, 1 FROM unseen_deltas WHERE id = NEW.id
+    ON CONFLICT DO UPDATE SET deltas = deltas + 1;
+END;
+
+CREATE TRIGGER unseen_shrinks AFTER UPDATE OF place ON readers
+WHEN NEW.name = 'cli' AND NEW.place <> OLD.place
+BEGIN
+    DELETE FROM unseen;
+    INSERT INTO unseen
+    SELECT repository_id, kind, your_role, count(*) FROM unseen_deltas GROUP BY 1, 2, 3;
+END;
+
+-- The backup has the older format, so the next check makes another.
+UPDATE housekeeping SET backed_up_at = NULL;
+
+-- Each of your own pull requests as its latest change of state has it.
+CREATE VIEW logged_prs AS
+SELECT d.account_id, d.node_id, d.repository_id, d.number, d.title, d.opened_at, d.updated_at,
+       iif(d.kind IN ('merged', 'closed'), d.kind, NULL) AS outcome,
+       iif(d.kind IN ('merged', 'closed'), d.occurred_at, NULL) AS outcome_at,
+       EXISTS (
+           SELECT 1 FROM deltas AS later
+           WHERE later.account_id = d.account_id AND later.node_id = d.node_id
+             AND later.kind = 'landed' AND later.id > d.id
+       ) AS has_landed
+FROM deltas AS d
+WHERE d.your_role = 'author' AND d.kind IN ('new', 'reopened', 'merged', 'closed') AND NOT EXISTS (
+    SELECT 1 FROM deltas AS later
+    WHERE later.account_id = d.account_id AND later.node_id = d.node_id AND later.id > d.id
+      AND later.kind IN ('new', 'reopened', 'merged', 'closed')
+);
+
+-- The columns that name a pull request, for the views below.
+CREATE VIEW named_pull_requests AS
+SELECT p.*, r.repo || '#' || p.number AS pr, r.repo, r.url || '/pull/' || p.number AS url,
+       iif(p.state = 'closed' AND p.has_landed, 'landed', p.state) AS shown_state, r.host, a.login
+FROM pull_requests AS p
+JOIN named_repositories AS r ON r.id = p.repository_id
+JOIN accounts AS a ON a.id = p.account_id;
+
+-- Every figure and view that is about your own pull requests reads this view.
+CREATE VIEW own_pull_requests AS SELECT * FROM named_pull_requests WHERE your_role = 'author';
+
+CREATE VIEW history AS
+SELECT d.id, d.occurred_at, d.noticed_at, d.kind,
+       r.repo || '#' || d.number AS pr, r.repo, d.number, d.title,
+       r.url || '/pull/' || d.number || coalesce(d.anchor, '') AS url,
+       d.actor, d.detail, d.source, r.host, a.login, d.your_role AS role
+FROM deltas AS d
+JOIN named_repositories AS r ON r.id = d.repository_id
+JOIN accounts AS a ON a.id = d.account_id;
+
+CREATE VIEW open_prs AS
+SELECT pr, repo, number, title, url, is_draft, opened_at, last_activity_at, host, login, turn, ci,
+       waiting_for, since, reasons,
+       coalesce(json_extract(verdict_details, '$.reviewers'), '[]') AS reviewers
+FROM own_pull_requests
+WHERE is_watched AND state = 'open' AND NOT is_unresolved;
+
+CREATE VIEW open_reviews AS
+SELECT pr, repo, number, title, url, author, turn, reasons, since, host, login
+FROM named_pull_requests
+WHERE is_watched AND NOT is_unresolved AND json_extract(verdict_details, '$.review.is_listed');
+
+CREATE VIEW followed_prs AS
+SELECT p.pr, p.repo, p.number, p.title, p.url, p.author,
+       iif(p.is_unresolved, 'unresolved', p.shown_state) AS state, f.note, f.followed_at,
+       p.host, p.login
+FROM follows AS f JOIN named_pull_requests AS p USING (account_id, node_id);
+
+CREATE VIEW prs AS
+SELECT pr, repo, number, title, url, shown_state AS state, opened_at, ready_at, first_response_at,
+       first_approval_at, finished_at, additions, deletions, totals IS NOT NULL AS has_details,
+       host, login
+FROM own_pull_requests;
+
+CREATE VIEW timeline AS
+SELECT p.pr, p.repo, p.number, e.at, e.type, e.actor,
+       e.role = 'bot' OR e.actor LIKE '%[bot]' AS is_bot, e.detail,
+       p.url || coalesce(e.anchor, '') AS url, p.host, p.login
+FROM events AS e JOIN own_pull_requests AS p ON p.id = e.pull_id
+WHERE e.type IS NOT NULL;
+
+CREATE VIEW check_failures AS
+SELECT p.pr, p.repo, p.number, f.commit_oid, f.name, f.url, f.failed_at, f.passed_on_rerun,
+       p.host, p.login
+FROM failed_checks AS f JOIN own_pull_requests AS p ON p.id = f.pull_id;
+
+PRAGMA writable_schema = OFF;

@@ -1,0 +1,70 @@
+//! Beginning and ceasing to follow a pull request.
+
+use super::Engine;
+use super::check::back_up_if_due;
+use super::round::Round;
+use crate::args::PullName;
+use crate::error::{Error, Result};
+use crate::github::Source;
+use crate::pull::{Key, Role, Scope, State};
+use crate::query::Target;
+use crate::store::{Standing, Store};
+use crate::warning::Warning;
+
+pub struct Followed {
+    /// Your own pull request is returned as it is, and is not followed.
+    pub standing: Standing,
+    pub warnings: Vec<Warning>,
+}
+
+impl Engine<'_> {
+    pub fn follow(&self, name: &PullName, note: Option<&str>) -> Result<Followed> {
+        let target = self.find(name)?;
+        if target.standing.role == Role::Author {
+            return Ok(Followed { standing: target.standing, warnings: Vec::new() });
+        }
+        let (target, round) = self.first_round(target, name, Scope::for_rules(State::Open))?;
+        self.follow_after(round, &target, note)
+    }
+
+    /// Follows a pull request of the demo's.
+    pub fn follow_from(&self, source: &mut dyn Source, target: &Target, note: &str) -> Result<()> {
+        let round = self.round(source, target, Scope::for_rules(State::Open))?;
+        self.follow_after(round, target, Some(note)).map(drop)
+    }
+
+    /// What is news depends on how the pull request stands now, so the round must have seen that.
+    fn follow_after(&self, round: Round, target: &Target, note: Option<&str>) -> Result<Followed> {
+        let Some(now) = round.at else { return Err(round.into_error()) };
+        let lock = self.lock()?;
+        let mut store = Store::open(&lock)?;
+        let standing = target.reload(&store)?;
+        if round.is_absent && !standing.is_followed {
+            return Err(Error::BadInput {
+                cause: format!("GitHub no longer shows {}", standing.pull.key),
+                hint: "See whether it opens in a browser, and what `gh auth status` says.",
+            });
+        }
+        let mut warnings = self.warnings();
+        warnings.list = round.warnings;
+        if standing.role != Role::Author {
+            let note = note.map(str::trim);
+            store.write(|writer| writer.follow(&target.account, target.id(), note, now))?;
+            back_up_if_due(&mut store, &mut warnings)?;
+        }
+        Ok(Followed { standing: target.reload(&store)?, warnings: warnings.list })
+    }
+
+    pub fn unfollow(&self, name: &PullName) -> Result<Key> {
+        let fits = Target::best_fits(self.open_to_read()?.as_ref(), name, |it| it.is_followed)?;
+        if fits.is_empty() {
+            return Err(Error::BadInput {
+                cause: format!("no pull request that you follow matches {name}"),
+                hint: "`prwatch status --all` lists the open ones, and the view `followed_prs` all.",
+            });
+        }
+        let target = Target::only(fits, name)?;
+        self.write_beside_checks(|writer| writer.unfollow(&target.account, target.id()))?;
+        Ok(target.standing.pull.key)
+    }
+}

@@ -1,0 +1,53 @@
+//! Finding a pull request by its repository's name and its number.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::Scale;
+use super::errors::Hole;
+use super::wire::WireSummary;
+use super::{Client, Failure, Query};
+use crate::pull::{PullRequest, Role};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Repository {
+    pull_request: Option<Found>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    #[serde(flatten)]
+    summary: WireSummary,
+    viewer_did_author: bool,
+}
+
+impl Client<'_> {
+    /// Returns the pull request with your role in it, or `None` if there is none such.
+    pub fn find(
+        &mut self,
+        (owner, name): (&str, &str),
+        number: u32,
+    ) -> Result<Option<(PullRequest, Role)>, Failure> {
+        // GitHub refuses a query with a larger number.
+        let Ok(number) = i32::try_from(number) else { return Ok(None) };
+        let variables = json!({ "owner": owner, "name": name, "number": number });
+        let (reply, viewer) =
+            self.retrying(&mut Scale::default(), |_, _| (Query::Find, variables.clone()))?;
+        let found = match reply.slot::<Repository>("pull") {
+            Ok(repository) => repository.value.pull_request,
+            Err(Hole::NotFound) => None,
+            Err(hole) => return Err(hole.into()),
+        };
+        let Some(Found { summary, viewer_did_author }) = found else {
+            return if reply.mentions_single_sign_on() {
+                Err(Failure::SingleSignOn)
+            } else {
+                Ok(None)
+            };
+        };
+        let role = if viewer_did_author { Role::Author } else { Role::Follower };
+        Ok(Some((summary.into_summary(&viewer.host, false).pull, role)))
+    }
+}
