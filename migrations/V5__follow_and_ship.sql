@@ -6,6 +6,8 @@
 PRAGMA writable_schema = ON;
 
 ALTER TABLE accounts DROP COLUMN backfill_place;
+DROP INDEX pull_requests_by_own_branch;
+ALTER TABLE pull_requests DROP COLUMN own_branch;
 
 DROP VIEW history;
 DROP VIEW open_prs;
@@ -32,6 +34,62 @@ WHERE state = 'open' AND turn = 'nobody';
 -- A landing was among the other events, which a follower does not watch.
 UPDATE accounts
 SET watched_since = json_patch(watched_since, json_object('landing', watched_since ->> '$.events'));
+
+-- What is expected of a head becomes a fact, and resolved threads are kept. Without their counts,
+-- the checks are read again under the new rules.
+UPDATE pull_requests
+SET facts = json_remove(
+        json_replace(
+            json_set(facts, '$.earlier_checks', json_object(
+                'failed', json((SELECT json_group_array(key) FROM json_each(facts, '$.last_failed')))
+            )),
+            '$.requirements', json_patch(facts -> '$.requirements', json_object(
+                'threads', facts -> '$.requirements.open_threads', 'open_threads', NULL
+            ))
+        ),
+        '$.last_failed', '$.checks.counts'
+    ),
+    verdict_details = json_patch(verdict_details, json_object(
+        'head', facts ->> '$.head', 'parent', NULL
+    ))
+WHERE is_watched;
+UPDATE pull_requests SET facts = json_remove(facts, '$.requirements')
+WHERE facts ->> '$.requirements.base' IS NULL;
+
+-- What only the new rules make true is no news, so their topics are watched anew from the last
+-- check that left nothing of the pull request over.
+CREATE TEMP TABLE left_over AS
+SELECT a.id AS account_id, key AS node_id,
+       coalesce(value ->> '$.listed_at', a.first_checked_at) AS seen_until
+FROM accounts AS a, json_each(a.leftovers, '$.details')
+UNION ALL
+SELECT a.id, key, coalesce(value ->> '$.listed_at', a.first_checked_at)
+FROM accounts AS a, json_each(a.leftovers, '$.runs');
+
+UPDATE pull_requests AS p
+SET memory = json_patch(memory, json_object(
+    'watched_since', json_object('checks', s.seen_until, 'ready', s.seen_until),
+    'known', json_object(
+        'checks', json_object('is_current', NULL), 'ready', json_object('is_current', NULL)
+    )
+))
+FROM (
+    SELECT p.id, coalesce(
+        (SELECT min(seen_until) FROM left_over AS l
+         WHERE l.account_id = p.account_id AND l.node_id = p.node_id),
+        iif(p.is_unresolved, p.facts ->> '$.last_fetch.at', NULL),
+        a.checked_at
+    ) AS seen_until
+    FROM pull_requests AS p JOIN accounts AS a ON a.id = p.account_id
+    WHERE p.is_watched AND p.your_role = 'author'
+) AS s
+WHERE s.id = p.id;
+DROP TABLE left_over;
+
+-- An old server may have the merge state now that it is asked for its preview.
+UPDATE accounts
+SET watched_since = json_replace(watched_since, '$.reviews', checked_at),
+    gaps = json_remove(gaps, '$.found_at');
 
 -- None of this can be fetched again, so each row is whole in itself, for recovery to salvage.
 CREATE TABLE follows (

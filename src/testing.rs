@@ -35,7 +35,6 @@ pub fn pull(repository: &str, number: u32) -> PullRequest {
         title: String::new(),
         state: State::Open,
         is_draft: false,
-        own_branch: None,
         opened_at: at,
         updated_at: at,
         finished_at: None,

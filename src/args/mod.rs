@@ -8,5 +8,5 @@ pub mod when;
 
 pub use filter::{BadPattern, Filter, Ignore, KeyPattern, MissingHost, Pattern, Selector};
 pub use goal::Goal;
-pub use naming::{CommitPrefix, Destination, PullName};
+pub use naming::{CommitPrefix, Destination, PullName, Pushed};
 pub use reader::Reader;

@@ -37,8 +37,15 @@ pub struct Destination {
     /// The remote's `owner/repo`.
     pub repository: String,
     pub branch: String,
-    /// The commit that was last pushed there, or else the local branch's.
+    pub pushed: Pushed,
+}
+
+/// The commit that was last pushed to a branch, or else the checkout's own.
+#[derive(Clone, Debug)]
+pub struct Pushed {
     pub commit: String,
+    /// The reference that git moves at the next push.
+    pub reference: Option<String>,
 }
 
 impl PullName {
@@ -108,8 +115,11 @@ impl PullName {
     }
 
     /// Returns the commit that was last pushed to the pull request, if the name is `.`.
-    pub fn pushed_commit(&self, pull: &PullRequest, profile: Option<&Profile>) -> Option<&str> {
-        self.head().or_else(|| Some(&self.destination_of(pull, profile?)?.1.commit))
+    pub fn pushed(&self, pull: &PullRequest, profile: Option<&Profile>) -> Option<Pushed> {
+        match self.head() {
+            Some(commit) => Some(Pushed { commit: commit.into(), reference: None }),
+            None => Some(self.destination_of(pull, profile?)?.1.pushed.clone()),
+        }
     }
 
     fn destination_of(
@@ -128,7 +138,7 @@ impl PullName {
         };
         // A remote may have a repository's former name, or the checkout may lack the fork.
         let is_related = |destination: &&Destination| {
-            destination.commit == profile.commit
+            destination.pushed.commit == profile.commit
                 || pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
         };
         let (is_distant, found) = destinations()

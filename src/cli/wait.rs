@@ -64,6 +64,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
         after,
         commit,
         every,
+        resolve: git::resolve,
         limit: usize::MAX,
     };
     let gh = Gh::new(Cancel::default().within(within));

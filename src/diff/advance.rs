@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use super::gate::Gate;
 use super::ingest::{self, Observation};
 use super::need::{self, Need};
+use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{conditions, landing, lifecycle, reviews};
 use super::{Context, Finding, Memory, Record, Snapshot, Topic, Watch, watching};
-use crate::pull::{Details, NodeId, PullRequest, Role, State, Timeline};
+use crate::pull::{Details, NodeId, Role, State, Timeline};
 use crate::turn::{
     ChecksState, ReviewCase, Situation, Verdict, author_verdict, checks_state, follower_verdict,
     last_activity,
@@ -73,6 +74,7 @@ impl<'a> Step<'a> {
             _ if seen.is_some() => watching::take_up(pull, cx),
             _ => return None,
         };
+        adopt_ignored_checks(&mut snapshot, cx);
         let details = seen.and_then(Observation::complete_details);
         ingest::note_teams(&mut snapshot.facts, cx.fetched.discovery.sightings.get(id), details);
         let mut merged = Cow::Borrowed(cx.stored.timeline_of(id));
@@ -104,21 +106,14 @@ impl<'a> Step<'a> {
     }
 
     fn situation(&self) -> Situation<'_> {
-        let Snapshot { pull, role, facts, .. } = &self.snapshot;
+        let facts = &self.snapshot.facts;
         let are_checks_outdated = self.seen.is_some_and(|seen| {
             seen.runs.is_none() && need::have_checks_changed(seen.summary, Some(facts))
         });
         Situation {
-            pull,
-            facts,
-            timeline: self.timeline(),
-            roles: self.cx.actors(*role, self.timeline()),
-            login: &self.cx.account.login,
             are_details_outdated: self.may_have_news,
             are_checks_outdated,
-            lacks: &self.cx.version.lacks,
-            settings: self.cx.settings,
-            now: self.cx.now,
+            ..situation(&self.snapshot, self.timeline(), self.cx)
         }
     }
 
@@ -136,7 +131,7 @@ impl<'a> Step<'a> {
         let situation = self.situation();
         let checks = checks_state(&situation);
         let verdict = match role {
-            Role::Author => author_verdict(&situation, &checks, &neighbours(self.cx)),
+            Role::Author => author_verdict(&situation, &checks),
             Role::Reviewer => ReviewCase::new(&situation).verdict(&checks),
             Role::Follower => follower_verdict(&situation, &checks),
         };
@@ -194,9 +189,6 @@ impl<'a> Step<'a> {
         let Gate { memory, passed, .. } = gate;
         record.findings = in_log_order(passed, changes_of_state);
         self.snapshot.memory = memory;
-        if let Some((seen, checks)) = self.seen.zip(checks) {
-            ingest::note_results(&mut self.snapshot.facts, checks, &seen.summary.revision.head);
-        }
         record
     }
 }
@@ -219,9 +211,34 @@ fn in_log_order(mut findings: Vec<Finding>, changes_of_state: usize) -> Vec<Find
     findings
 }
 
-/// Returns your pull requests that another of yours may be stacked on, as they were last seen.
-fn neighbours<'a>(cx: &Context<'a>) -> Vec<&'a PullRequest> {
-    let parents = cx.stored.parents.iter();
-    let found = parents.filter(|parent| cx.fetched.absence(&parent.id).is_none());
-    found.map(|it| cx.fetched.summary(&it.id).map_or(it, |seen| &seen.pull)).collect()
+fn situation<'a>(snapshot: &'a Snapshot, timeline: &'a Timeline, cx: &'a Context) -> Situation<'a> {
+    Situation {
+        pull: &snapshot.pull,
+        facts: &snapshot.facts,
+        timeline,
+        roles: cx.actors(snapshot.role, timeline),
+        login: &cx.account.login,
+        are_details_outdated: false,
+        are_checks_outdated: false,
+        lacks: &cx.version.lacks,
+        settings: cx.settings,
+        now: cx.now,
+    }
+}
+
+/// A change of `ignore_checks` is no news, so the old facts are first judged under the new list.
+fn adopt_ignored_checks(snapshot: &mut Snapshot, cx: &Context) {
+    let patterns = cx.settings.ignored_check_patterns();
+    if snapshot.memory.ignored_checks == patterns || !snapshot.is_watched {
+        return;
+    }
+    let timeline = cx.stored.timeline_of(&snapshot.pull.id);
+    let now = cx.last_saw(&snapshot.facts).unwrap_or(cx.now);
+    let then = Situation { now, ..situation(snapshot, timeline, cx) };
+    let reading = conditions::failure(&then, &checks_state(&then));
+    snapshot.memory.forget_ignored_failures(cx.settings);
+    if let Some(Reading::Found(candidate)) = reading {
+        snapshot.memory.learn(&candidate.finding);
+    }
+    snapshot.memory.ignored_checks = patterns;
 }

@@ -1,7 +1,7 @@
 //! All that the rules know: what is stored, what GitHub just said, the settings and the time.
 
 use super::{Account, LoggedState, Snapshot, Stored};
-use crate::pull::{ActorRoles, Fetched, NodeId, QueryVersion, Role, Timeline, Timestamp};
+use crate::pull::{ActorRoles, Facts, Fetched, NodeId, QueryVersion, Role, Timeline, Timestamp};
 use crate::turn::Settings;
 
 pub struct Context<'a> {
@@ -83,6 +83,11 @@ impl Context<'_> {
     pub(super) fn looked_at(&self, id: &NodeId) -> Option<Timestamp> {
         let leftover = self.account.leftovers.details.get(id);
         leftover.map_or(self.account.listed_at, |leftover| leftover.listed_at)
+    }
+
+    /// Returns when a check or a round last saw the pull request of which these are the facts.
+    pub(super) fn last_saw(&self, facts: &Facts) -> Option<Timestamp> {
+        self.account.checked_at.max(facts.last_fetch.as_ref().map(|fetch| fetch.at))
     }
 
     pub(super) fn actors(&self, role: Role, timeline: &Timeline) -> ActorRoles<'_> {

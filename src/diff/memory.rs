@@ -1,6 +1,6 @@
 //! What the gate remembers of a pull request: its watch times, and each condition's last value.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -8,6 +8,7 @@ use strum::VariantArray;
 use super::policy::{Policy, Sameness, policy};
 use crate::diff::{FailureCause, Finding, Kind, LoggedDelta, Topic, WatchTimes};
 use crate::pull::Timestamp;
+use crate::turn::Settings;
 
 /// This is stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,6 +20,9 @@ pub struct Memory {
     /// The gate left something for later, so the next check must fetch the details again.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_put_off: bool,
+    /// The config's `ignore_checks` when the checks were last judged.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) ignored_checks: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +54,15 @@ impl Memory {
         let known = self.known.entry(topic).or_default();
         known.holds = false;
         known.is_current = true;
+    }
+
+    /// Forgets the failures of checks that are now ignored, so that their end is no recovery.
+    pub(super) fn forget_ignored_failures(&mut self, settings: &Settings) {
+        let Some(known) = self.known.get_mut(&Topic::Checks) else { return };
+        known.failures.retain(|FailureCause { names, .. }| {
+            names.is_empty() || names.iter().any(|name| !settings.ignores_check(name))
+        });
+        known.holds &= !known.failures.is_empty();
     }
 
     /// Notes that the last known value of the condition still stands.

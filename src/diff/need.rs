@@ -63,8 +63,9 @@ fn of_sighting(sighting: &Sighting, cx: &Context) -> Option<Need> {
         Some(_) if snapshot.is_unresolved => Some(Need::Unread),
         None => Some(Need::Unread),
         Some(fetch) if !sighting.matches(&fetch.revision) => Some(Need::Changed),
-        Some(fetch) if snapshot.verdict.listed_review().is_some() => daily(fetch, cx),
-        Some(_) => None,
+        Some(_) if snapshot.verdict.listed_review().is_none() => None,
+        Some(fetch) if cx.version.shows_more_than(&fetch.version) => Some(Need::SeesMore),
+        Some(fetch) => daily(fetch, cx),
     }
 }
 
@@ -93,8 +94,8 @@ fn while_open(summary: &Summary, facts: &Facts, fetch: &LastFetch, cx: &Context)
         Some(Need::Unread)
     } else if cx.version.shows_more_than(&fetch.version) {
         Some(Need::SeesMore)
-    } else if (now.decision, now.is_queued, &now.base)
-        != (then.decision, then.is_queued, &then.base)
+    } else if (now.decision, now.is_queued, &now.base, now.parent)
+        != (then.decision, then.is_queued, &then.base, then.parent)
     {
         Some(Need::Changed)
     } else if summary.is_archived {

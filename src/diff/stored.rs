@@ -1,9 +1,9 @@
 //! What the database holds on an account's pull requests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{DeltaId, Logged, LoggedState, Memory};
-use crate::pull::{Facts, Fetched, NodeId, PullRequest, Role, Timeline, Timelines, Timestamp};
+use crate::pull::{Facts, NodeId, PullRequest, Role, Timeline, Timelines, Timestamp};
 use crate::turn::Verdict;
 
 /// What is kept of a pull request from one check to the next.
@@ -40,8 +40,6 @@ pub struct Stored {
     pub log: BTreeMap<NodeId, Logged>,
     /// The timeline of each pull request that is open or is looked up.
     pub timelines: Timelines,
-    /// Your pull requests, pruned or not, whose branch an open one has as its base.
-    pub parents: Vec<PullRequest>,
 }
 
 impl Stored {
@@ -53,20 +51,6 @@ impl Stored {
     pub fn timeline_of(&self, id: &NodeId) -> &Timeline {
         static EMPTY: Timeline = Timeline { events: Vec::new(), totals: None };
         self.timelines.get(id).unwrap_or(&EMPTY)
-    }
-
-    /// Returns the open pull request of yours whose branch is this base.
-    pub fn parent(&self, child: &PullRequest, base: &str) -> Option<&Snapshot> {
-        self.snapshots
-            .values()
-            .find(|it| it.pull.is_open() && !it.is_unresolved && it.pull.is_parent_of(child, base))
-    }
-
-    /// Returns the bases of the open pull requests.
-    pub fn bases<'a>(&'a self, fetched: &'a Fetched) -> BTreeSet<&'a str> {
-        let known = self.snapshots.values().filter_map(|watched| watched.facts.base());
-        let open = fetched.summaries().filter(|summary| summary.pull.is_open());
-        known.chain(open.map(|summary| &*summary.merge_status.base)).collect()
     }
 
     /// Returns the pull requests that are judged at every check, changed or not.

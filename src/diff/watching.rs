@@ -193,9 +193,11 @@ pub fn replay(watched: &mut Snapshot, deltas: &[LoggedDelta]) {
     facts.merge_status.mergeability = None;
     for delta in deltas {
         watched.memory.replay(delta);
-        if delta.finding.kind == Kind::CiFailed {
-            let FailureCause { commit, names } = FailureCause::of(&delta.finding);
-            facts.last_failed.extend(names.into_iter().map(|name| (name, commit.clone())));
+        let failed = &mut facts.earlier_checks.failed;
+        match delta.finding.kind {
+            Kind::CiFailed => failed.extend(FailureCause::of(&delta.finding).names),
+            Kind::CiRecovered => failed.clear(),
+            _ => {}
         }
     }
     if watched.role == Role::Author {

@@ -8,10 +8,8 @@ use crate::diff::plan::{self, Priority, Reread};
 use crate::diff::{self, Account, Context, Record, Stored, coverage};
 use crate::error::Result;
 use crate::github::{Failure, Listed, Partial, Source, Unread};
-use crate::pull::{
-    Fetched, Lookup, NodeId, QueryVersion, Repository, Role, Timestamp, Wanted, WantedRuns,
-};
-use crate::store::{Selection, Store, Writer, Written};
+use crate::pull::{Fetched, Lookup, NodeId, QueryVersion, Repository, Role, Timestamp, WantedRuns};
+use crate::store::{Store, Writer, Written};
 use crate::turn::Settings;
 use crate::warning::Warnings;
 
@@ -82,7 +80,7 @@ impl<'a> Fetch<'a> {
                 discovery.incomplete.insert(via);
             }
         }
-        self.stored.snapshots = self.store.snapshots(account, Selection::Watched)?;
+        self.stored.snapshots = self.store.watched(account)?;
         self.stored.follows = self.store.follows(account)?;
         let met = discovery.summaries.keys().chain(discovery.sightings.keys());
         let unwatched = met.filter(|id| !self.stored.snapshots.contains_key(id));
@@ -144,12 +142,8 @@ impl<'a> Fetch<'a> {
                 wanted.push(entry.wanted);
             }
         }
-        self.look_up(&wanted)
-    }
-
-    pub fn look_up(&mut self, wanted: &[Wanted]) -> Result<()> {
         self.load(&Vec::from_iter(wanted.iter().map(|wanted| wanted.id.clone())))?;
-        let partial = self.source.details(wanted, &self.stored.timelines);
+        let partial = self.source.details(&wanted, &self.stored.timelines);
         self.add_details(partial);
         Ok(())
     }
@@ -200,15 +194,6 @@ impl<'a> Fetch<'a> {
     /// Applies the rules. `after` is the account as it is to be saved.
     pub fn finish(&mut self, after: Account, warnings: &mut Warnings) -> Result<Update> {
         self.warn(warnings);
-        let bases = self.stored.bases(&self.fetched);
-        let mut parents = self.store.on_branches(self.account, &bases)?;
-        let seen = self.fetched.summaries().map(|summary| &summary.pull);
-        parents.extend(
-            seen.filter(|it| it.own_branch.as_deref().is_some_and(|it| bases.contains(it)))
-                .filter(|it| self.context().role(&it.id) == Role::Author)
-                .cloned(),
-        );
-        self.stored.parents = parents;
         let seen = self.fetched.summaries().map(|summary| &*summary.pull.key.repository);
         Ok(Update {
             account: Account { missing: self.source.missing(), ..after },

@@ -6,7 +6,7 @@ use super::round::Round;
 use crate::args::PullName;
 use crate::error::{Error, Result};
 use crate::github::Source;
-use crate::pull::{Key, Role, Scope, State};
+use crate::pull::{Key, Role, Scope};
 use crate::query::Target;
 use crate::store::{Standing, Store};
 use crate::warning::Warning;
@@ -23,13 +23,13 @@ impl Engine<'_> {
         if target.standing.role == Role::Author {
             return Ok(Followed { standing: target.standing, warnings: Vec::new() });
         }
-        let (target, round) = self.first_round(target, name, Scope::for_rules(State::Open))?;
+        let (target, round) = self.first_round(target, name, Scope::WHOLE)?;
         self.follow_after(round, &target, note)
     }
 
     /// Follows a pull request of the demo's.
     pub fn follow_from(&self, source: &mut dyn Source, target: &Target, note: &str) -> Result<()> {
-        let round = self.round(source, target, Scope::for_rules(State::Open))?;
+        let round = self.round(source, target, Scope::WHOLE)?;
         self.follow_after(round, target, Some(note)).map(drop)
     }
 

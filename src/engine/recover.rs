@@ -8,7 +8,7 @@ use super::Engine;
 use crate::diff::{Account, Logged, Origin, Record, Snapshot, Watch, watching};
 use crate::error::Result;
 use crate::pull::{Role, State, Timestamp};
-use crate::store::{Lock, Rebuilt, Selection, Standing, Store, Which};
+use crate::store::{Lock, Rebuilt, Standing, Store, Which};
 
 impl Engine<'_> {
     pub(super) fn recover(&self, lock: &Lock) -> Result<()> {
@@ -33,7 +33,7 @@ impl Engine<'_> {
     fn replayed(&self, rebuilt: &Rebuilt, account: &Account) -> Result<Vec<Snapshot>> {
         let Rebuilt { store, backup_end, .. } = rebuilt;
         let Some(checked_at) = account.checked_at else { return Ok(Vec::new()) };
-        let mut in_backup = store.snapshots(account, Selection::Watched)?;
+        let mut in_backup = store.watched(account)?;
         let mut updated = Vec::new();
         for Standing { pull, role, .. } in
             store.standings(account, Which::LoggedAfter(*backup_end))?

@@ -11,9 +11,9 @@ use crate::diff::plan::{self, Reread};
 use crate::diff::{self, Account, Snapshot, Stored, watching};
 use crate::error::{Error, Result};
 use crate::github::{Failure, Partial, Source};
-use crate::pull::{Fetched, Runs, Scope, SizeHint, State, Texts, Timestamp, Wanted, WantedProbe};
+use crate::pull::{Fetched, Runs, Scope, SizeHint, Texts, Timestamp, Wanted};
 use crate::query::Target;
-use crate::store::{Selection, Store};
+use crate::store::Store;
 use crate::warning::Warning;
 
 #[derive(Default)]
@@ -57,21 +57,14 @@ impl Engine<'_> {
     /// follow.
     pub(super) fn quiet_round(&self, target: &Target) -> Result<Option<Round>> {
         let Some(store) = self.open_to_read()? else { return Ok(None) };
-        let (account, mut stored) = surroundings(&store, target)?;
-        stored.parents = store.on_branches(&account, &stored.bases(&Fetched::default()))?;
+        let (account, stored) = stored_on(target, &store)?;
         drop(store);
         let Some(watched) = stored.snapshots.get(target.id()).filter(|it| !it.is_unresolved) else {
             return Ok(None);
         };
-        let parent = watched.facts.base().and_then(|base| stored.parent(&watched.pull, base));
-        let mut wanted = vec![plan::probe_of(watched)];
-        wanted.extend(
-            parent.map(|parent| WantedProbe { open_threads: Vec::new(), ..plan::probe_of(parent) }),
-        );
-
         let mut client = self.client();
         client.turn_to(Some(&account.host), slice::from_ref(&account));
-        let Partial { mut found, failures, .. } = client.probe(&wanted);
+        let Partial { mut found, failures, .. } = client.probe(&[plan::probe_of(watched)]);
         self.cancel.check()?;
         if !failures.is_empty() {
             let mut warnings = self.warnings();
@@ -81,18 +74,17 @@ impl Engine<'_> {
         let (Some(viewer), Some(probe)) = (client.viewer(), found.remove(target.id())) else {
             return Ok(None);
         };
-        let open_parents = found.values().filter(|parent| parent.summary.pull.is_open()).count();
         let mut probed = Fetched::default();
         probed.discovery.named = Some(target.id().clone());
         probed.add_probe(probe);
         let cx = self.context(&account, &stored, &probed, viewer.now);
-        let is_quiet = account.is(&viewer)
-            && open_parents == usize::from(parent.is_some())
-            && diff::is_quiet(&cx);
-        Ok(is_quiet.then(|| Round { at: Some(viewer.now), ..Round::default() }))
+        if !account.is(&viewer) || !diff::is_quiet(&cx) {
+            return Ok(None);
+        }
+        Ok(Some(Round { at: Some(viewer.now), ..Round::default() }))
     }
 
-    /// Reads all of the pull request afresh, and its parent.
+    /// Reads all of the pull request afresh.
     pub(super) fn round(
         &self,
         client: &mut dyn Source,
@@ -101,7 +93,7 @@ impl Engine<'_> {
     ) -> Result<Round> {
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
-        let (account, stored) = surroundings(&store, target)?;
+        let (account, stored) = stored_on(target, &store)?;
         let account = &account;
         let id = target.id();
         client.turn_to(Some(&account.host), slice::from_ref(account));
@@ -128,9 +120,6 @@ impl Engine<'_> {
         fetch.stored = stored;
         fetch.fetched.discovery.named = Some(id.clone());
         fetch.add_details(details);
-        if account.first_checked_at.is_some() {
-            fetch_parent(&mut fetch, target)?;
-        }
         fetch.probe();
         fetch.runs(Reread::All, |_| true);
         fetch.ask_again();
@@ -144,33 +133,24 @@ impl Engine<'_> {
     }
 }
 
-/// Returns the account as it is now, and what it has stored on the pull request and its neighbours.
-fn surroundings(store: &Store, target: &Target) -> Result<(Account, Stored)> {
+/// Returns the account as it is now, and what it has stored on the pull request.
+fn stored_on(target: &Target, store: &Store) -> Result<(Account, Stored)> {
     let known = store.accounts()?.into_iter().find(|account| account.is_same(&target.account));
     let account = known.unwrap_or_else(|| target.account.clone());
     let id = target.id();
-    let mut stored = Stored {
+    let snapshot = match store.snapshot(&account, id)? {
+        Some(snapshot) => snapshot,
+        None => {
+            let standing = target.reload(store)?;
+            let blank = watching::resume(&standing.pull, standing.role, &[], Timestamp::MIN);
+            Snapshot { is_watched: false, ..blank }
+        }
+    };
+    let stored = Stored {
         follows: store.follows(&account)?,
-        snapshots: store.snapshots(&account, Selection::Around(id))?,
+        snapshots: [(id.clone(), snapshot)].into(),
         log: store.logged(&account, [id])?,
         timelines: store.timelines(&account, [id])?,
-        ..Stored::default()
     };
-    if !stored.snapshots.contains_key(id) {
-        let standing = target.reload(store)?;
-        let blank = watching::resume(&standing.pull, standing.role, &[], Timestamp::MIN);
-        stored.snapshots.insert(id.clone(), Snapshot { is_watched: false, ..blank });
-    }
     Ok((account, stored))
-}
-
-fn fetch_parent(fetch: &mut Fetch, child: &Target) -> Result<()> {
-    let base = fetch.fetched.details(child.id()).map(|details| &details.profile.base);
-    let Some(parent) = base.and_then(|base| fetch.stored.parent(&child.standing.pull, base)) else {
-        return Ok(());
-    };
-    debug!("{}: fetching the details: it is the parent", parent.pull.key);
-    let id = parent.pull.id.clone();
-    let scope = Scope::for_rules(State::Open);
-    fetch.look_up(&[Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 }])
 }

@@ -49,7 +49,7 @@ impl Engine<'_> {
             found => found?,
         };
         let paging = if entries.is_some() { Paging::UntilKnown } else { Paging::ToTheStart };
-        let scope = Scope { requirements: true, classes: true, texts: true, paging };
+        let scope = Scope { texts: true, paging, ..Scope::WHOLE };
         let (target, round) = self.first_round(target, name, scope)?;
         if round.at.is_none()
             && target.standing.checked_at.is_none()

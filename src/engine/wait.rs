@@ -9,7 +9,7 @@ use crate::diff::DeltaId;
 use crate::error::{Error, Result};
 use crate::github::{Failure, HostFailure, Rationed};
 use crate::progress::Stage;
-use crate::pull::{Role, Scope, State, Timestamp};
+use crate::pull::{Role, Scope, Timestamp};
 use crate::query::{Target, Unseen, read};
 use crate::store::{Standing, Store};
 use crate::warning::Warning;
@@ -23,6 +23,8 @@ pub struct Wait {
     pub after: Option<DeltaId>,
     pub commit: Option<CommitPrefix>,
     pub every: Option<Duration>,
+    /// Returns the commit that a revision means in the checkout, if it has that.
+    pub resolve: fn(&str) -> Option<String>,
     /// The most deltas to return.
     pub limit: usize,
 }
@@ -117,7 +119,7 @@ impl Waiting<'_> {
         let Some(name) = &self.wait.name else {
             return Ok((Some(Timestamp::now()), self.engine.refresh()?.warnings));
         };
-        let scope = Scope::for_rules(State::Open);
+        let scope = Scope::WHOLE;
         let round = match &self.target {
             Some(target) => {
                 let quiet =
@@ -162,7 +164,7 @@ impl Waiting<'_> {
         let has_news = !waited.unseen.deltas.is_empty();
         let ending = match self.target.as_ref().zip(waited.target.as_ref()) {
             Some((target, standing)) => {
-                self.lacks_commit = !self.has_commit(&store, target)?;
+                self.lacks_commit = !self.has_commit(&store, target, standing)?;
                 match (self.wait.goal, succeeded_at) {
                     (Goal::News, _) => self.judge_news(standing, has_news, succeeded_at.is_some()),
                     (goal, Some(now)) => self.state.judge(goal, standing, !self.lacks_commit, now),
@@ -191,14 +193,21 @@ impl Waiting<'_> {
         }
     }
 
-    fn has_commit(&self, store: &Store, target: &Target) -> Result<bool> {
-        let pushed = || target.pushed_commit(self.wait.name.as_ref()?);
-        let Some(prefix) =
-            self.wait.commit.as_ref().map(|prefix| prefix.0.as_str()).or_else(pushed)
-        else {
-            return Ok(true);
-        };
-        target.has_commit(store, prefix)
+    fn has_commit(&self, store: &Store, target: &Target, standing: &Standing) -> Result<bool> {
+        let Wait { name, commit, resolve, .. } = self.wait;
+        if let Some(prefix) = commit {
+            return target.has_commit(store, &prefix.0);
+        }
+        let pushed = |name: &PullName| name.pushed(&standing.pull, standing.profile.as_ref());
+        let Some(pushed) = name.as_ref().and_then(pushed) else { return Ok(true) };
+        // The branch may have been pushed to again since the wait began.
+        let commit = pushed.reference.as_deref().and_then(resolve).unwrap_or(pushed.commit);
+        // A later head that the checkout has is one that a forced push is about to drop.
+        let head = standing.if_open().and_then(|open| open.verdict.details.head.as_deref());
+        if head.is_some_and(|head| head != commit && resolve(head).is_some()) {
+            return Ok(false);
+        }
+        target.has_commit(store, &commit)
     }
 
     /// Ends a wait whose time has run out. Another process may have logged news meanwhile.

@@ -31,10 +31,14 @@ pub(super) trait Question {
     fn id(item: &Self::Item) -> &NodeId;
 
     /// Returns how many earlier requests that held the item have failed.
-    fn failures(item: &Self::Item) -> u32;
+    fn failures(_: &Self::Item) -> u32 {
+        0
+    }
 
     /// Returns whether GitHub is likely to answer a request for all of these in time.
-    fn fits(items: &[&Self::Item]) -> bool;
+    fn fits(_: &[&Self::Item]) -> bool {
+        true
+    }
 
     fn stage(done: usize, total: usize) -> Stage;
 

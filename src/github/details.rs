@@ -8,7 +8,7 @@ use super::batches::{self, Question};
 use super::client::Scale;
 use super::errors::Hole;
 use super::wire::{Pages, WireDetails};
-use super::{Client, Failure, Partial, Query, Source};
+use super::{Client, Failure, Partial, Query, Source, stacks};
 use crate::progress::Stage;
 use crate::pull::{
     Absence, List, Lookup, MissingFeatures, NodeId, Paging, QueryVersion, Scope, SizeHint,
@@ -17,7 +17,7 @@ use crate::pull::{
 
 const LONG_WINDOW: u32 = 100;
 
-/// How many comments are read from the end of a thread, to know who took part.
+/// How many comments are read from the end of a thread, to know what they say.
 const THREAD_TAIL: u32 = 30;
 
 // These estimates of GitHub's time, in milliseconds, keep a request within its ten seconds.
@@ -53,7 +53,7 @@ pub(super) fn look_up(
     let mut lookups = BTreeMap::new();
     for (id, answer) in found {
         let lookup = match answer {
-            Answer::Found(pages, _) => pages.into_lookup(),
+            Answer::Found(pages, _) => pages.into_lookup(known.get(&id).unwrap_or(&blank)),
             Answer::Absent(absence, failure) => {
                 failures.extend(failure);
                 Lookup::Absent(absence)
@@ -61,7 +61,9 @@ pub(super) fn look_up(
         };
         lookups.insert(id, lookup);
     }
-    Partial { found: lookups, unread, failures }
+    let mut partial = Partial { found: lookups, unread, failures };
+    stacks::apply_rules(client, &mut partial);
+    partial
 }
 
 /// Finds out again what the host lacks. The query has every feature, and needs no pull request.
@@ -175,6 +177,7 @@ fn shape(batch: &[&Wanted]) -> (Scope, Windows) {
     let mut windows = Windows::SHORT;
     for wanted in batch {
         scope.requirements |= wanted.scope.requirements;
+        scope.stand_ins |= wanted.scope.stand_ins;
         scope.classes |= wanted.scope.classes;
         scope.texts |= wanted.scope.texts;
         if wanted.size_hint.longest > SizeHint::WINDOW {
@@ -194,6 +197,8 @@ fn variables(ids: &[&NodeId], scope: Scope, windows: Windows) -> Value {
         "timeline": true,
         "requirements": scope.requirements,
         "bodies": scope.classes || scope.texts,
+        "standIns": scope.stand_ins,
+        "lineSize": if scope.classes { LONG_WINDOW } else { 1 },
         "texts": scope.texts,
         "threadSize": windows.threads,
         "threadTail": if scope.texts { LONG_WINDOW } else { THREAD_TAIL },
@@ -212,7 +217,8 @@ fn variables_for_older(
     windows: Windows,
     cursors: &[(&str, Option<String>)],
 ) -> Value {
-    let mut variables = variables(&[id], Scope { requirements: false, ..scope }, windows);
+    let mut variables =
+        variables(&[id], Scope { requirements: false, stand_ins: false, ..scope }, windows);
     variables["timeline"] = cursors.iter().any(|(name, _)| *name != THREADS).into();
     for name in LISTS.map(|(_, name)| name).into_iter().chain([THREADS]) {
         variables[name] = false.into();

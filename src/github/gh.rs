@@ -98,6 +98,8 @@ impl Transport for Gh {
         let mut args = vec!["api", "graphql", "--include", "--input", "-"];
         // Node ids have two spellings, and the database must always meet the same spelling.
         args.extend(["--header", "X-Github-Next-Global-ID: 1"]);
+        // Older servers have `mergeStateStatus` only as a preview, and the others ignore this.
+        args.extend(["--preview", "merge-info"]);
         args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
         self.run(command(args), body)
     }

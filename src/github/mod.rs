@@ -23,6 +23,7 @@ mod ration;
 mod remarks;
 mod reply;
 mod runs;
+mod stacks;
 mod template;
 mod wire;
 

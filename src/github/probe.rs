@@ -1,5 +1,7 @@
 //! Taking a light look at what the lists cannot show.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -34,12 +36,8 @@ impl Question for Probes {
         &wanted.id
     }
 
-    fn failures(_: &WantedProbe) -> u32 {
-        0
-    }
-
     fn fits(batch: &[&WantedProbe]) -> bool {
-        batch.iter().map(|wanted| wanted.open_threads.len()).sum::<usize>() <= MAX_THREADS
+        batch.iter().map(|wanted| wanted.threads.len()).sum::<usize>() <= MAX_THREADS
     }
 
     fn stage(done: usize, total: usize) -> Stage {
@@ -51,7 +49,7 @@ impl Question for Probes {
         batch: &[&WantedProbe],
         _: Scale,
     ) -> Result<Vec<Result<Probe, Failure>>, Failure> {
-        let threads: Vec<_> = batch.iter().flat_map(|wanted| &wanted.open_threads).collect();
+        let threads: Vec<_> = batch.iter().flat_map(|wanted| &wanted.threads).collect();
         let mut variables = json!({});
         for (index, wanted) in batch.iter().enumerate() {
             variables[format!("id_{index}")] = json!(wanted.id);
@@ -69,18 +67,18 @@ impl Question for Probes {
         let mut slots = slots.into_iter();
         let mut answers = Vec::new();
         for (index, wanted) in batch.iter().enumerate() {
-            let mut resolved_threads = Vec::new();
-            for (id, slot) in wanted.open_threads.iter().zip(&mut slots) {
-                if slot.map_or_else(
-                    |hole| matches!(hole, Hole::NotFound),
-                    |thread| thread.value.is_resolved,
-                ) {
-                    resolved_threads.push(id.clone());
-                }
+            let mut resolutions = BTreeMap::new();
+            for (id, slot) in wanted.threads.iter().zip(&mut slots) {
+                let is_resolved = match slot {
+                    Ok(thread) => thread.value.is_resolved,
+                    Err(Hole::NotFound) => true,
+                    Err(_) => continue,
+                };
+                resolutions.insert(id.clone(), is_resolved);
             }
             answers.push(match reply.slot::<WireProbe>(&format!("pull_{index}")) {
                 Ok(node) => Ok(Probe {
-                    resolved_threads,
+                    resolutions,
                     ..node.value.into_probe(&viewer.host, node.hides_checks)
                 }),
                 Err(hole) => Err(hole.into_unloaded()),

@@ -14,6 +14,7 @@ pub enum Query {
     List,
     Find,
     Details,
+    StackRules,
     Probe,
     Checks,
     Mergeability,
@@ -36,6 +37,7 @@ impl Query {
             Self::List => include_str!("queries/list.graphql"),
             Self::Find => include_str!("queries/find.graphql"),
             Self::Details => include_str!("queries/details.graphql"),
+            Self::StackRules => include_str!("queries/stack_rules.graphql"),
             Self::Probe => include_str!("queries/probe.graphql"),
             Self::Checks => include_str!("queries/checks.graphql"),
             Self::Remarks => include_str!("queries/remarks.graphql"),
@@ -62,6 +64,7 @@ pub(super) fn blamed_by(message: &str) -> impl Iterator<Item = Feature> {
             &["'rules'", "PullRequestParameters", "RequiredStatusChecksParameters"]
         }
         Feature::HiddenReviews => &["isMinimized"],
+        Feature::Stacks => &["'stack'"],
         Feature::TeamNames => &["read:org", "combinedSlug"],
     };
     Feature::VARIANTS

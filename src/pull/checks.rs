@@ -52,7 +52,7 @@ pub struct Runs {
 /// [`CheckCounts`] stay the same.
 pub type SuiteStates = BTreeMap<RunState, u32>;
 
-/// What GitHub says of a workflow's run as a whole.
+/// What GitHub says of a workflow's run as a whole, if a push can start it.
 #[derive(Clone, Debug)]
 pub struct WorkflowRun {
     pub run: Run,
@@ -113,6 +113,9 @@ pub struct Check {
     pub is_required: bool,
     #[serde(default)]
     pub is_workflow: bool,
+    /// When a run that has no job stops counting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lapses_at: Option<Timestamp>,
 }
 
 impl Check {
@@ -128,6 +131,7 @@ impl Check {
             url: None,
             is_required: false,
             is_workflow: false,
+            lapses_at: None,
         }
     }
 }
@@ -166,4 +170,25 @@ pub struct HeadChecks {
     pub has_unfinished_workflow: bool,
     #[serde(default)]
     pub has_pull_request_run: bool,
+}
+
+/// What ran on the previous head, and so may be expected on this one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EarlierChecks {
+    /// The previous head had a check, if only a run without jobs.
+    pub had_any: bool,
+    pub names: BTreeSet<String>,
+    /// The jobs and statuses whose last result was a failure.
+    pub failed: BTreeSet<String>,
+}
+
+/// The latest result of each job and status of a commit, by name.
+pub type Results = BTreeMap<String, CheckResult>;
+
+/// The commits that can stand in for a previous head which prwatch did not see.
+#[derive(Clone, Debug, Default)]
+pub struct StandIns {
+    pub commit_before: Results,
+    pub base_tip: Results,
 }

@@ -79,8 +79,9 @@ impl CommentClass {
         }
     }
 
+    /// Returns whether the text speaks only to a bot, or to someone else.
     pub fn is_for_others(self) -> bool {
-        self.begins_with_mention && !self.mentions_you
+        self.purpose == Purpose::Commands || (self.begins_with_mention && !self.mentions_you)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The events of a pull request's timeline.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Actor, CommentClass, NodeId, Timestamp};
@@ -85,7 +87,10 @@ pub struct Review {
     /// The review is no more than a reply in a thread.
     #[serde(default)]
     pub is_reply: bool,
-    /// A line comment of the review follows one of yours in its thread.
+    /// The threads in which the review replies, each by the id of its first comment.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub replies_in: BTreeSet<NodeId>,
+    /// The review speaks in a thread that you wrote in, and not only to a bot or to someone else.
     #[serde(default)]
     pub replies_to_you: bool,
 }

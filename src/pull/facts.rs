@@ -3,12 +3,11 @@
 //! All of it is stored as JSON, so renaming a field takes a migration, and a new field needs a
 //! default. `None` means "never observed" throughout.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use super::{
-    HeadChecks, MergeRequirements, MergeState, MergeStatus, QueryVersion, Revision, Timestamp,
+    EarlierChecks, HeadChecks, MergeRequirements, MergeState, MergeStatus, QueryVersion, Revision,
+    Timeline, Timestamp, UPDATE_LAG,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,8 +34,7 @@ pub struct Facts {
     pub is_merge_state_old: bool,
     pub requirements: Option<MergeRequirements>,
     pub checks: Option<HeadChecks>,
-    /// The checks whose last result was a failure, each with the last commit that it reported on.
-    pub last_failed: BTreeMap<String, String>,
+    pub earlier_checks: EarlierChecks,
     pub last_fetch: Option<LastFetch>,
     /// GitHub's `updatedAt` when the details were first fetched.
     pub first_update: Option<Timestamp>,
@@ -60,7 +58,6 @@ pub struct LastFetch {
 pub struct HeadChange {
     /// GitHub's `updatedAt` when this head was first seen. The push was no later.
     pub pushed_by: Timestamp,
-    pub previous_had_checks: bool,
 }
 
 /// A push that the list has shown and the timeline does not have yet.
@@ -72,7 +69,23 @@ pub struct UnreadPush {
 }
 
 impl Facts {
-    pub fn base(&self) -> Option<&str> {
-        Some(&self.requirements.as_ref()?.base)
+    /// Returns the checks of the head, unless those that were last read are of another commit.
+    pub fn head_checks(&self) -> Option<&HeadChecks> {
+        self.checks.as_ref().filter(|kept| self.head.as_ref() == Some(&kept.commit))
+    }
+
+    /// Returns when the head was pushed, if that is known. The opening counts as a push.
+    ///
+    /// An update that nothing else explains was the push, however old the commit is.
+    pub fn pushed_at(&self, timeline: &Timeline) -> Option<Timestamp> {
+        let head = self.head.as_ref()?;
+        let update =
+            self.head_change.as_ref().map(|change| change.pushed_by).or(self.first_update)?;
+        let mut others = timeline.events.iter().filter(|event| !event.is_push());
+        let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
+        match timeline.events.iter().find(|event| event.id.0 == *head) {
+            Some(push) if is_explained => Some(push.at).max(timeline.opening().map(|it| it.at)),
+            _ => Some(update),
+        }
     }
 }

@@ -32,6 +32,7 @@ pub enum Feature {
     Rulesets,
     HiddenReviews,
     TeamNames,
+    Stacks,
 }
 
 /// The features that an account goes without.
@@ -59,13 +60,25 @@ pub struct QueryVersion {
 
 impl QueryVersion {
     /// Raise this when the queries gain a field, and open pull requests are fetched again.
-    const LATEST: u32 = 2;
+    const LATEST: u32 = 3;
+    /// Raise this only if whole timelines must be paged again.
+    const OLDEST_FOR_TIMELINES: u32 = 2;
 
     pub fn lacking(lacks: &BTreeSet<Feature>) -> Self {
         Self { number: Self::LATEST, lacks: lacks.clone() }
     }
 
     pub fn shows_more_than(&self, earlier: &Self) -> bool {
-        self.number > earlier.number || !earlier.lacks.is_subset(&self.lacks)
+        self.number > earlier.number || self.has_gained_on(earlier)
+    }
+
+    /// Returns whether the host or the token has gained a feature.
+    pub fn has_gained_on(&self, earlier: &Self) -> bool {
+        !earlier.lacks.is_subset(&self.lacks)
+    }
+
+    /// Returns whether these queries saw fewer events, or classed the remarks by other rules.
+    pub fn misread_timelines(&self) -> bool {
+        self.number < Self::OLDEST_FOR_TIMELINES
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Discovery, Event, List, MergeAnswer, MergeRequirements, MergeState, NodeId, QueryVersion, Runs,
-    Summary, Texts, Window,
+    StandIns, Summary, Texts, Window,
 };
 
 /// All that a check has learned from GitHub about one account.
@@ -16,13 +16,13 @@ pub struct Fetched {
     pub lookups: Lookups,
     pub runs: BTreeMap<NodeId, Runs>,
     pub merge_answers: BTreeMap<NodeId, MergeAnswer>,
-    /// The threads that were open, and that a probe found resolved or deleted.
-    pub resolved_threads: BTreeSet<NodeId>,
+    /// Whether each thread that was probed is resolved. A deleted thread counts as resolved.
+    pub resolutions: BTreeMap<NodeId, bool>,
 }
 
 impl Fetched {
     /// Adds what the probe knows better than the pull request's summary.
-    pub fn add_probe(&mut self, Probe { summary: probed, merge_state, resolved_threads }: Probe) {
+    pub fn add_probe(&mut self, Probe { summary: probed, merge_state, resolutions }: Probe) {
         let id = probed.pull.id.clone();
         let answer = MergeAnswer {
             head: probed.revision.head.clone(),
@@ -40,7 +40,7 @@ impl Fetched {
             summary.suites = probed.suites;
         }
         self.merge_answers.insert(id, answer);
-        self.resolved_threads.extend(resolved_threads);
+        self.resolutions.extend(resolutions);
     }
 
     /// Returns the latest sighting of the pull request. A lookup is later than the list.
@@ -80,7 +80,7 @@ impl Fetched {
 pub struct Probe {
     pub summary: Summary,
     pub merge_state: Option<MergeState>,
-    pub resolved_threads: Vec<NodeId>,
+    pub resolutions: BTreeMap<NodeId, bool>,
 }
 
 /// A wanted pull request that is absent from this map could not be fetched.
@@ -114,6 +114,7 @@ pub struct Details {
     pub merge_state: Option<MergeState>,
     /// The review that opened each thread, resolved or not.
     pub thread_openers: Vec<NodeId>,
+    pub stand_ins: StandIns,
     pub texts: Texts,
     pub version: QueryVersion,
 }

@@ -20,6 +20,25 @@ pub struct MergeStatus {
     /// GitHub changes the base by itself when a parent's branch is deleted.
     pub base: String,
     pub base_tip: Option<String>,
+    pub parent: Option<Parent>,
+}
+
+/// Anyone's pull request from the branch that is the base: an open one, else the last to finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parent {
+    pub number: u32,
+    pub finished_at: Option<Timestamp>,
+}
+
+impl Parent {
+    /// Returns whether a pull request from this branch can be a parent. Some branches live on.
+    pub fn can_come_from(branch: &str, default_branch: Option<&str>) -> bool {
+        const LASTING: &str =
+            "main master trunk dev develop development next staging stable prod production release";
+        let name = branch.to_lowercase();
+        let is_lasting = LASTING.split(' ').any(|it| it == name) || name.starts_with("release/");
+        !is_lasting && default_branch != Some(branch)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,10 +87,11 @@ pub struct MergeAnswer {
 #[serde(default)]
 pub struct MergeRequirements {
     pub base: String,
-
+    /// The base of the stack, if the pull request is a layer of one of GitHub's own.
+    pub stack_base: Option<String>,
     pub labels: Vec<String>,
     pub reviewers: Vec<Reviewer>,
-    pub open_threads: Vec<Thread>,
+    pub threads: Vec<Thread>,
     pub rules: BaseRules,
     pub permission: Permission,
     pub has_auto_merge: bool,
@@ -79,13 +99,24 @@ pub struct MergeRequirements {
     pub unsent_since: Option<Timestamp>,
 }
 
+impl MergeRequirements {
+    pub fn open_threads(&self) -> impl Iterator<Item = &Thread> {
+        self.threads.iter().filter(|thread| !thread.is_resolved)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Thread {
     pub id: Option<NodeId>,
+    /// A resolved thread is kept, since reopening it leaves no trace in the lists.
+    pub is_resolved: bool,
+    pub is_outdated: bool,
     /// The review that holds the thread's first comment.
     pub opener: Option<NodeId>,
-    /// The reviews that hold its latest comments, less hidden ones and `/commands`.
+    /// The review that holds its last comment that is not hidden.
+    pub latest: Option<NodeId>,
+    /// The reviews that hold its comments, less hidden ones and `/commands`.
     pub reviews: BTreeSet<NodeId>,
 }
 

@@ -20,8 +20,8 @@ mod timeline;
 
 pub use actor::{Actor, ActorRole, ActorRoles, Bots};
 pub use checks::{
-    Check, CheckCounts, CheckResult, CheckSight, HeadChecks, Job, Run, RunState, Runs, SuiteStates,
-    WorkflowRun,
+    Check, CheckCounts, CheckResult, CheckSight, EarlierChecks, HeadChecks, Job, Results, Run,
+    RunState, Runs, StandIns, SuiteStates, WorkflowRun,
 };
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
 pub use discovery::{Discovery, Sighting, Via};
@@ -30,8 +30,8 @@ pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
 pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile};
 pub use merging::{
-    BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Permission,
-    ReviewDecision, Thread,
+    BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Parent,
+    Permission, ReviewDecision, Thread,
 };
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_address};
 pub use request::{

@@ -156,8 +156,6 @@ pub struct PullRequest {
     pub title: String,
     pub state: State,
     pub is_draft: bool,
-    /// The branch, unless it is in a fork. Another pull request can have it as its base.
-    pub own_branch: Option<String>,
     pub opened_at: Timestamp,
     pub updated_at: Timestamp,
     /// When the pull request was merged or last closed. This is `None` while it is open.
@@ -167,11 +165,5 @@ pub struct PullRequest {
 impl PullRequest {
     pub fn is_open(&self) -> bool {
         self.state == State::Open
-    }
-
-    pub fn is_parent_of(&self, child: &Self, base: &str) -> bool {
-        self.own_branch.as_deref() == Some(base)
-            && self.key.repository.id == child.key.repository.id
-            && self.id != child.id
     }
 }

@@ -30,6 +30,8 @@ pub struct Scope {
     /// Fetch the [`MergeStatus`] and the [`MergeRequirements`], which only an open pull request
     /// has.
     pub requirements: bool,
+    /// Fetch the [`StandIns`](super::StandIns), which matter only soon after a push.
+    pub stand_ins: bool,
     /// Read the texts of the remarks for their classes.
     pub classes: bool,
     /// Return the [`Texts`], for showing.
@@ -38,7 +40,16 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Returns what the rules need of a pull request in this state.
+    /// All that the rules could need of one pull request.
+    pub const WHOLE: Self = Self {
+        requirements: true,
+        stand_ins: true,
+        classes: true,
+        texts: false,
+        paging: Paging::UntilKnown,
+    };
+
+    /// Returns what the rules usually need of a pull request in this state.
     pub fn for_rules(state: State) -> Self {
         Self {
             requirements: state == State::Open,
@@ -91,5 +102,5 @@ pub struct WantedRuns {
 pub struct WantedProbe {
     pub id: NodeId,
     pub commit: String,
-    pub open_threads: Vec<NodeId>,
+    pub threads: Vec<NodeId>,
 }

@@ -28,6 +28,8 @@ pub struct Discussion {
     /// The last lines of the diff that the thread is about.
     pub code: Option<String>,
     pub comments: Vec<LineComment>,
+    /// How many comments in the middle of a long thread were not read.
+    pub left_out: usize,
 }
 
 #[derive(Clone, Debug)]

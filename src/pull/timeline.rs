@@ -75,7 +75,11 @@ impl Timeline {
     }
 
     pub fn author(&self) -> Option<&Actor> {
-        self.events.iter().find(|event| event.kind == EventKind::Opened).map(|event| &event.by)
+        Some(&self.opening()?.by)
+    }
+
+    pub fn opening(&self) -> Option<&Event> {
+        self.events.iter().find(|event| event.kind == EventKind::Opened)
     }
 
     /// Returns the latest event whose kind passes the test.
@@ -125,15 +129,14 @@ impl Timeline {
             return true;
         }
         let before = match list {
-            // An older release classed the remarks by other rules.
-            List::Comments | List::Reviews if version.number > totals.version.number => {
+            List::Comments | List::Reviews | List::Events if totals.version.misread_timelines() => {
                 return true;
             }
             List::Comments => totals.comments,
             List::Reviews => totals.reviews,
             List::Commits => totals.commits,
-            // Events never vanish or show late, but a newer query can show more of them.
-            List::Events => return version.shows_more_than(&totals.version),
+            // Events never vanish or show late, but a host can come to show more of them.
+            List::Events => return version.has_gained_on(&totals.version),
         };
         let added = self.count_new(window);
         let expected = (before as usize + added).saturating_sub(self.vanished(list, window).len());
@@ -161,7 +164,7 @@ mod tests {
 
     #[test]
     fn paging_stops_once_the_oldest_is_known_and_the_total_adds_up() {
-        let version = QueryVersion::default();
+        let version = QueryVersion::lacking(&BTreeSet::new());
         for (case, known, newest, total, expected) in [
             ("one more", 500, [499, 500, 501], 501, false),
             ("more than the window holds", 500, [502, 503, 504], 504, true),

@@ -66,15 +66,11 @@ impl Target {
 
     /// Branch names get reused, so `.` means a finished pull request only if that has its commit.
     fn is_former_use_of_branch(&self, store: &Store, name: &PullName) -> Result<bool> {
-        match self.pushed_commit(name) {
-            Some(commit) if !self.standing.pull.is_open() => Ok(!self.has_commit(store, commit)?),
+        let Standing { pull, profile, .. } = &self.standing;
+        match name.pushed(pull, profile.as_ref()) {
+            Some(pushed) if !pull.is_open() => Ok(!self.has_commit(store, &pushed.commit)?),
             _ => Ok(false),
         }
-    }
-
-    /// Returns the commit that was last pushed to the pull request, if the name is `.`.
-    pub fn pushed_commit<'a>(&self, name: &'a PullName) -> Option<&'a str> {
-        name.pushed_commit(&self.standing.pull, self.standing.profile.as_ref())
     }
 
     /// Returns whether a commit of the pull request has a hash that starts like this.

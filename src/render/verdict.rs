@@ -1,10 +1,10 @@
 //! The wording of a verdict, wherever it is shown.
 
 use super::words;
-use crate::pull::{Role, Timestamp};
+use crate::pull::{Parent, Role, Timestamp};
 use crate::store::Standing;
 use crate::turn::{
-    CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
+    CheckLine, Ci, Hold, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
 };
 
 /// Says what is needed or awaited, from whom, and for how long.
@@ -67,6 +67,12 @@ pub(super) fn points(open: &Standing) -> Vec<String> {
     {
         points.push(reason(Reason::Threads, open));
     }
+    if let Some(Parent { number, finished_at: None }) = details.parent
+        && verdict.waiting_for != Some(WaitingFor::Parent)
+        && verdict.turn != Turn::Nobody
+    {
+        points.push(format!("stacked on #{number}"));
+    }
     if details.are_checks_forbidden && verdict.turn != Turn::Nobody {
         points.push("the token may not read its checks".into());
     }
@@ -107,10 +113,18 @@ fn triage(Verdict { ci, details, .. }: &Verdict) -> Vec<String> {
     if details.has_conflict {
         points.push("has conflicts".into());
     }
+    points.extend(details.hold.as_ref().map(hold));
     if !details.approvers.is_empty() {
         points.push(approval(details));
     }
     points
+}
+
+fn hold(hold: &Hold) -> String {
+    match hold {
+        Hold::Label(label) => format!("held by the label {label}"),
+        Hold::Title => "held by its title".into(),
+    }
 }
 
 fn author(standing: &Standing) -> &str {
@@ -120,14 +134,17 @@ fn author(standing: &Standing) -> &str {
 /// Returns whether the other phrases about a review already say whose pull request it is.
 fn names_author(open: &Standing, review: &ReviewDetails) -> bool {
     let verdict = &open.verdict;
-    let has_answered = verdict.reasons.contains(&Reason::Answered) && review.mentioner.is_none();
-    verdict.turn == Turn::Them || has_answered || review.requester.as_deref() == open.author()
+    let named = [&review.requester, &review.answerer];
+    (verdict.turn == Turn::Them && !verdict.details.is_queued)
+        || named.iter().any(|name| name.as_deref() == open.author())
 }
 
 /// Words a review that is not your move.
 fn quiet_review(open: &Standing, review: &ReviewDetails) -> String {
     if open.pull.is_draft {
         format!("{}'s draft", author(open))
+    } else if open.verdict.details.is_queued {
+        "in the merge queue".into()
     } else if review.has_reviewed {
         format!("waiting for {}", author(open))
     } else if review.is_asked_by_name {
@@ -156,6 +173,9 @@ fn reason(reason: Reason, open: &Standing) -> String {
         Reason::Unanswered if details.askers.is_empty() => "unanswered comment".into(),
         Reason::Unanswered => format!("answer {}", words::names(&details.askers)),
         Reason::Threads => words::count(details.open_threads, "open thread"),
+        Reason::WaitingOnAuthor => {
+            with("it waits for you", ", says the label ", &details.waiting_label)
+        }
         Reason::Behind => "update the branch".into(),
         Reason::MarkedStale => with(
             "a bot marked it stale",
@@ -165,7 +185,7 @@ fn reason(reason: Reason, open: &Standing) -> String {
         Reason::NeedsYourReview => "needs your review".into(),
         Reason::WorkflowApproval => "let the workflows run".into(),
         Reason::Retarget => match details.parent {
-            Some(number) => format!("change its base, since #{number} is finished"),
+            Some(Parent { number, .. }) => format!("change its base, since #{number} is finished"),
             None => "change its base".into(),
         },
         Reason::NoReviewer => whom_to_ask(details),
@@ -174,10 +194,11 @@ fn reason(reason: Reason, open: &Standing) -> String {
             let again = if review.has_reviewed { " again" } else { "" };
             format!("{} asked you{again}", review.requester.as_deref().unwrap_or(author(open)))
         }
-        Reason::Answered => match &review.mentioner {
-            Some(name) => format!("{name} mentioned you"),
-            None => format!("{} answered", author(open)),
-        },
+        Reason::Answered => {
+            let is_mention = review.mentioner.is_some() && review.mentioner == review.answerer;
+            let deed = if is_mention { "mentioned you" } else { "answered" };
+            format!("{} {deed}", review.answerer.as_deref().unwrap_or(author(open)))
+        }
         Reason::Dismissed => "your approval was dismissed".into(),
         Reason::Unsent => "your review is not submitted".into(),
     }
@@ -207,12 +228,13 @@ fn waiting_for(awaited: WaitingFor, verdict: &Verdict) -> String {
     match awaited {
         WaitingFor::Queue => "in the merge queue".into(),
         WaitingFor::Agent => "the agent is at work".into(),
+        WaitingFor::Hold => details.hold.as_ref().map_or("on hold".into(), hold),
         WaitingFor::WorkflowApproval => "a maintainer must let the workflows run".into(),
         WaitingFor::Review => review(details),
         WaitingFor::Checks => pending_checks(verdict),
         WaitingFor::Parent => details
             .parent
-            .map_or("stacked on another".into(), |number| format!("stacked on #{number}")),
+            .map_or("stacked on another".into(), |parent| format!("stacked on #{}", parent.number)),
         WaitingFor::Rule if details.is_unconfirmed => {
             "GitHub has yet to say whether it can be merged".into()
         }

@@ -5,6 +5,7 @@ use super::{Screen, join_paragraphs, news};
 use crate::args::Goal;
 use crate::engine::{Ending, Waited};
 use crate::pull::Timestamp;
+use crate::turn::Turn;
 
 pub fn text(waited: &Waited, now: Timestamp, screen: Screen) -> String {
     let changes = news::changes(&waited.unseen, now, screen);
@@ -51,9 +52,15 @@ pub fn ending(waited: &Waited) -> String {
                 )
             }
             Goal::Ready => format!("The time ran out before {name} was ready to merge{why}"),
+            Goal::Merged if open.is_some_and(|open| open.verdict.turn == Turn::Merge) => {
+                format!("The time ran out: {name} is ready, and nothing will merge it by itself")
+            }
             Goal::Merged => format!("The time ran out before {name} was merged{why}"),
         },
         Ending::CommitNeverCame => format!("The time ran out before {name} had the awaited commit"),
     };
-    sentence + "."
+    match target.and_then(|target| target.head()) {
+        Some(head) => format!("{sentence}. Its head is {head:.7}."),
+        None => sentence + ".",
+    }
 }

@@ -1,31 +1,15 @@
 //! Writing to the `pull_requests` and `failed_checks` tables: every pull request that was ever seen.
 
-use std::collections::BTreeSet;
-
 use rusqlite::{OptionalExtension, named_params};
 
 use super::accounts::{self, AccountRow};
 use super::columns::Json;
-use super::{Result, Store, Which, Writer, Written};
+use super::{Result, Store, Writer, Written};
 use crate::diff::{Account, ArchiveUpdate, CheckResults, Record, Watch};
-use crate::pull::{NodeId, PullRequest, Role, Timestamp};
+use crate::pull::{NodeId, Role, Timestamp};
 use crate::turn::Milestones;
 
 impl Store {
-    /// Returns your pull requests from any of the branches.
-    pub fn on_branches(
-        &self,
-        account: &Account,
-        branches: &BTreeSet<&str>,
-    ) -> Result<Vec<PullRequest>> {
-        let mut pulls = Vec::new();
-        for branch in branches {
-            let found = self.standings(account, Which::OwnBranch(branch))?;
-            pulls.extend(found.into_iter().map(|archived| archived.pull));
-        }
-        Ok(pulls)
-    }
-
     /// Returns whether a closed pull request has been searched for a sign that it landed.
     pub fn is_examined(&self, account: &Account, id: &NodeId) -> Result<bool> {
         let sql = "SELECT is_examined FROM pull_requests WHERE account_id = ? AND node_id = ?";
@@ -78,14 +62,12 @@ impl Writer<'_> {
         let pull = &record.pull;
         let upsert = "
             INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
-                                       is_draft, own_branch, opened_at, updated_at, finished_at,
-                                       your_role)
+                                       is_draft, opened_at, updated_at, finished_at, your_role)
             VALUES (:account_id, :node_id, :repository_id, :number, :title, :state,
-                    :is_draft, :own_branch, :opened_at, :updated_at, :finished_at, :your_role)
+                    :is_draft, :opened_at, :updated_at, :finished_at, :your_role)
             ON CONFLICT DO UPDATE
             SET repository_id = :repository_id, number = :number, title = :title, state = :state,
-                is_draft = :is_draft, own_branch = :own_branch,
-                updated_at = :updated_at, finished_at = :finished_at,
+                is_draft = :is_draft, updated_at = :updated_at, finished_at = :finished_at,
                 your_role = iif(your_role = 'author', your_role, :your_role)
             WHERE :always OR (updated_at <= :updated_at AND NOT is_watched)";
         self.db.prepare_cached(upsert)?.execute(named_params! {
@@ -96,7 +78,6 @@ impl Writer<'_> {
             ":title": pull.title,
             ":state": pull.state,
             ":is_draft": pull.is_draft,
-            ":own_branch": pull.own_branch,
             ":opened_at": pull.opened_at,
             ":updated_at": pull.updated_at,
             ":finished_at": pull.finished_at,

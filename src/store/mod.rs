@@ -41,7 +41,6 @@ pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::Rebuilt;
 pub use rows::{CheckTally, Finished, Recovery, ReviewStep, StatsRow};
-pub use snapshots::Selection;
 pub use standings::{Standing, Which};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

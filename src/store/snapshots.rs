@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rusqlite::named_params;
+use rusqlite::{OptionalExtension, Row, named_params};
 
 use super::accounts::{self, AccountRow};
 use super::columns::{Json, json};
@@ -12,54 +12,43 @@ use super::{Result, Store, Writer, Written};
 use crate::diff::{Account, Snapshot};
 use crate::pull::NodeId;
 
-/// Which of an account's snapshots to read.
-#[derive(Clone, Copy)]
-pub enum Selection<'a> {
-    Watched,
-    /// This pull request, and the open ones that it could be stacked on if it is your own.
-    Around(&'a NodeId),
-}
-
 impl Store {
-    pub fn snapshots(
-        &self,
-        account: &Account,
-        rows: Selection,
-    ) -> Result<BTreeMap<NodeId, Snapshot>> {
-        let (sql, centre) = match rows {
-            Selection::Watched => (
-                "SELECT * FROM pull_requests INDEXED BY pull_requests_watched
-                 WHERE is_watched AND account_id = ?1 AND ?2 IS NULL",
-                None,
-            ),
-            Selection::Around(id) => (
-                "SELECT * FROM pull_requests WHERE account_id = ?1 AND node_id = ?2 AND facts IS NOT NULL
-                 UNION SELECT * FROM pull_requests INDEXED BY pull_requests_watched
-                 WHERE is_watched AND account_id = ?1 AND your_role = 'author' AND state = 'open'
-                   AND repository_id = (
-                     SELECT repository_id FROM pull_requests WHERE account_id = ?1 AND node_id = ?2)",
-                Some(id),
-            ),
-        };
+    pub fn watched(&self, account: &Account) -> Result<BTreeMap<NodeId, Snapshot>> {
+        let sql = "SELECT * FROM pull_requests INDEXED BY pull_requests_watched
+                   WHERE is_watched AND account_id = ?";
         self.read(|db| {
             let mut repositories = Repositories::new(db)?;
             db.prepare_cached(sql)?
-                .query_map((accounts::row_id(db, account)?, centre), |row| {
-                    let watched = Snapshot {
-                        role: row.get("your_role")?,
-                        is_watched: row.get("is_watched")?,
-                        pull: pull(row, &mut repositories)?,
-                        last_activity_at: row.get("last_activity_at")?,
-                        is_unresolved: row.get("is_unresolved")?,
-                        verdict: verdict(row)?,
-                        facts: json(row, "facts")?,
-                        memory: json(row, "memory")?,
-                    };
-                    Ok((watched.pull.id.clone(), watched))
+                .query_map([accounts::row_id(db, account)?], |row| {
+                    Ok((row.get("node_id")?, snapshot(row, &mut repositories)?))
                 })?
                 .collect()
         })
     }
+
+    /// Returns what is kept of the pull request, watched or not.
+    pub fn snapshot(&self, account: &Account, id: &NodeId) -> Result<Option<Snapshot>> {
+        let sql = "SELECT * FROM pull_requests
+                   WHERE account_id = ? AND node_id = ? AND facts IS NOT NULL";
+        self.read(|db| {
+            let mut repositories = Repositories::new(db)?;
+            let values = (accounts::row_id(db, account)?, id);
+            db.query_one(sql, values, |row| snapshot(row, &mut repositories)).optional()
+        })
+    }
+}
+
+fn snapshot(row: &Row, repositories: &mut Repositories) -> rusqlite::Result<Snapshot> {
+    Ok(Snapshot {
+        role: row.get("your_role")?,
+        is_watched: row.get("is_watched")?,
+        pull: pull(row, repositories)?,
+        last_activity_at: row.get("last_activity_at")?,
+        is_unresolved: row.get("is_unresolved")?,
+        verdict: verdict(row)?,
+        facts: json(row, "facts")?,
+        memory: json(row, "memory")?,
+    })
 }
 
 impl Writer<'_> {

@@ -12,7 +12,7 @@ use crate::turn::Verdict;
 
 const SELECT: &str = "
     SELECT node_id, p.repository_id, p.number, p.title, p.state, is_draft, p.opened_at, updated_at,
-           finished_at, own_branch, your_role, is_watched, is_unresolved, p.has_landed, p.author,
+           finished_at, your_role, is_watched, is_unresolved, p.has_landed, p.author,
            branch, branch_repository, base, head, additions, deletions, last_activity_at, turn,
            reasons, waiting_for, since, ci, verdict_details, followed_at, note
     FROM pull_requests AS p LEFT JOIN follows USING (account_id, node_id)";
@@ -71,6 +71,12 @@ impl Standing {
         if author.is_empty() { None } else { Some(author) }
     }
 
+    /// Returns the commit that was judged, or else the last head that is known.
+    pub fn head(&self) -> Option<&str> {
+        let known = self.profile.as_ref().map(|profile| profile.commit.as_str());
+        self.verdict.details.head.as_deref().or(known)
+    }
+
     pub fn has_gone_in(&self) -> bool {
         matches!(self.outcome(), Some(Kind::Merged | Kind::Landed))
     }
@@ -91,8 +97,6 @@ pub enum Which<'a> {
     Id(&'a NodeId),
     Number(u32),
     Branch(&'a str),
-    /// Your pull requests from this branch, outside a fork.
-    OwnBranch(&'a str),
     /// The open pull requests whose head is this commit.
     OpenAt(&'a str),
     OpenAndWatched,
@@ -117,11 +121,6 @@ impl Store {
                 }
                 Which::Number(number) => conditions.add("p.number = ?", Some(number)),
                 Which::Branch(branch) => conditions.add("branch = ?", Some(branch.to_owned())),
-                Which::OwnBranch(branch) => conditions.add(
-                    "your_role = 'author' AND own_branch = ?
-                     AND (p.state <> 'open' OR (is_watched AND NOT is_unresolved))",
-                    Some(branch.to_owned()),
-                ),
                 Which::OpenAt(commit) => {
                     let sql = "is_watched AND p.state = 'open' AND head = ?";
                     conditions.add(sql, Some(commit.to_owned()));
@@ -188,7 +187,6 @@ pub(super) fn pull(row: &Row, repositories: &mut Repositories) -> rusqlite::Resu
         title: row.get("title")?,
         state: row.get("state")?,
         is_draft: row.get("is_draft")?,
-        own_branch: row.get("own_branch")?,
         opened_at: row.get("opened_at")?,
         updated_at: row.get("updated_at")?,
         finished_at: row.get("finished_at")?,

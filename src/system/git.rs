@@ -1,7 +1,7 @@
 //! Asking git where the current branch is pushed to.
 
 use super::{complaint, run_tool};
-use crate::args::{Destination, PullName};
+use crate::args::{Destination, PullName, Pushed};
 use crate::error::{Error, Result};
 
 const NAME_IT: &str = "Name the pull request instead, as in owner/repo#12.";
@@ -34,40 +34,49 @@ pub fn locate(name: PullName) -> Result<PullName> {
     Ok(PullName::of_branch(local, destinations))
 }
 
+/// Returns the commit that a reference or a hash means, if the checkout has it.
+pub fn resolve(revision: &str) -> Option<String> {
+    let commit = format!("{revision}^{{commit}}");
+    git(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).ok()
+}
+
 fn destinations(
     reference: &str,
     local: &str,
     local_commit: &str,
 ) -> Result<Vec<Destination>, String> {
-    let format = "--format=%(push:remotename)%00%(push:remoteref)%00%(upstream:remoteref)";
+    let format = "--format=%(push:remotename)%00%(push:remoteref)%00%(upstream:remoteref)\
+    %00%(push)%00%(upstream)";
     let tracking = git(&["for-each-ref", format, reference])?;
     let mut fields = tracking.split('\0').map(|field| field.trim_start_matches("refs/heads/"));
-    let [push_remote, pushed_as, upstream] =
+    let [push_remote, pushed_as, upstream, push_copy, upstream_copy] =
         std::array::from_fn(|_| fields.next().unwrap_or_default());
-    let upstream = if TRUNKS.contains(&upstream) { "" } else { upstream };
 
     let listing = git(&["remote", "--verbose"])?;
     let mut remotes: Vec<_> = listing.lines().filter_map(remote).collect();
     remotes.sort_by_key(|(name, _)| *name != push_remote);
     remotes.dedup();
 
-    let mut branches = vec![pushed_as, local, upstream];
+    // A branch that was cut from another has that one as its upstream, and is not its pull request.
+    let has_own_name =
+        remotes.iter().any(|(name, _)| resolve(&format!("refs/remotes/{name}/{local}")).is_some());
+    let is_upstreams_copy = push_copy == upstream_copy
+        || git(&["merge-base", "--is-ancestor", reference, upstream_copy]).is_ok();
+    let mut branches = vec![pushed_as, local];
+    if !has_own_name && is_upstreams_copy && !TRUNKS.contains(&upstream) {
+        branches.push(upstream);
+    }
     branches.retain(|branch| !branch.is_empty());
     branches.dedup();
     let mut destinations = Vec::new();
     for branch in branches {
         for (name, repository) in &remotes {
-            let pushed = git(&[
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                &format!("refs/remotes/{name}/{branch}"),
-            ]);
-            let commit = pushed.unwrap_or_else(|_| local_commit.into());
+            let reference = format!("refs/remotes/{name}/{branch}");
+            let commit = resolve(&reference).unwrap_or_else(|| local_commit.into());
             destinations.push(Destination {
                 repository: repository.clone(),
                 branch: branch.into(),
-                commit,
+                pushed: Pushed { commit, reference: Some(reference) },
             });
         }
     }

@@ -25,6 +25,8 @@ fn run_tool(program: &str, args: &[&str], input: Vec<u8>) -> Result<Exited, Chil
     // prwatch reads a few of their messages, so those must not be translated.
     let mut command = Command::new(program);
     command.args(args).env("LC_ALL", "C");
+    // Asked for a commit that a partial clone lacks, git would fetch it.
+    command.env("GIT_NO_LAZY_FETCH", "1");
     child::run(command, input, limits, &Cancel::default())
 }
 

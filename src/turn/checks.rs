@@ -4,16 +4,10 @@ use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 
-use super::{CheckLine, Ci, Situation};
-use crate::pull::{BaseRules, Check, CheckResult, HeadChecks, Runs, Timestamp, UPDATE_LAG};
-use crate::turn::Settings;
+use super::expected::{has_failed, is_merge_gate, still_expected};
+use super::{CheckLine, Ci, Settings, Situation};
+use crate::pull::{BaseRules, Check, CheckResult, EarlierChecks, HeadChecks, Runs, Timestamp};
 
-/// A status of this name stays pending until the merge, so it is a gate and no test.
-const MERGE_GATE: &str = "tide";
-/// After a push, a check that last failed is awaited for this long.
-const WAIT_FOR_FAILED: TimeDelta = TimeDelta::hours(1);
-/// After a push, the first check is awaited for this long.
-const WAIT_FOR_ANY: TimeDelta = TimeDelta::minutes(10);
 /// A check that is not required and has been pending for this long is taken to be stuck.
 const WAIT_FOR_OPTIONAL: TimeDelta = TimeDelta::hours(6);
 
@@ -33,8 +27,6 @@ pub struct ChecksState {
     pub is_forbidden: bool,
     /// This head conflicts, which keeps its workflows from starting, and nothing is running.
     pub is_stalled_by_conflict: bool,
-    /// Every name that has reported on the commit.
-    pub reported: BTreeSet<String>,
     /// The names whose every run passed.
     pub passing: BTreeSet<String>,
     pub latest_result_at: Option<Timestamp>,
@@ -49,8 +41,7 @@ impl ChecksState {
 pub fn checks_state(situation: &Situation) -> ChecksState {
     let Situation { facts, now, .. } = situation;
     let is_outdated = situation.are_checks_outdated;
-    let kept = facts.checks.as_ref().filter(|kept| facts.head.as_ref() == Some(&kept.commit));
-    let Some(kept) = kept else {
+    let Some(kept) = facts.head_checks() else {
         let ci = Some(Ci::Pending);
         return ChecksState { ci, is_pending: true, is_outdated: true, ..ChecksState::default() };
     };
@@ -60,8 +51,8 @@ pub fn checks_state(situation: &Situation) -> ChecksState {
     let none = BaseRules::default();
     let rules = facts.requirements.as_ref().map_or(&none, |requirements| &requirements.rules);
     let requires_some = rules.requires_checks() || latest.iter().any(|check| check.is_required);
-    let age = pushed_at(situation, &kept.commit).map(|at| *now - at);
-    Head { situation, kept, latest, rules, requires_some, age }.assess(is_outdated)
+    let expected = still_expected(facts, facts.pushed_at(situation.timeline).map(|at| *now - at));
+    Head { situation, kept, latest, rules, requires_some, expected }.assess(is_outdated)
 }
 
 /// The checks of a head commit, where the token may read them.
@@ -72,8 +63,8 @@ struct Head<'a> {
     rules: &'a BaseRules,
     /// The base branch requires some checks.
     requires_some: bool,
-    /// How long ago the commit was pushed, if that is known.
-    age: Option<TimeDelta>,
+    /// What is still expected, going by the previous head.
+    expected: EarlierChecks,
 }
 
 impl Head<'_> {
@@ -81,7 +72,7 @@ impl Head<'_> {
         let reported = self.reported();
         let lines = self.lines(&reported);
         let is_pending = self.kept.awaits_approval
-            || self.awaits_first_check()
+            || (self.expected.had_any && self.counted().next().is_none())
             || lines.iter().any(|line| line.state == Ci::Pending);
         let ci = if lines.iter().any(|line| line.state == Ci::Failing) {
             Some(Ci::Failing)
@@ -107,14 +98,13 @@ impl Head<'_> {
             is_forbidden: false,
             passing: passing.cloned().collect(),
             latest_result_at: self.counted().filter_map(|check| check.ended_at).max(),
-            reported,
         }
     }
 
     /// Returns the checks less the ignored ones, a pending merge gate and the stuck ones.
     fn counted(&self) -> impl Iterator<Item = &Check> {
         self.latest.iter().filter(|check| {
-            let is_gate = check.name == MERGE_GATE && check.result == CheckResult::Running;
+            let is_gate = check.result == CheckResult::Running && is_merge_gate(&check.name);
             !is_gate && !self.is_stuck(check) && !self.situation.settings.ignores_check(&check.name)
         })
     }
@@ -129,10 +119,10 @@ impl Head<'_> {
     }
 
     fn is_stuck(&self, check: &Check) -> bool {
-        let is_old = check
-            .pending_since
-            .is_some_and(|since| self.situation.now - since >= WAIT_FOR_OPTIONAL);
-        is_old && self.requires_some && !self.is_required(check)
+        let now = self.situation.now;
+        let is_old = check.pending_since.is_some_and(|since| now - since >= WAIT_FOR_OPTIONAL);
+        let has_lapsed = check.lapses_at.is_some_and(|at| at <= now);
+        has_lapsed || (is_old && self.requires_some && !self.is_required(check))
     }
 
     fn is_stalled_by_conflict(&self) -> bool {
@@ -156,33 +146,10 @@ impl Head<'_> {
             .collect()
     }
 
-    /// Returns the names that must report: the required, and for a while those that last failed.
-    fn expected(&self) -> BTreeSet<String> {
-        let facts = self.situation.facts;
-        let mut names = self.rules.required_checks.clone();
-        // GitHub runs no workflow on a pull request that has a conflict.
-        if self.is_younger_than(WAIT_FOR_FAILED) || facts.conflict_since.is_some() {
-            let failed = facts.last_failed.iter();
-            let elsewhere = failed.filter(|(_, commit)| **commit != self.kept.commit);
-            names.extend(elsewhere.map(|(name, _)| name.clone()));
-        }
-        names.retain(|name| !self.situation.settings.ignores_check(name));
-        names
-    }
-
-    fn awaits_first_check(&self) -> bool {
-        self.counted().next().is_none()
-            && self.is_younger_than(WAIT_FOR_ANY)
-            && self
-                .situation
-                .facts
-                .head_change
-                .as_ref()
-                .is_some_and(|head| head.previous_had_checks)
-    }
-
-    fn is_younger_than(&self, limit: TimeDelta) -> bool {
-        self.age.is_some_and(|age| age < limit)
+    fn expected_names(&self) -> BTreeSet<String> {
+        let EarlierChecks { names, failed, .. } = &self.expected;
+        let all = self.rules.required_checks.iter().chain(names).chain(failed);
+        all.filter(|name| !self.situation.settings.ignores_check(name)).cloned().collect()
     }
 
     fn line(&self, check: &Check) -> CheckLine {
@@ -203,7 +170,7 @@ impl Head<'_> {
             .map(|check| self.line(check))
             .filter(|line| line.state != Ci::Passing)
             .collect();
-        lines.extend(self.expected().difference(reported).map(absent));
+        lines.extend(self.expected_names().difference(reported).map(absent));
         lines.sort_by_cached_key(|line| (line.state, line.is_optional, line.name.clone()));
         lines
     }
@@ -236,22 +203,11 @@ fn line_of(check: &Check, now: Timestamp) -> CheckLine {
 }
 
 fn state_of(check: &Check, now: Timestamp) -> Ci {
-    match check.result {
-        CheckResult::Passed | CheckResult::Skipped => Ci::Passing,
-        CheckResult::Failed => Ci::Failing,
-        CheckResult::Cancelled if check.ended_at <= Some(now) => Ci::Failing,
-        CheckResult::Cancelled | CheckResult::Running => Ci::Pending,
+    if check.result.is_pass() {
+        Ci::Passing
+    } else if has_failed(check, now) {
+        Ci::Failing
+    } else {
+        Ci::Pending
     }
-}
-
-/// Returns when the head was pushed, if a check saw it change.
-///
-/// An update that nothing else explains was the push, however old the commit is.
-fn pushed_at(situation: &Situation, head: &str) -> Option<Timestamp> {
-    let timeline = situation.timeline;
-    let update = situation.facts.head_change.as_ref()?.pushed_by;
-    let mut others = timeline.events.iter().filter(|event| !event.is_push());
-    let is_explained = others.any(|event| (update - event.at).abs() <= UPDATE_LAG);
-    let push = timeline.events.iter().find(|event| is_explained && event.id.0 == head);
-    Some(push.map_or(update, |push| push.at))
 }

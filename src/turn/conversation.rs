@@ -124,10 +124,26 @@ impl<'a> Conversation<'a> {
         approvals.filter(move |approval| !is_asked_again(approval))
     }
 
+    /// Returns whether the thread's last word is neither yours nor settled by its writer's approval.
+    pub fn is_loose(&self, thread: &Thread) -> bool {
+        let Some(latest) = &thread.latest else { return false };
+        if thread.is_outdated {
+            return false;
+        }
+        let Some(last) = self.entries.iter().find(|entry| entry.event.id == *latest) else {
+            return true;
+        };
+        let mut later = self.entries[last.position + 1..].iter().map(|entry| entry.event);
+        last.role != ActorRole::You && !later.any(|it| it.is_approval() && it.by.is(&last.event.by))
+    }
+
     /// Returns the comments that await your answer, oldest first.
-    pub fn open_questions(&self, open_threads: &[Thread]) -> Vec<Entry<'a>> {
+    pub fn open_questions<'t>(
+        &self,
+        open_threads: impl Iterator<Item = &'t Thread>,
+    ) -> Vec<Entry<'a>> {
         let in_open_threads: BTreeSet<&NodeId> =
-            open_threads.iter().flat_map(|thread| &thread.reviews).collect();
+            open_threads.flat_map(|thread| &thread.reviews).collect();
         let approvals = Vec::from_iter(self.counting_approvals());
         // A person's approval settles what came before it, and not its own line comments.
         let settled = approvals.iter().rfind(|approval| approval.role != ActorRole::Bot);
@@ -174,10 +190,7 @@ impl<'a> Conversation<'a> {
 fn asks_something(event: &Event) -> bool {
     let class = event.remark().and_then(|remark| remark.class);
     match class.filter(|class| class.purpose != Purpose::Empty) {
-        Some(class) => {
-            !matches!(class.purpose, Purpose::Commands | Purpose::Agreement)
-                && !class.is_for_others()
-        }
+        Some(class) => class.purpose != Purpose::Agreement && !class.is_for_others(),
         None => event.review().is_none_or(|review| review.line_comments == 0),
     }
 }

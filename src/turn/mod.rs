@@ -6,13 +6,13 @@ mod activity;
 mod author;
 mod checks;
 mod conversation;
+pub mod expected;
 mod follower;
 mod milestones;
 mod reviewer;
 pub mod runs;
 mod settings;
 pub mod signals;
-pub mod stack;
 mod verdict;
 mod your_reviews;
 
@@ -29,7 +29,7 @@ pub use milestones::{Milestones, milestones};
 pub use reviewer::ReviewCase;
 pub use settings::Settings;
 pub use verdict::{
-    CheckLine, Ci, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
+    CheckLine, Ci, Hold, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
     is_failure_early,
 };
 pub use your_reviews::{SinceReview, since_your_review};

@@ -1,10 +1,15 @@
 //! Whose move it is on another's pull request that you review.
 
+use chrono::TimeDelta;
+
 use super::your_reviews::{after, last_full_review, your_reviews};
 use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, follower_verdict};
 use crate::pull::{
-    Actor, ActorRole, DORMANT_AFTER, Event, EventKind, Opinion, Reviewer, Timestamp,
+    Actor, ActorRole, DORMANT_AFTER, Event, EventKind, Opinion, Purpose, Reviewer, Timestamp,
 };
+
+/// Some bots ask again whenever a request ends. A request this soon after your review is such.
+const BOTS_REFLEX: TimeDelta = TimeDelta::hours(1);
 
 /// The events that make a review your move. The verdict and the news both follow from them.
 pub struct ReviewCase<'a> {
@@ -20,22 +25,21 @@ pub struct ReviewCase<'a> {
 
 impl<'a> ReviewCase<'a> {
     pub fn new(situation: &'a Situation<'a>) -> Self {
-        let Situation { timeline, roles, .. } = situation;
+        let timeline = situation.timeline;
         let mut case = Self {
             situation,
             author: timeline.author().cloned().unwrap_or_else(Actor::ghost),
-            last_word: timeline
-                .shown()
-                .rfind(|event| event.remark().is_some() && roles.is_viewer(&event.by)),
+            last_word: None,
             request: None,
             answers: Vec::new(),
             dismissal: None,
         };
-        case.request = case.standing_request();
+        case.last_word = case.word_before(Timestamp::MAX);
         if !situation.pull.is_draft && case.has_reviewed() {
             case.answers = case.answers_to_last_word();
             case.dismissal = case.standing_dismissal();
         }
+        case.request = case.standing_request();
         case
     }
 
@@ -46,7 +50,7 @@ impl<'a> ReviewCase<'a> {
             Turn::Nobody
         } else if !reasons.is_empty() {
             Turn::You
-        } else if self.has_reviewed() || pull.is_draft {
+        } else if self.has_reviewed() || pull.is_draft || self.is_queued() {
             Turn::Them
         } else {
             Turn::Anyone
@@ -54,28 +58,64 @@ impl<'a> ReviewCase<'a> {
         let last_word_at = self.last_word.map(|word| word.at);
         let arisen = reasons.iter().map(|(_, at)| *at);
         let since = arisen.clone().min().or(last_word_at).unwrap_or(pull.opened_at);
-        let stirred_at =
-            arisen.chain(last_word_at).chain(self.answers.last().map(|answer| answer.at)).max();
-        let is_dormant = now - stirred_at.unwrap_or(since) >= DORMANT_AFTER;
+        let stirred_at = arisen.chain(self.last_stir()).fold(since, Timestamp::max);
+        let is_dormant = now - stirred_at >= DORMANT_AFTER;
         let reasons: Vec<_> = reasons.into_iter().map(|(reason, _)| reason).collect();
         let stays_when_dormant = turn == Turn::Anyone
             || reasons.contains(&Reason::Requested)
             || reasons.contains(&Reason::Unsent);
         let concerns_you = self.has_reviewed() || self.is_asked_by_name() || self.is_team_asked();
-        let answerer = self.answers.last().map(|answer| &answer.by);
         let review = ReviewDetails {
             is_listed: turn != Turn::Nobody && concerns_you && (!is_dormant || stays_when_dormant),
             is_dormant,
             has_reviewed: self.has_reviewed(),
             is_asked_by_name: self.is_asked_by_name(),
             requester: self.request.map(|request| request.by.name()),
-            mentioner: answerer.filter(|by| !self.author.is_or_alias_of(by)).map(Actor::name),
+            answerer: self.answers.last().map(|answer| answer.by.name()),
+            mentioner: self.last_mention().map(|mention| mention.by.name()),
         };
         let reasons = if turn == Turn::You { reasons } else { Vec::new() };
         let mut verdict =
             Verdict { turn, reasons, since, ..follower_verdict(self.situation, checks) };
         verdict.details.review = Some(review);
         verdict
+    }
+
+    /// Returns your last word before this time.
+    pub fn word_before(&self, at: Timestamp) -> Option<&'a Event> {
+        let Situation { timeline, roles, .. } = self.situation;
+        let is_word = |event: &Event| event.remark().is_some() && roles.is_viewer(&event.by);
+        timeline.shown().rfind(|event| event.at <= at && is_word(event))
+    }
+
+    /// Returns whether the request is a bot's, on a pull request that you have already reviewed.
+    pub fn is_asked_again_by_bot(&self, request: &Event) -> bool {
+        self.has_reviewed() && !self.situation.roles.is_person(&request.by)
+    }
+
+    fn last_stir(&self) -> Option<Timestamp> {
+        let left_draft = self.situation.timeline.last(|kind| *kind == EventKind::ReadyForReview);
+        let answer = self.answers.last().copied();
+        let events = [self.last_word, self.requests().next_back(), left_draft, answer];
+        events.into_iter().flatten().map(|event| event.at).max()
+    }
+
+    /// Returns the latest mention of you since your last word.
+    fn last_mention(&self) -> Option<&'a Event> {
+        let last_id = self.last_word.map(|word| &word.id);
+        let mut unanswered =
+            self.situation.timeline.shown().rev().take_while(|event| Some(&event.id) != last_id);
+        unanswered.find(|event| self.mentions_you(event))
+    }
+
+    fn mentions_you(&self, event: &Event) -> bool {
+        let class = event.remark().filter(|remark| !remark.is_hidden).and_then(|it| it.class);
+        class.is_some_and(|class| class.mentions_you && class.purpose != Purpose::Commands)
+            && self.situation.roles.role(&event.by) == ActorRole::OtherPerson
+    }
+
+    fn is_queued(&self) -> bool {
+        self.situation.facts.merge_status.is_queued == Some(true)
     }
 
     /// Returns each reason with the time when it arose.
@@ -118,32 +158,39 @@ impl<'a> ReviewCase<'a> {
         self.your_reviews().next().is_some()
     }
 
+    fn requests(&self) -> impl DoubleEndedIterator<Item = &'a Event> {
+        self.situation.timeline.shown().filter(
+            |event| matches!(&event.kind, EventKind::ReviewRequested(asked) if self.is_you(asked)),
+        )
+    }
+
+    fn counts(&self, request: &Event) -> bool {
+        let roles = &self.situation.roles;
+        let is_reflex = self.answers.is_empty()
+            && self.your_reviews().any(|review| {
+                (TimeDelta::zero()..=BOTS_REFLEX).contains(&(request.at - review.at))
+            });
+        roles.is_person(&request.by) || (roles.is_person(&self.author) && !is_reflex)
+    }
+
+    /// Returns a person's request that neither your review nor a withdrawal has ended.
+    fn request_before(&self, latest: &Event) -> Option<&'a Event> {
+        let Situation { timeline, roles, .. } = self.situation;
+        let request = self.requests().rfind(|request| roles.is_person(&request.by))?;
+        let is_reviewed = self.your_reviews().any(|review| review.at > request.at);
+        let mut between = after(timeline, request).take_while(|event| event.id != latest.id);
+        let is_withdrawn = between.any(|event| event.kind == EventKind::ReviewRequestRemoved);
+        if is_reviewed || is_withdrawn { None } else { Some(request) }
+    }
+
     fn standing_request(&self) -> Option<&'a Event> {
-        let Situation { pull, timeline, roles, .. } = self.situation;
-        if !self.is_asked_by_name() {
+        let Situation { pull, timeline, .. } = self.situation;
+        if !self.is_asked_by_name() || self.is_queued() {
             return None;
         }
-        let reviewed_at = self.your_reviews().next_back().map(|review| review.at);
-        let is_by_bot = roles.role(&self.author) == ActorRole::Bot;
-        let mut requests = timeline.shown().filter(
-            |event| matches!(&event.kind, EventKind::ReviewRequested(asked) if self.is_you(asked)),
-        );
-        let request = if is_by_bot {
-            let latest = requests.clone().next_back()?;
-            let request = requests
-                .rfind(|request| roles.is_person(&request.by) && Some(request.at) >= reviewed_at)?;
-            // A bot that asks after a withdrawal does not renew the person's request.
-            let mut between = after(timeline, request).take_while(|event| event.id != latest.id);
-            if request.id != latest.id
-                && between.any(|event| event.kind == EventKind::ReviewRequestRemoved)
-            {
-                return None;
-            }
-            request
-        } else {
-            // Where no event tells of the request, it is as old as the pull request.
-            requests.next_back().or(timeline.last(|kind| *kind == EventKind::Opened))?
-        };
+        // Where no event tells of the request, it is as old as the pull request.
+        let latest = self.requests().next_back().or(timeline.opening())?;
+        let request = if self.counts(latest) { latest } else { self.request_before(latest)? };
         let is_put_off = pull.is_draft
             && after(timeline, request).any(|event| event.kind == EventKind::ConvertedToDraft);
         if is_put_off { None } else { Some(request) }
@@ -181,20 +228,16 @@ impl<'a> ReviewCase<'a> {
                 event.kind,
                 EventKind::Pushed { merges_base: false } | EventKind::ForcePushed { .. }
             );
-            return is_push && is_by_author && !approval_stands;
+            let is_by_person = self.situation.roles.role(&event.by) == ActorRole::OtherPerson;
+            return is_push && (is_by_author || is_by_person) && !approval_stands;
         };
-        let mentions_you = remark.class.is_some_and(|class| class.mentions_you);
         let review = event.review();
-        if remark.is_hidden {
-            false
-        } else if mentions_you && self.situation.roles.role(&event.by) == ActorRole::OtherPerson {
-            true
-        } else if approval_stands {
-            is_by_author && review.is_some_and(|review| review.replies_to_you)
-        } else {
-            let is_for_others = remark.class.is_some_and(|class| class.is_for_others());
-            is_by_author
-                && (!is_for_others || review.is_some_and(|review| review.line_comments > 0))
-        }
+        let replies_to_you = review.is_some_and(|review| review.replies_to_you);
+        let speaks_outside_threads = match remark.class {
+            Some(class) if class.purpose != Purpose::Empty => !class.is_for_others(),
+            _ => review.is_none_or(|review| review.line_comments == 0),
+        };
+        let answers = replies_to_you || (speaks_outside_threads && !approval_stands);
+        self.mentions_you(event) || (is_by_author && answers && !remark.is_hidden)
     }
 }

@@ -11,6 +11,9 @@ use crate::pull::{
 /// A newer run has this long to take the place of a cancelled job.
 const CANCELLATION_GRACE: TimeDelta = TimeDelta::minutes(10);
 
+/// A run that has had no job for this long will never get one.
+const WAIT_FOR_A_JOB: TimeDelta = TimeDelta::days(1);
+
 pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
     let jobs = runs.jobs.as_deref().unwrap_or_default();
     let workflows: BTreeMap<_, _> =
@@ -84,7 +87,10 @@ fn own_check(workflow: &WorkflowRun, jobs: &[Check]) -> Option<Check> {
         RunState::Failed if jobs.is_empty() => CheckResult::Failed,
         _ => return None,
     };
-    let check = Check::new(workflow.name.clone(), result, Some(workflow.updated_at));
+    let mut check = Check::new(workflow.name.clone(), result, Some(workflow.updated_at));
+    if result == CheckResult::Running && jobs.is_empty() {
+        check.lapses_at = Some(workflow.updated_at + WAIT_FOR_A_JOB);
+    }
     Some(Check { url: workflow.url.clone(), is_workflow: true, ..check })
 }
 

@@ -1,5 +1,6 @@
 //! The user's settings that the rules depend on.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use chrono::TimeDelta;
@@ -32,6 +33,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn ignored_check_patterns(&self) -> BTreeSet<String> {
+        self.ignored_checks.iter().map(|pattern| pattern.text.clone()).collect()
+    }
+
     pub fn ignores_check(&self, name: &str) -> bool {
         self.ignored_checks.iter().any(|pattern| pattern.matches(name))
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::pull::{NodeId, Timestamp};
+use crate::pull::{NodeId, Parent, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Verdict {
@@ -60,6 +60,8 @@ impl Verdict {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct VerdictDetails {
+    /// The commit that was judged.
+    pub head: Option<String>,
     /// The repository is archived.
     pub is_archived: bool,
     pub is_approved: bool,
@@ -85,8 +87,10 @@ pub struct VerdictDetails {
     pub open_threads: usize,
     pub stale_label: Option<String>,
     pub dequeue_reason: Option<String>,
-    /// The number of the pull request that this one is stacked on.
-    pub parent: Option<u32>,
+    pub hold: Option<Hold>,
+    /// The label that says that the pull request waits for its author.
+    pub waiting_label: Option<String>,
+    pub parent: Option<Parent>,
     pub lacks_right_to_merge: bool,
     /// GitHub has not said whether the pull request can be merged as it is now.
     pub is_unconfirmed: bool,
@@ -94,6 +98,14 @@ pub struct VerdictDetails {
     pub awaits_first_response: bool,
     /// Only the verdict of a reviewer has this.
     pub review: Option<ReviewDetails>,
+}
+
+/// What says that a pull request is not to be merged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hold {
+    Label(String),
+    Title,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,7 +118,9 @@ pub struct ReviewDetails {
     pub is_asked_by_name: bool,
     /// Who made the request that stands.
     pub requester: Option<String>,
-    /// Who gave the latest answer to your last word, if that was not the author.
+    /// Who gave the latest answer to your last word.
+    pub answerer: Option<String>,
+    /// Who last mentioned you since your last word.
     pub mentioner: Option<String>,
 }
 
@@ -175,6 +189,7 @@ pub enum Reason {
     ChangesRequested,
     Unanswered,
     Threads,
+    WaitingOnAuthor,
     Behind,
     MarkedStale,
     NeedsYourReview,
@@ -194,6 +209,7 @@ pub enum Reason {
 pub enum WaitingFor {
     Queue,
     Agent,
+    Hold,
     WorkflowApproval,
     Review,
     Checks,

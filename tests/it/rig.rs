@@ -125,6 +125,7 @@ impl Rig {
             after: None,
             commit: None,
             every: Some(Duration::ZERO),
+            resolve: |_| None,
             limit: usize::MAX,
         };
         let cancel = &Cancel::default();

@@ -108,7 +108,6 @@ impl Told {
             title: story.title.into(),
             state: State::Open,
             is_draft: false,
-            own_branch: Some(branch.clone()),
             opened_at: at,
             updated_at: at,
             finished_at: None,

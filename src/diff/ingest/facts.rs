@@ -3,10 +3,10 @@
 use super::Observation;
 use crate::diff::{Context, Snapshot, watching};
 use crate::pull::{
-    CheckSight, Details, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability,
-    NodeId, Role, Runs, Sighting, State, Summary, Timestamp, UnreadPush, Via,
+    CheckSight, Details, Facts, HeadChange, HeadChecks, LastFetch, MergeStatus, Mergeability, Role,
+    Runs, Sighting, State, Summary, Timestamp, UnreadPush, Via,
 };
-use crate::turn::{ChecksState, Ci, runs};
+use crate::turn::{expected, runs};
 
 /// Notes a reopening and a new head. This precedes the merging of the timeline, to date the push.
 pub fn note_head(watched: &mut Snapshot, summary: &Summary, cx: &Context) {
@@ -16,20 +16,20 @@ pub fn note_head(watched: &mut Snapshot, summary: &Summary, cx: &Context) {
         facts.reopened_by = Some(summary.pull.updated_at);
     }
     let head = &summary.revision.head;
-    let previous_head = facts.head.replace(head.clone());
-    if previous_head.as_ref().is_none_or(|previous| previous == head) {
+    if facts.head.get_or_insert_with(|| head.clone()) == head {
         return;
     }
+    let pushed_at = facts.pushed_at(cx.stored.timeline_of(&summary.pull.id));
+    let seen_at = cx.last_saw(facts).unwrap_or(cx.now);
+    facts.earlier_checks = expected::of_seen_head(facts, pushed_at, seen_at, cx.settings);
+    let previous_head = facts.head.replace(head.clone());
     let fetched_at = facts.last_fetch.as_ref().map(|fetch| fetch.at);
     // Search may have kept a review from the checks since its last fetch.
     let checked_at = if watched.role == Role::Author { cx.account.checked_at } else { None };
     if let Some(not_before) = checked_at.max(fetched_at) {
         facts.unread_push.get_or_insert(UnreadPush { previous_head, not_before });
     }
-    facts.head_change = Some(HeadChange {
-        pushed_by: summary.pull.updated_at,
-        previous_had_checks: watched.verdict.ci.is_some(),
-    });
+    facts.head_change = Some(HeadChange { pushed_by: summary.pull.updated_at });
 }
 
 pub fn update_facts(facts: &mut Facts, seen: Observation, is_outdated: bool, cx: &Context) {
@@ -53,10 +53,12 @@ pub fn update_facts(facts: &mut Facts, seen: Observation, is_outdated: bool, cx:
     if let Some(details) = details {
         facts.requirements.clone_from(&details.requirements);
         facts.first_update.get_or_insert(summary.pull.updated_at);
+        expected::add_stand_ins(&mut facts.earlier_checks, &details.stand_ins, cx.settings);
     }
-    if let Some(requirements) = &mut facts.requirements {
-        let is_resolved = |id: &NodeId| seen.resolved_threads.contains(id);
-        requirements.open_threads.retain(|thread| !thread.id.as_ref().is_some_and(is_resolved));
+    for thread in facts.requirements.iter_mut().flat_map(|requirements| &mut requirements.threads) {
+        if let Some(is_resolved) = thread.id.as_ref().and_then(|id| seen.resolutions.get(id)) {
+            thread.is_resolved = *is_resolved;
+        }
     }
     update_merge_status(facts, seen, cx.now);
     update_checks(&mut facts.checks, seen, cx.now);
@@ -112,23 +114,6 @@ fn update_checks(kept: &mut Option<HeadChecks>, seen: Observation, now: Timestam
     if kept.as_ref().is_none_or(|kept| kept.commit != commit || kept.counts != counts) {
         *kept = Some(runs::reduce(&Runs { commit, counts, jobs, ..Runs::default() }, now));
     }
-}
-
-/// Keeps track of which checks last failed, so that the next commit awaits them.
-pub fn note_results(facts: &mut Facts, checks: &ChecksState, head: &str) {
-    if checks.is_outdated {
-        return;
-    }
-    let all_pass = checks.ci == Some(Ci::Passing);
-    facts.last_failed.retain(|name, _| !all_pass && !checks.passing.contains(name));
-    for (name, commit) in &mut facts.last_failed {
-        if checks.reported.contains(name) {
-            head.clone_into(commit);
-        }
-    }
-    // A broken workflow goes by its file's path, and by another name once it is mended.
-    let failed_jobs = checks.failing().filter(|line| !line.is_workflow);
-    facts.last_failed.extend(failed_jobs.map(|line| (line.name.clone(), head.into())));
 }
 
 /// Notes whether a team of yours is asked. Without a hit, any team that is no longer asked may

@@ -5,7 +5,7 @@ mod pushes;
 mod timeline;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diff::{CheckFailure, CheckResults, Context, Record, Snapshot, watching};
 use crate::pull::{
@@ -13,7 +13,7 @@ use crate::pull::{
 };
 use crate::turn::ChecksState;
 
-pub(super) use facts::{note_results, note_teams};
+pub(super) use facts::note_teams;
 pub use timeline::reassign;
 pub(super) use timeline::{archive_update, merge};
 
@@ -24,7 +24,7 @@ pub(super) struct Observation<'a> {
     pub details: Option<&'a Details>,
     pub runs: Option<&'a Runs>,
     pub merge_answer: Option<&'a MergeAnswer>,
-    pub resolved_threads: &'a BTreeSet<NodeId>,
+    pub resolutions: &'a BTreeMap<NodeId, bool>,
 }
 
 impl<'a> Observation<'a> {
@@ -34,7 +34,7 @@ impl<'a> Observation<'a> {
         Some(Self {
             summary,
             details: fetched.details(id),
-            resolved_threads: &fetched.resolved_threads,
+            resolutions: &fetched.resolutions,
             runs: fetched.runs.get(id).filter(|runs| runs.commit == *head),
             merge_answer: fetched.merge_answers.get(id).filter(|answer| answer.head == *head),
         })

@@ -131,6 +131,7 @@ fn refresh(known: &mut Event, fresh: &Event) {
         (EventKind::Reviewed(fresh), EventKind::Reviewed(known)) => {
             keep_class(&mut fresh.remark, &known.remark);
             fresh.opinion = fresh.opinion.or(known.opinion);
+            fresh.replies_in.extend(known.replies_in.iter().cloned());
         }
         (EventKind::ReviewRequested(fresh), EventKind::ReviewRequested(known))
             if fresh.name == Reviewer::UNNAMED_TEAM =>

@@ -10,6 +10,7 @@ use super::{Context, advance, watching};
 use crate::pull::{
     Feature, NodeId, Revision, Role, Scope, SizeHint, State, Summary, Timestamp, Via, Wanted,
 };
+use crate::turn::expected;
 
 pub use self::probes::{probe_of, probes};
 pub use self::runs::{Reread, runs, runs_go_first};
@@ -85,12 +86,27 @@ fn wanted(id: &NodeId, cx: &Context) -> Wanted {
         (None, None, Some(known)) => size_hint(known, known.comments, archived),
         (None, None, None) => SizeHint::default(),
     };
+    let state = summary.map_or(State::Open, |summary| summary.pull.state);
+    let stand_ins = state == State::Open && may_have_young_push(id, cx);
     Wanted {
         id: id.clone(),
-        scope: Scope::for_rules(summary.map_or(State::Open, |summary| summary.pull.state)),
+        scope: Scope { stand_ins, ..Scope::for_rules(state) },
         size_hint,
         failures: cx.account.leftovers.details.get(id).map_or(0, |leftover| leftover.failures),
     }
+}
+
+/// Returns whether the head is new, and so young that checks may still be expected of it.
+fn may_have_young_push(id: &NodeId, cx: &Context) -> bool {
+    let (head, updated_at) = match (cx.fetched.summary(id), cx.fetched.discovery.sightings.get(id))
+    {
+        (Some(Summary { revision, .. }), _) => (&revision.head, revision.updated_at),
+        (None, Some(hit)) => (&hit.head, hit.updated_at),
+        (None, None) => return true,
+    };
+    let last_fetch = cx.snapshot(id).and_then(|snapshot| snapshot.facts.last_fetch.as_ref());
+    let is_new = last_fetch.is_none_or(|fetch| fetch.revision.head != *head);
+    is_new && cx.now - updated_at < expected::WAIT_FOR_FAILED
 }
 
 fn size_hint(revision: &Revision, line_comments: u32, archived: Option<&Revision>) -> SizeHint {

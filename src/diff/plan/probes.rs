@@ -16,31 +16,26 @@ pub fn probes(cx: &Context) -> Vec<WantedProbe> {
         // The details say all that a probe would about the threads and the merge.
         let is_read = cx.fetched.details(id).is_some() || need::of_summary(summary, cx).is_some();
         let unchanged = if is_read { None } else { watched };
+        let threads = unchanged.map(|watched| probe_of(watched).threads).unwrap_or_default();
         let why = if summary.checks == CheckSight::Unknown {
             "the list does not show its head"
         } else if summary.is_archived {
             continue;
         } else if watched.is_some_and(|watched| awaits_workflow(summary, watched)) {
             "a workflow is unfinished"
-        } else if unchanged.is_some_and(|watched| watched.verdict.details.open_threads > 0) {
-            "it has open threads"
+        } else if !threads.is_empty() {
+            "a thread may have been resolved or reopened"
         } else if unchanged.is_some_and(|watched| is_merge_in_doubt(summary, watched, cx)) {
             "it is approved, and may be blocked"
         } else {
             continue;
         };
         debug!("{}: probing: {why}", summary.pull.key);
-        let open_threads =
-            unchanged.map(|watched| probe_of(watched).open_threads).unwrap_or_default();
-        wanted.push(WantedProbe {
-            id: id.clone(),
-            commit: summary.revision.head.clone(),
-            open_threads,
-        });
+        wanted.push(WantedProbe { id: id.clone(), commit: summary.revision.head.clone(), threads });
     }
     for snapshot in cx.stored.snapshots.values().filter(|snapshot| is_kept_fresh(snapshot, cx)) {
         debug!("{}: probing: no list shows its checks", snapshot.pull.key);
-        wanted.push(WantedProbe { open_threads: Vec::new(), ..probe_of(snapshot) });
+        wanted.push(WantedProbe { threads: Vec::new(), ..probe_of(snapshot) });
     }
     wanted
 }
@@ -57,13 +52,15 @@ fn is_kept_fresh(snapshot: &Snapshot, cx: &Context) -> bool {
 }
 
 /// Returns the probe of a pull request as it was last seen.
-pub fn probe_of(Snapshot { pull, facts, .. }: &Snapshot) -> WantedProbe {
-    let threads = facts.requirements.iter().flat_map(|requirements| &requirements.open_threads);
+pub fn probe_of(Snapshot { pull, facts, verdict, .. }: &Snapshot) -> WantedProbe {
+    let threads = facts.requirements.iter().flat_map(|requirements| &requirements.threads);
+    // A thread that is reopened keeps an approved pull request from being ready.
+    let threads = threads.filter(|thread| !thread.is_resolved || verdict.details.is_approved);
     WantedProbe {
         id: pull.id.clone(),
         // No commit has this hash, so the probe then shows the checks as unknown.
         commit: facts.head.clone().unwrap_or_else(|| "0".repeat(40)),
-        open_threads: threads.filter_map(|thread| thread.id.clone()).collect(),
+        threads: threads.filter_map(|thread| thread.id.clone()).collect(),
     }
 }
 

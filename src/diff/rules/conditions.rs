@@ -50,7 +50,7 @@ fn conflict(situation: &Situation) -> Option<Reading> {
     })
 }
 
-fn failure(situation: &Situation, checks: &ChecksState) -> Option<Reading> {
+pub fn failure(situation: &Situation, checks: &ChecksState) -> Option<Reading> {
     let now = situation.now;
     if checks.is_outdated || checks.is_forbidden {
         return None;
@@ -107,8 +107,11 @@ fn ready(situation: &Situation, checks: &ChecksState, verdict: &Verdict) -> Opti
         let is_certain = awaits_checks || !verdict.details.is_unconfirmed;
         return if is_certain { Some(Reading::Lapsed(Topic::Ready)) } else { None };
     }
-    let left_draft = situation.timeline.last(|kind| *kind == EventKind::ReadyForReview);
-    let latest = left_draft.map(|event| event.at).max(checks.latest_result_at);
+    let let_go = situation.timeline.last(|kind| {
+        use EventKind::{ReadyForReview, Retitled, Reviewed, Unlabeled};
+        matches!(kind, ReadyForReview | Retitled { .. } | Reviewed(_) | Unlabeled(_))
+    });
+    let latest = let_go.map(|event| event.at).max(checks.latest_result_at);
     let finding =
         Finding { cause: situation.facts.head.clone(), ..Finding::new(Kind::Ready, situation.now) };
     Some(found(finding, head_time(situation).max(latest.unwrap_or(Timestamp::MIN))))

@@ -2,6 +2,7 @@
 
 use super::Candidate;
 use crate::diff::Kind;
+use crate::pull::Event;
 use crate::turn::ReviewCase;
 
 pub fn candidates(case: &ReviewCase) -> Vec<Candidate> {
@@ -9,8 +10,7 @@ pub fn candidates(case: &ReviewCase) -> Vec<Candidate> {
     candidates.extend(
         case.dismissal.map(|event| Candidate::of_event(Kind::ReviewDismissed, event, None)),
     );
-    candidates
-        .extend(case.request.map(|event| Candidate::of_event(Kind::ReviewRequested, event, None)));
+    candidates.extend(case.request.map(|request| of_request(request, case)));
     if let Some(word) = case.last_word
         && candidates.is_empty()
     {
@@ -22,4 +22,17 @@ pub fn candidates(case: &ReviewCase) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+/// However often a bot asks again, that is news once per word of yours.
+fn of_request(request: &Event, case: &ReviewCase) -> Candidate {
+    let mut candidate = Candidate::of_event(Kind::ReviewRequested, request, None);
+    let at = case.answers.first().map_or(request.at, |answer| answer.at.max(request.at));
+    if case.is_asked_again_by_bot(request)
+        && let Some(word) = case.word_before(at)
+    {
+        candidate.finding.cause = Some(word.id.0.clone());
+        (candidate.finding.occurred_at, candidate.evidence_at) = (at, at);
+    }
+    candidate
 }

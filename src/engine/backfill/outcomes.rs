@@ -15,7 +15,7 @@ use crate::pull::{
     BATCH, Details, Fetched, Horizon, Lookup, NodeId, Paging, Role, Scope, SizeHint, State,
     Summary, Timelines, Timestamp, Wanted,
 };
-use crate::store::{Selection, Store};
+use crate::store::Store;
 
 #[derive(Default)]
 struct Sweep {
@@ -147,7 +147,7 @@ impl Backfill<'_, '_> {
         let ids = finished.iter().map(|(summary, _)| &summary.pull.id);
         let mut stored = Stored { log: store.logged(&account, ids.clone())?, ..Stored::default() };
         if finished.iter().any(|(_, details)| details.is_some()) {
-            stored.snapshots = store.snapshots(&account, Selection::Watched)?;
+            stored.snapshots = store.watched(&account)?;
             stored.snapshots.retain(|_, snapshot| snapshot.role == Role::Author);
             stored.timelines = store.timelines(&account, ids)?;
         }

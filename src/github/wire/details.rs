@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::events::{self, WireCommit, WireEvent, WireRemark};
 use super::requirements::WireRequirements;
+use super::results::WireStandIns;
 use super::threads::{self, WireThread};
 use super::{
     BackInfo, BackPage, CommitNode, Label, Name, Nodes, WireActor, WireSummary, actor_or_ghost,
@@ -14,7 +15,7 @@ use crate::github::Failure;
 use crate::github::reply::Loaded;
 use crate::pull::{
     Actor, Details, Event, EventKind, List, Lookup, MergeRequirements, NodeId, Profile,
-    QueryVersion, Scope, Summary, Timestamp,
+    QueryVersion, Scope, Summary, Timeline, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -26,6 +27,8 @@ pub struct WireDetails {
     requirements: WireRequirements,
     #[serde(flatten)]
     lists: Lists,
+    #[serde(flatten)]
+    stand_ins: WireStandIns,
     author: Option<WireActor>,
     last_edited_at: Option<Timestamp>,
     editor: Option<WireActor>,
@@ -109,6 +112,7 @@ impl Pages {
                 deletions: wire.deletions,
             },
             labels,
+            stand_ins: wire.stand_ins.into(),
             version,
             ..Details::default()
         };
@@ -185,9 +189,9 @@ impl Pages {
         self.cursors[list as usize] = page.page_info.start_cursor;
     }
 
-    pub fn into_lookup(self) -> Lookup {
+    pub fn into_lookup(self, known: &Timeline) -> Lookup {
         let Self { summary, mut details, author, you, threads, .. } = self;
-        threads::add(threads, &you, &mut details);
+        threads::add(threads, &you, known, &mut details);
         let head = NodeId(summary.revision.head.clone());
         // After a change of base, the list of commits can lack the head.
         if summary.pull.is_open()

@@ -1,10 +1,9 @@
 //! The items of the `Timeline` fragment's four lists.
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use super::requirements::{WireReviewer, reviewer};
-use super::{Count, Label, Oid, WireActor, actor_or_ghost, anchor};
+use super::{Count, Id, Label, Oid, WireActor, actor_or_ghost, anchor};
 use crate::pull::{
     Actor, CommentClass, Details, Event, EventKind, NodeId, Opinion, Purpose, Remark, Review,
     Timestamp, title_says_merged,
@@ -35,13 +34,13 @@ pub(super) struct WireRemark {
 #[serde(rename_all = "camelCase")]
 struct LineComments {
     total_count: u32,
-    nodes: Vec<Option<FirstLineComment>>,
+    nodes: Vec<Option<LineComment>>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct FirstLineComment {
-    reply_to: Option<IgnoredAny>,
+struct LineComment {
+    reply_to: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -71,10 +70,13 @@ impl WireRemark {
     pub fn into_event(self, details: &mut Details, you: &str, keeps_text: bool) -> Option<Event> {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
         let class = self.body.as_deref().map(|text| CommentClass::of(text, you));
-        let mut line_comments = self.comments.iter().flat_map(|list| &list.nodes).flatten();
+        let line_comments = self.comments.iter().flat_map(|list| &list.nodes).flatten();
+        let threads =
+            Vec::from_iter(line_comments.map(|it| Some(it.reply_to.as_ref()?.id.clone())));
         let is_reply = self.state == Some(ReviewState::Commented)
             && class.is_none_or(|class| class.purpose == Purpose::Empty)
-            && line_comments.any(|first| first.reply_to.is_some());
+            && !threads.is_empty()
+            && threads.iter().all(Option::is_some);
         let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, class };
         if let Some(text) =
             self.body.filter(|text| keeps_text && !remark.is_hidden && !text.trim().is_empty())
@@ -91,6 +93,7 @@ impl WireRemark {
                 line_comments: self.comments.map_or(0, |list| list.total_count),
                 commit: self.commit.and_then(|commit| commit.oid),
                 is_reply,
+                replies_in: threads.into_iter().flatten().collect(),
                 replies_to_you: false,
             }),
         };

@@ -5,6 +5,7 @@ mod events;
 mod failures;
 mod remarks;
 mod requirements;
+mod results;
 mod runs;
 mod summary;
 #[cfg(test)]
@@ -18,7 +19,7 @@ use crate::pull::{Actor, NodeId};
 pub(super) use details::{Pages, WireDetails};
 pub(super) use failures::WireFailure;
 pub(super) use remarks::WireText;
-pub(super) use requirements::WireMergeAnswer;
+pub(super) use requirements::{WireMergeAnswer, WireStackRules};
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireProbe, WireSummary};
 
@@ -78,6 +79,16 @@ struct Object<T> {
 #[derive(Debug, Deserialize)]
 struct Oid {
     oid: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Ref<T> {
+    target: Option<T>,
+}
+
+#[derive(Debug, Deserialize)]
+struct Id {
+    id: NodeId,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,4 +1,4 @@
-//! The `MergeRequirements` fragment and the `Mergeability` query.
+//! The `MergeRequirements` fragment, and the queries `StackRules` and `Mergeability`.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -19,6 +19,29 @@ pub(super) struct WireRequirements {
     unsent: Option<Nodes<Unsent>>,
     review_requests: Option<Nodes<Request>>,
     base_ref: Option<Base>,
+    stack: Option<Stack>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stack {
+    base_ref_name: String,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct WireStackRules {
+    repository: Branches,
+}
+
+#[derive(Debug, Deserialize)]
+struct Branches {
+    r#ref: Option<Base>,
+}
+
+impl From<WireStackRules> for BaseRules {
+    fn from(wire: WireStackRules) -> Self {
+        wire.repository.r#ref.map(Into::into).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -88,6 +111,7 @@ pub(super) struct WireReviewer {
 #[serde(rename_all = "camelCase")]
 struct Base {
     ref_update_rule: Option<Protection>,
+    branch_protection_rule: Option<Protection>,
     rules: Option<Nodes<Rule>>,
 }
 
@@ -123,6 +147,7 @@ impl From<WireRequirements> for MergeRequirements {
                 .map(|request| reviewer(request.requested_reviewer))
                 .collect(),
             rules: wire.base_ref.map(Into::into).unwrap_or_default(),
+            stack_base: wire.stack.map(|stack| stack.base_ref_name),
             permission: match wire.access.and_then(|access| access.viewer_permission) {
                 Some(WirePermission::Write) => Permission::Write,
                 Some(WirePermission::Triage) => Permission::Triage,
@@ -140,11 +165,11 @@ impl From<WireRequirements> for MergeRequirements {
 impl From<Base> for BaseRules {
     fn from(base: Base) -> Self {
         let mut rules = Self::default();
-        if let Some(protection) = base.ref_update_rule {
+        for protection in base.ref_update_rule.into_iter().chain(base.branch_protection_rule) {
             rules
                 .required_checks
                 .extend(protection.required_status_check_contexts.into_iter().flatten().flatten());
-            rules.requires_resolved_threads = protection.requires_conversation_resolution;
+            rules.requires_resolved_threads |= protection.requires_conversation_resolution;
         }
         for rule in items(base.rules) {
             rules.requires_workflows |= rule.r#type == "WORKFLOWS";

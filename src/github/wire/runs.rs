@@ -12,6 +12,9 @@ use crate::pull::{
     WorkflowRun,
 };
 
+/// A run for any other event counts only through the jobs that GitHub lists for the commit.
+const EVENTS_OF_CHECKS: [&str; 4] = ["push", "pull_request", "pull_request_target", "merge_group"];
+
 #[derive(Debug, Deserialize)]
 pub struct WireRuns {
     repository: Object<Commit>,
@@ -219,10 +222,11 @@ impl Suite {
         }
     }
 
-    /// Returns `None` for an App's suite, which may stay queued for ever.
+    /// Returns `None` for a suite that is no check of its own. An App's may stay queued for ever.
     fn into_workflow(self) -> Option<WorkflowRun> {
         let run = self.run();
         let (name, is_for_pull_request, url) = match self.workflow_run {
+            Some(run) if !EVENTS_OF_CHECKS.contains(&run.event.as_str()) => return None,
             Some(run) => (run.workflow.name, run.event == "pull_request", web_link(run.url)),
             // The token may read the suite, and not its workflow.
             None if self.app?.is_actions() => ("GitHub Actions".into(), true, None),

@@ -1,6 +1,6 @@
 //! The `Summary`, `MergeStatus` and `Hit` fragments.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -8,10 +8,10 @@ use serde::Deserialize;
 use super::requirements::WireMergeState;
 use super::requirements::WireMergeable;
 use super::runs::SuiteState;
-use super::{CommitNode, Count, Name, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
+use super::{CommitNode, Count, Label, Name, Nodes, Object, Oid, WireActor, actor_or_ghost, items};
 use crate::pull::{
-    CheckCounts, CheckSight, Host, Key, MergeStatus, NodeId, Probe, PullRequest, Repository,
-    ReviewDecision, Revision, Sighting, State, SuiteStates, Summary, Timestamp, Via,
+    CheckCounts, CheckSight, Host, Key, MergeStatus, NodeId, Parent, Probe, PullRequest,
+    Repository, ReviewDecision, Revision, Sighting, State, SuiteStates, Summary, Timestamp, Via,
 };
 
 #[derive(Debug, Deserialize)]
@@ -30,7 +30,6 @@ pub struct WireSummary {
     head_ref_oid: String,
     pub head_ref_name: String,
     pub base_ref_name: String,
-    is_cross_repository: bool,
     total_comments_count: Option<u32>,
     comment_count: Count,
     review_count: Option<Count>,
@@ -42,7 +41,8 @@ pub struct WireSummary {
     mergeable: WireMergeable,
     review_decision: Option<WireDecision>,
     is_in_merge_queue: Option<bool>,
-    base_tip: Option<Ref<Oid>>,
+    base_tip: Option<Base>,
+    trunk: Option<Trunk>,
     last_commit: Option<Nodes<CommitNode<Counts>>>,
     /// A probe has this in place of the last commit.
     probed: Option<Object<Counts>>,
@@ -62,7 +62,7 @@ impl WireProbe {
         Probe {
             summary: self.summary.into_summary(host, hides_checks),
             merge_state: self.merge_state_status.into(),
-            resolved_threads: Vec::new(),
+            resolutions: BTreeMap::new(),
         }
     }
 }
@@ -94,8 +94,26 @@ enum WireDecision {
 }
 
 #[derive(Debug, Deserialize)]
-struct Ref<T> {
-    target: Option<T>,
+#[serde(rename_all = "camelCase")]
+struct Base {
+    target: Option<Oid>,
+    associated_pull_requests: Option<Nodes<FromBase>>,
+}
+
+/// A pull request that comes from the branch which is another's base.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FromBase {
+    number: u32,
+    state: State,
+    closed_at: Option<Timestamp>,
+    is_cross_repository: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Trunk {
+    default_branch_ref: Option<Label>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -151,8 +169,21 @@ impl Counts {
 }
 
 impl WireSummary {
+    fn parent(&self) -> Option<Parent> {
+        let trunk = self.trunk.as_ref().and_then(|trunk| trunk.default_branch_ref.as_ref());
+        if !Parent::can_come_from(&self.base_ref_name, trunk.map(|trunk| trunk.name.as_str())) {
+            return None;
+        }
+        let from_base = &self.base_tip.as_ref()?.associated_pull_requests.as_ref()?.nodes;
+        let parents = from_base.iter().flatten().filter(|it| !it.is_cross_repository).map(|it| {
+            let finished_at = finished_at(it.state, it.closed_at, Timestamp::MIN);
+            Parent { number: it.number, finished_at }
+        });
+        parents.max_by_key(|parent| parent.finished_at.unwrap_or(Timestamp::MAX))
+    }
     /// `hides_checks` says whether the reply had a refusal to show this pull request's checks.
     pub fn into_summary(self, host: &Host, hides_checks: bool) -> Summary {
+        let parent = self.parent();
         let Self { state, updated_at, repository: wire, .. } = self;
         let repository = Rc::new(Repository {
             id: wire.id,
@@ -172,7 +203,6 @@ impl WireSummary {
                 title: self.title,
                 state,
                 is_draft: self.is_draft,
-                own_branch: (!self.is_cross_repository).then_some(self.head_ref_name),
                 opened_at: self.created_at,
                 updated_at,
                 finished_at: finished_at(state, self.merged_at.or(self.closed_at), updated_at),
@@ -198,6 +228,7 @@ impl WireSummary {
                 is_queued: self.is_in_merge_queue,
                 base: self.base_ref_name,
                 base_tip: self.base_tip.and_then(|base| base.target?.oid),
+                parent,
             },
             suites: head.as_ref().and_then(Counts::suite_states),
             checks: match head {

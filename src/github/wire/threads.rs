@@ -1,13 +1,13 @@
 //! The `Threads` fragment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::{Nodes, WireActor, actor_or_ghost, anchor, items};
+use super::{Id, Nodes, WireActor, actor_or_ghost, anchor, items};
 use crate::pull::{
     CommentClass, Details, Discussion, Event, EventKind, LineComment, List, NodeId, Purpose,
-    Thread, Timestamp,
+    Thread, Timeline, Timestamp,
 };
 
 const FEWEST_CODE_LINES: usize = 4;
@@ -18,6 +18,7 @@ const MOST_CODE_LINES: usize = 12;
 pub(super) struct WireThread {
     id: NodeId,
     is_resolved: bool,
+    is_outdated: bool,
     tail: Tail,
     // The rest is asked for only when the texts are to be shown.
     #[serde(default)]
@@ -26,8 +27,6 @@ pub(super) struct WireThread {
     original_line: Option<u32>,
     start_line: Option<u32>,
     original_start_line: Option<u32>,
-    #[serde(default)]
-    is_outdated: bool,
     code: Option<Nodes<Hunk>>,
     head: Option<Nodes<WireLineComment>>,
 }
@@ -46,7 +45,8 @@ struct WireLineComment {
     state: String,
     viewer_did_author: bool,
     is_minimized: bool,
-    pull_request_review: Option<ReviewId>,
+    pull_request_review: Option<Id>,
+    reply_to: Option<FirstComment>,
     body: Option<String>,
     // The rest is asked for only when the texts are to be shown.
     url: Option<String>,
@@ -55,8 +55,11 @@ struct WireLineComment {
 }
 
 #[derive(Debug, Deserialize)]
-struct ReviewId {
+#[serde(rename_all = "camelCase")]
+struct FirstComment {
     id: NodeId,
+    viewer_did_author: bool,
+    pull_request_review: Option<Id>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -97,6 +100,7 @@ impl WireThread {
             is_outdated: self.is_outdated,
             code: items(self.code).next().and_then(|hunk| hunk.last_lines(lines)),
             comments: Vec::new(),
+            left_out: self.tail.total_count.saturating_sub(comments.len()),
         };
         (comments, discussion)
     }
@@ -105,6 +109,16 @@ impl WireThread {
 impl WireLineComment {
     fn review(&self) -> Option<NodeId> {
         self.pull_request_review.as_ref().map(|review| review.id.clone())
+    }
+
+    /// Returns the id of the thread's first comment, its review, and whether you wrote it.
+    fn first_of_thread(&self) -> (NodeId, Option<NodeId>, bool) {
+        match &self.reply_to {
+            Some(FirstComment { id, viewer_did_author, pull_request_review: review }) => {
+                (id.clone(), review.as_ref().map(|review| review.id.clone()), *viewer_did_author)
+            }
+            None => (self.id.clone(), self.review(), self.viewer_did_author),
+        }
     }
 
     fn class(&self, you: &str) -> Option<CommentClass> {
@@ -129,29 +143,44 @@ impl WireLineComment {
 }
 
 /// Adds the threads, oldest first, to the details.
-pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
+pub(super) fn add(threads: Vec<WireThread>, you: &str, known: &Timeline, details: &mut Details) {
+    let replies =
+        replies_by_thread(known.shown().chain(&details.window(List::Reviews).events), you);
     let mut addressed = Addressed::default();
     for wire in threads {
-        let id = Some(wire.id.clone());
         let is_open = !wire.is_resolved;
-        let has_first = wire.head.is_some() || wire.tail.total_count <= wire.tail.nodes.len();
         let (mut comments, mut discussion) = wire.split();
-        let opener = comments.first().filter(|_| has_first).and_then(WireLineComment::review);
+        let Some(first) = comments.first() else { continue };
+        let (first_id, opener, is_yours) = first.first_of_thread();
+        let is_sent = first.reply_to.is_some() || !first.is_unsent();
         details.thread_openers.extend(opener.clone());
-        comments.retain(|comment| !comment.is_minimized);
 
-        addressed.note(&comments, you);
-        let is_sent = !comments.first().is_some_and(WireLineComment::is_unsent);
-        if is_open
-            && is_sent
-            && let Some(requirements) = &mut details.requirements
-        {
-            let spoken = comments.iter().filter(|comment| {
+        // Of a long thread's earlier comments, only the reviews tell.
+        let mut unread = replies.get(&first_id).cloned().unwrap_or_default();
+        unread.extend(opener.clone().map(|review| (review, is_yours)));
+        for review in comments.iter().filter_map(WireLineComment::review) {
+            unread.remove(&review);
+        }
+        if discussion.left_out == 0 {
+            unread.clear();
+        }
+        comments.retain(|comment| !comment.is_minimized);
+        let sent = Vec::from_iter(comments.iter().filter(|comment| !comment.is_unsent()));
+        addressed.note(&sent, &unread, you);
+        if is_sent && let Some(requirements) = &mut details.requirements {
+            let spoken = sent.iter().filter(|comment| {
                 comment.class(you).is_none_or(|class| class.purpose != Purpose::Commands)
             });
-            let reviews = spoken.filter_map(WireLineComment::review).collect();
-            requirements.open_threads.push(Thread { id, opener, reviews });
+            requirements.threads.push(Thread {
+                id: Some(discussion.id.clone()),
+                is_resolved: !is_open,
+                is_outdated: discussion.is_outdated,
+                opener,
+                latest: sent.last().and_then(|comment| comment.review()),
+                reviews: spoken.filter_map(|it| it.review()).chain(unread.into_keys()).collect(),
+            });
         }
+
         discussion.comments.extend(comments.into_iter().filter_map(WireLineComment::into_text));
         if !is_open {
             for LineComment { review, text, .. } in discussion.comments {
@@ -166,6 +195,26 @@ pub(super) fn add(threads: Vec<WireThread>, you: &str, details: &mut Details) {
     addressed.mark(&mut details.windows[List::Reviews as usize].events);
 }
 
+/// Some reviews, each with whether it is yours.
+type Reviews = BTreeMap<NodeId, bool>;
+
+/// Returns the reviews that reply in each thread, by the id of its first comment.
+fn replies_by_thread<'a>(
+    events: impl Iterator<Item = &'a Event>,
+    you: &str,
+) -> BTreeMap<NodeId, Reviews> {
+    let mut replies = BTreeMap::<_, Reviews>::new();
+    for event in events {
+        for first in event.review().iter().flat_map(|review| &review.replies_in) {
+            replies
+                .entry(first.clone())
+                .or_default()
+                .insert(event.id.clone(), event.by.login == you);
+        }
+    }
+    replies
+}
+
 /// The reviews whose line comments speak to you.
 #[derive(Default)]
 struct Addressed {
@@ -174,16 +223,20 @@ struct Addressed {
 }
 
 impl Addressed {
-    fn note(&mut self, thread: &[WireLineComment], you: &str) {
-        let mut has_you = false;
-        for comment in thread {
-            if comment.class(you).is_some_and(|class| class.mentions_you) {
+    fn note(&mut self, read: &[&WireLineComment], unread: &Reviews, you: &str) {
+        let has_you = unread.values().any(|is_yours| *is_yours)
+            || read.iter().any(|comment| comment.viewer_did_author);
+        if has_you {
+            self.by_reply.extend(unread.keys().cloned());
+        }
+        for comment in read {
+            let class = comment.class(you);
+            if class.is_some_and(|class| class.mentions_you) {
                 self.by_mention.extend(comment.review());
             }
-            if has_you {
+            if has_you && !class.is_some_and(CommentClass::is_for_others) {
                 self.by_reply.extend(comment.review());
             }
-            has_you |= comment.viewer_did_author && !comment.is_unsent();
         }
     }
 

@@ -15,6 +15,7 @@ use crate::pull::Timestamp;
 use crate::query::Unseen;
 use crate::render::json::WaitJson;
 use crate::render::{Screen, news, wait};
+use crate::system::git;
 use crate::warning::Warning;
 
 /// Many hosts give up on a call after a minute.
@@ -70,6 +71,7 @@ impl Tool for Wait {
             after: after.map(|after| DeltaId::try_from(after).unwrap_or(DeltaId::MAX)),
             commit: parse_optional("commit", arguments.commit)?,
             every: None,
+            resolve: git::resolve,
             limit: fit::MAX_DELTAS,
         };
 
@@ -109,6 +111,10 @@ fn how_to_go_on(ending: Ending, cursor: DeltaId) -> String {
         Ending::YourMove => {
             " Call pr_show to see what is needed. If nothing needs doing, \
             wait for `news` with the cursor as `after`, since the same wait would end at once."
+        }
+        Ending::Ready => {
+            " To merge it, hold `gh pr merge` to the `commit` that was judged, \
+     with `--match-head-commit`, and name a method such as `--squash`."
         }
         Ending::ChecksFail => " Call pr_show to see why they fail.",
         Ending::TimedOut | Ending::CommitNeverCame => {

@@ -66,6 +66,7 @@ pub(super) struct OpenJson<'a> {
     ci: Option<Ci>,
     snoozed: bool,
     checked_at: Option<Timestamp>,
+    commit: Option<&'a str>,
 }
 
 impl<'a> From<&'a Standing> for OpenJson<'a> {
@@ -86,6 +87,7 @@ impl<'a> From<&'a Standing> for OpenJson<'a> {
             ci: verdict.ci,
             snoozed: open.is_snoozed,
             checked_at: open.checked_at,
+            commit: verdict.details.head.as_deref(),
         }
     }
 }

@@ -4,22 +4,22 @@ mod reasons;
 
 use std::collections::BTreeSet;
 
+use chrono::TimeDelta;
+
 use crate::pull::{
     ActorRole, ActorRoles, Event, EventKind, Facts, Feature, MergeRequirements, MergeState,
     Permission, PullRequest, ReviewDecision, Reviewer, Timeline, Timestamp,
 };
 use crate::turn::conversation::{Conversation, names};
-use crate::turn::stack;
+use crate::turn::follower::common_details;
 use crate::turn::{
     ChecksState, Situation, Turn, Verdict, VerdictDetails, WaitingFor, milestones, signals,
 };
 
-/// `neighbours` are those of your pull requests that this one may be stacked on.
-pub fn author_verdict(
-    situation: &Situation,
-    checks: &ChecksState,
-    neighbours: &[&PullRequest],
-) -> Verdict {
+/// A bot that was asked to review and has been silent for this long is not coming.
+const WAIT_FOR_BOT: TimeDelta = TimeDelta::hours(1);
+
+pub fn author_verdict(situation: &Situation, checks: &ChecksState) -> Verdict {
     let Situation { pull, facts, timeline, roles, lacks, .. } = situation;
     let unread = MergeRequirements::default();
     let case = Case {
@@ -30,7 +30,6 @@ pub fn author_verdict(
         talk: Conversation::new(timeline, roles),
         roles,
         checks,
-        parent: stack::parent(pull, facts, neighbours),
         is_in_own_repository: situation.is_in_own_repository(),
         now: situation.now,
         lacks,
@@ -59,7 +58,7 @@ pub fn author_verdict(
             .unwrap_or_else(|| case.start_of(waiting_for)),
         reasons: reasons.into_iter().map(|(reason, _)| reason).collect(),
         ci: case.checks.ci,
-        details: case.details(waiting_for),
+        details: case.details(waiting_for, common_details(situation, checks, &case.talk)),
     }
 }
 
@@ -72,7 +71,6 @@ struct Case<'a> {
     talk: Conversation<'a>,
     roles: &'a ActorRoles<'a>,
     checks: &'a ChecksState,
-    parent: Option<&'a PullRequest>,
     is_in_own_repository: bool,
     now: Timestamp,
     lacks: &'a BTreeSet<Feature>,
@@ -91,14 +89,30 @@ impl Case<'_> {
     }
 
     fn awaited(&self) -> Option<WaitingFor> {
+        let parent = self.facts.merge_status.parent;
         first_of([
+            (WaitingFor::Hold, self.is_on_hold()),
             (WaitingFor::WorkflowApproval, self.checks.awaits_approval),
-            (WaitingFor::Review, !self.is_approved()),
+            (WaitingFor::Review, !self.is_approved() || self.is_a_bot_reviewing()),
             (WaitingFor::Checks, self.awaits_checks()),
-            (WaitingFor::Parent, self.parent.is_some_and(PullRequest::is_open)),
+            (WaitingFor::Parent, parent.is_some_and(|parent| parent.finished_at.is_none())),
             (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
             (WaitingFor::AutoMerge, self.requirements.has_auto_merge),
         ])
+    }
+
+    fn is_on_hold(&self) -> bool {
+        signals::hold(&self.pull.title, &self.requirements.labels).is_some()
+    }
+
+    fn is_a_bot_reviewing(&self) -> bool {
+        for reviewer in self.requirements.reviewers.iter().filter(|it| !it.is_team()) {
+            let asked_at = self.last_or_opening(&EventKind::ReviewRequested(reviewer.clone()));
+            if !self.roles.is_person(&reviewer.as_actor()) && self.now - asked_at < WAIT_FOR_BOT {
+                return true;
+            }
+        }
+        false
     }
 
     fn awaits_checks(&self) -> bool {
@@ -173,13 +187,6 @@ impl Case<'_> {
             && !self.requirements.reviewers.iter().any(is_person)
     }
 
-    fn opened_an_open_thread(&self, review: &Event) -> bool {
-        self.requirements
-            .open_threads
-            .iter()
-            .any(|thread| thread.opener.as_ref() == Some(&review.id))
-    }
-
     /// Returns the last time the pull request entered or left the queue, unless a push followed.
     fn last_move_in_queue(&self) -> Option<&Event> {
         let moves_head = |kind: &EventKind| {
@@ -215,37 +222,23 @@ impl Case<'_> {
         start.map_or_else(|| self.last_or_opening(&EventKind::ReadyForReview), |event| event.at)
     }
 
-    fn details(&self, waiting_for: Option<WaitingFor>) -> VerdictDetails {
+    fn details(&self, waiting_for: Option<WaitingFor>, common: VerdictDetails) -> VerdictDetails {
         let has_responded =
             milestones(self.timeline, self.pull.is_draft, self.roles).first_response_at.is_some();
         VerdictDetails {
-            review: None,
-            is_archived: self.facts.is_archived,
             is_queued: self.is_in_queue(),
-            has_conflict: self.facts.conflict_since.is_some(),
             is_approved: self.is_approved(),
-            reviewers: self
-                .requirements
-                .reviewers
-                .iter()
-                .map(|reviewer| reviewer.name.clone())
-                .collect(),
-            approvers: names(self.talk.counting_approvals()),
             objectors: names(self.talk.standing_requests()),
             responders: names(self.talk.responses()),
             askers: names(self.open_questions()),
-            checks: self.checks.lines.clone(),
-            awaits_workflow_approval: self.checks.awaits_approval,
-            are_checks_forbidden: self.checks.is_forbidden,
-            is_stalled_by_conflict: self.checks.is_stalled_by_conflict,
-            open_threads: self.requirements.open_threads.len(),
+            waiting_label: self.waiting_label().cloned(),
             stale_label: self.stale_label().and_then(Event::detail).map(Into::into),
             dequeue_reason: self.ejection().map(|(_, reason)| reason),
-            parent: self.parent.map(|parent| parent.key.number),
             lacks_right_to_merge: self.requirements.permission < Permission::Write,
             is_unconfirmed: self.is_outdated
                 || (waiting_for == Some(WaitingFor::Rule) && !self.is_blocked()),
             awaits_first_response: self.timeline.totals.is_some() && !has_responded,
+            ..common
         }
     }
 }

@@ -3,7 +3,9 @@
 use chrono::TimeDelta;
 
 use super::Case;
-use crate::pull::{ActorRole, Event, EventKind, MergeState, Permission, ReviewDecision, Timestamp};
+use crate::pull::{
+    ActorRole, Event, EventKind, MergeState, Permission, ReviewDecision, Thread, Timestamp,
+};
 use crate::turn::conversation::Entry;
 use crate::turn::{Reason, is_failure_early, signals};
 
@@ -19,11 +21,12 @@ impl Case<'_> {
             (Reason::ChangesRequested, self.changes_requested()),
             (Reason::Unanswered, self.open_questions().first().map(|question| question.event.at)),
             (Reason::Threads, self.bot_threads().into_iter().chain(self.blocking_threads()).min()),
+            (Reason::WaitingOnAuthor, self.waiting_label().map(|label| self.labeled_at(label))),
             (Reason::Behind, self.behind()),
             (Reason::MarkedStale, self.stale_label().map(|event| event.at)),
             (Reason::NeedsYourReview, self.needs_your_review()),
             (Reason::WorkflowApproval, self.workflow_approval()),
-            (Reason::Retarget, self.parent.and_then(|parent| parent.finished_at)),
+            (Reason::Retarget, self.retarget()),
             (Reason::NoReviewer, self.no_reviewer()),
             (Reason::Draft, self.draft()),
         ]
@@ -49,26 +52,57 @@ impl Case<'_> {
     }
 
     pub(super) fn open_questions(&self) -> Vec<Entry<'_>> {
-        self.talk.open_questions(&self.requirements.open_threads)
+        self.talk.open_questions(self.requirements.open_threads())
     }
 
     fn bot_threads(&self) -> Option<Timestamp> {
-        let mut reviews =
-            self.talk.unanswered().iter().filter(|entry| entry.role == ActorRole::Bot);
-        reviews.find(|entry| self.opened_an_open_thread(entry.event)).map(|entry| entry.event.at)
+        let opened = self.talk.unanswered().iter().find(|entry| {
+            entry.role == ActorRole::Bot
+                && opened_any(entry.event, self.requirements.open_threads())
+        });
+        Some(opened?.event.at)
     }
 
     fn blocking_threads(&self) -> Option<Timestamp> {
-        let is_blocked = self.requirements.rules.requires_resolved_threads
-            && !self.requirements.open_threads.is_empty();
-        let oldest = self.timeline.events.iter().find(|event| self.opened_an_open_thread(event));
-        let approved_at = self.approved_at().filter(|_| is_blocked)?;
+        let approved_at = self.approved_at()?;
+        let are_all_blocking = self.requirements.rules.requires_resolved_threads;
+        let open = self.requirements.open_threads();
+        let blocking = Vec::from_iter(open.filter(|it| are_all_blocking || self.talk.is_loose(it)));
+        if blocking.is_empty() {
+            return None;
+        }
+        let oldest =
+            self.timeline.events.iter().find(|it| opened_any(it, blocking.iter().copied()));
         Some(oldest.map_or(approved_at, |review| review.at.max(approved_at)))
+    }
+
+    pub(super) fn waiting_label(&self) -> Option<&String> {
+        self.requirements.labels.iter().find(|label| signals::names_wait_for_author(label))
+    }
+
+    fn labeled_at(&self, label: &str) -> Timestamp {
+        self.last_or_opening(&EventKind::Labeled(label.into()))
+    }
+
+    /// The base is a dead end once its own pull request has finished, unless it is one that lasts.
+    fn retarget(&self) -> Option<Timestamp> {
+        let finished_at = self.facts.merge_status.parent?.finished_at?;
+        let is_protected =
+            self.facts.merge_status.decision.is_some() || self.requirements.rules.requires_checks();
+        let lives_on = is_protected || self.requirements.base.to_lowercase().starts_with("release");
+        let is_in_stack = self.requirements.stack_base.is_some();
+        if lives_on || is_in_stack || finished_at < self.pull.opened_at {
+            return None;
+        }
+        Some(finished_at)
     }
 
     fn behind(&self) -> Option<Timestamp> {
         let (state, since) = self.facts.merge_state?;
-        Some(self.approved_at().filter(|_| state == MergeState::Behind)?.max(since))
+        if state != MergeState::Behind || self.is_on_hold() {
+            return None;
+        }
+        Some(self.approved_at()?.max(since))
     }
 
     pub(super) fn stale_label(&self) -> Option<&Event> {
@@ -101,7 +135,9 @@ impl Case<'_> {
     fn no_reviewer(&self) -> Option<Timestamp> {
         let has_work_first = self.draft().is_some()
             || self.changes_requested().is_some()
-            || !self.open_questions().is_empty();
+            || !self.open_questions().is_empty()
+            || self.waiting_label().is_some()
+            || self.is_on_hold();
         let may_ask = self.requirements.permission > Permission::Read;
         if has_work_first || !may_ask || !self.requirements.reviewers.is_empty() {
             return None;
@@ -122,8 +158,14 @@ impl Case<'_> {
         if self.pull.is_draft {
             return Some(self.last_or_opening(&EventKind::ConvertedToDraft));
         }
-        let label =
-            self.requirements.labels.iter().find(|label| signals::names_work_in_progress(label))?;
-        Some(self.last_or_opening(&EventKind::Labeled(label.clone())))
+        if signals::is_titled_work_in_progress(&self.pull.title) {
+            return Some(self.last_or_opening(&EventKind::Retitled { says_merged: false }));
+        }
+        let mut labels = self.requirements.labels.iter();
+        Some(self.labeled_at(labels.find(|label| signals::names_work_in_progress(label))?))
     }
+}
+
+fn opened_any<'a>(review: &Event, mut threads: impl Iterator<Item = &'a Thread>) -> bool {
+    threads.any(|thread| thread.opener.as_ref() == Some(&review.id))
 }

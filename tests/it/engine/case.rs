@@ -21,6 +21,17 @@ macro_rules! table {
     }};
 }
 
+/// Each row starts from a new pull request, which is judged by a first check and by a later one.
+macro_rules! turns {
+    ($($($method:ident($($argument:expr),*)).+ => $expected:literal,)+) => {$(
+        for mut case in [Case::unchecked(), Case::watched()] {
+            $(case.$method($($argument),*);)+
+            let steps = stringify!($($method($($argument),*)).+);
+            assert_eq!(case.verdict(), $expected, "after {steps}");
+        }
+    )+};
+}
+
 /// One pull request on the fake GitHub. The case has that pull request's methods too.
 pub struct Case {
     pub rig: Rig,

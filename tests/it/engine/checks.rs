@@ -1,7 +1,7 @@
 //! What a commit's checks come to.
 
 use super::case::Case;
-use crate::fake::{Protection, Pull};
+use crate::fake::{DAY, Protection, Pull};
 
 fn ci(case: &mut Case) -> String {
     case.rig.open()[0]["ci"].as_str().unwrap_or("null").into()
@@ -74,6 +74,20 @@ fn ignored_checks_and_a_pending_merge_gate_do_not_count() {
 }
 
 #[test]
+fn a_change_of_the_ignored_checks_is_neither_a_failure_nor_a_recovery() {
+    let ignore = |patterns: &'static [&str]| {
+        let patterns = patterns.iter().map(|pattern| pattern.parse().unwrap());
+        move |case: &mut Case| case.rig.setup.config.settings.ignored_checks = patterns.collect()
+    };
+    table! { Case::watched();
+        run("test", "SUCCESS").run("codecov", "FAILURE") => "ci_failed",
+        with(ignore(&["codecov"])) => "",
+        with(ignore(&[])) => "",
+        with(ignore(&["codecov"])).run("test", "FAILURE") => "ci_failed",
+    };
+}
+
+#[test]
 fn a_failure_that_the_token_may_newly_read_is_not_news() {
     let hide = |hides| move |case: &mut Case| case.rig.world.repositories[0].hides_checks = hides;
     table! { Case::unchecked();
@@ -118,7 +132,13 @@ const PULL_REQUEST: Option<&str> = Some("pull_request");
 #[test]
 fn what_workflows_and_their_jobs_come_to() {
     type Life = fn(&mut Pull) -> &mut Pull;
-    let lives: [(Life, &str); 13] = [
+    let lives: [(Life, &str); _] = [
+        (|it| it.start("Bench", Some("workflow_dispatch")).job("bench", "FAILURE"), "passing"),
+        (
+            |it| it.start("Label", Some("pull_request_review")).suite_is(Some("ACTION_REQUIRED")),
+            "passing",
+        ),
+        (|it| it.start("Tests", PULL_REQUEST).wait(DAY), "passing"),
         (|it| it.start("Tests", PULL_REQUEST), "pending"),
         (|it| it.start("Tests", PULL_REQUEST).job("build", "SUCCESS"), "pending"),
         (|it| it.start("Tests", PULL_REQUEST).job("build", "SUCCESS").suite_is(None), "passing"),

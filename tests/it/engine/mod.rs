@@ -13,6 +13,7 @@ mod following;
 mod kinds;
 mod life;
 mod promise;
+mod ready;
 mod reviews;
 mod roles;
 mod turns;

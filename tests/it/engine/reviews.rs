@@ -101,6 +101,27 @@ fn teams_bots_and_drafts_make_no_noise() {
 }
 
 #[test]
+fn a_bots_repeated_request_and_the_merge_queue_make_no_noise() {
+    review! { Case::review_of_daves();
+        you_review("CHANGES_REQUESTED").ask_by("owners[bot]", "mona") => "them",
+        push() => "you requested,answered" + "review_requested",
+        unask("mona").ask_by("owners[bot]", "mona") => "you requested,answered",
+    }
+    review! { Case::review_of_daves();
+        ask("mona").enqueue("carol") => "them",
+        dequeue("failed_checks").days(1) => "you requested" + "review_requested",
+    }
+}
+
+#[test]
+fn leaving_draft_brings_a_dormant_review_back() {
+    review! { Case::review_of_daves();
+        you_review("COMMENTED").toggle_draft().push().days(40) => "none",
+        toggle_draft() => "you answered" + "review_answered",
+    }
+}
+
+#[test]
 fn a_quiet_review_leaves_after_a_month_and_an_answer_brings_it_back() {
     review! { Case::review_of_daves();
         you_review("COMMENTED") => "them",

@@ -6,19 +6,8 @@ use super::case::Case;
 use crate::fake::{DAY, HOUR, World};
 use crate::rig::Rig;
 
-/// Each row starts from a new pull request, which is judged by a first check and by a later one.
-macro_rules! turns {
-    ($($($method:ident($($argument:expr),*)).+ => $expected:literal,)+) => {$(
-        for mut case in [Case::unchecked(), Case::watched()] {
-            $(case.$method($($argument),*);)+
-            let steps = stringify!($($method($($argument),*)).+);
-            assert_eq!(case.verdict(), $expected, "after {steps}");
-        }
-    )+};
-}
-
 impl Case {
-    fn approve(&mut self) {
+    pub fn approve(&mut self) {
         self.review("carol", "APPROVED");
     }
 
@@ -26,7 +15,7 @@ impl Case {
         self.rig.world.repositories[0].permission = "READ";
     }
 
-    fn require_review(&mut self) {
+    pub fn require_review(&mut self) {
         self.protect(|rules| rules.approvals = 1);
     }
 
@@ -165,9 +154,9 @@ fn agreement_and_words_for_others_need_no_answer_outside_the_threads() {
         say("carol", "@erin agreed. @mona, please rebase") => "you unanswered",
         comment("carol").say("dave", "LGTM") => "you unanswered",
         open_thread("carol", "LGTM") => "you unanswered",
-        approve_with_thread() => "you unanswered",
+        approve_with_thread() => "you unanswered threads",
         approve_with_thread().resolve_threads() => "merge",
-        approve_with_thread().review("dave", "APPROVED") => "merge",
+        approve_with_thread().review("dave", "APPROVED") => "you threads",
         comment("dave").approve().dismiss_approvals("dave") => "you unanswered",
     }
 }
@@ -191,7 +180,7 @@ fn you_are_told_to_ask_only_where_github_wants_a_review() {
 fn your_own_repository_needs_no_approval_unless_a_person_was_asked() {
     turns! {
         in_own_repository() => "merge",
-        in_own_repository().ask("rabbit[bot]") => "merge",
+        in_own_repository().ask("rabbit[bot]").minutes(60) => "merge",
         in_own_repository().ask("carol").unask("carol") => "them review",
         in_own_repository().require_review() => "you no_reviewer",
         in_own_repository().review("carol", "CHANGES_REQUESTED").push() => "them review",
@@ -234,7 +223,7 @@ fn changes_that_leave_the_update_time_alone_are_noticed() {
     let mut case = Case::unchecked();
     case.protect(|rules| rules.up_to_date = true);
     case.review("carol", "APPROVED").open_thread("dave", "Why?");
-    assert_eq!(case.verdict(), "you unanswered");
+    assert_eq!(case.verdict(), "you unanswered threads");
     case.resolve_threads();
     assert_eq!(case.verdict(), "merge");
     case.move_base();

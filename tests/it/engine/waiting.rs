@@ -45,8 +45,8 @@ fn the_round_that_would_end_a_wait_reads_everything_afresh() {
 #[test]
 fn a_wait_sees_its_parent_finish() {
     let mut case = Case::watched();
-    case.rig.world.open("octo/app", "The first part").branch = "develop".into();
-    case.review("carol", "APPROVED").base = "develop".into();
+    case.rig.world.open("octo/app", "The first part").branch = "release-prep".into();
+    case.review("carol", "APPROVED").base = "release-prep".into();
     case.check();
     assert_eq!(case.rig.wait(Goal::Ready, 3, |_| {}), None);
     let ending = case.rig.wait(Goal::Ready, 2, |world| _ = world[1].merge("carol"));
@@ -115,7 +115,9 @@ fn is_green(pull: &Pull) -> bool {
             let last = pull.runs.iter().rfind(|run| run.suite == place && run.name == *name);
             last.is_none_or(|run| run.state == "SUCCESS")
         });
-        is_replaced || is_void(place) || (suite.state.is_none() && jobs_pass)
+        // A run for the event `dynamic` counts only through its jobs.
+        let has_ended = suite.state.is_none() || suite.event == Some("dynamic");
+        is_replaced || is_void(place) || (has_ended && jobs_pass)
     })
 }
 

@@ -37,6 +37,9 @@ const JOBS_PER_PULL: usize = 1000;
 /// The state of a workflow that awaits a maintainer's approval.
 const HELD: &str = "ACTION_REQUIRED";
 
+/// GitHub does not show the jobs of these events on a pull request.
+const HIDDEN_EVENTS: [&str; 3] = ["workflow_dispatch", "schedule", "workflow_run"];
+
 fn conclusion(state: &str) -> Option<&str> {
     Some(state).filter(|state| !["IN_PROGRESS", "QUEUED"].contains(state))
 }
@@ -44,7 +47,14 @@ fn conclusion(state: &str) -> Option<&str> {
 impl Pull {
     /// Returns the state of the latest run of each check.
     pub fn latest_runs(&self) -> BTreeMap<&str, &'static str> {
-        self.runs.iter().map(|run| (run.name.as_str(), run.state)).collect()
+        self.shown_runs().map(|(_, run)| (run.name.as_str(), run.state)).collect()
+    }
+
+    /// Returns the jobs that the rollup has, each with its place.
+    fn shown_runs(&self) -> impl Iterator<Item = (usize, &Run)> {
+        self.runs.iter().enumerate().filter(|(_, run)| {
+            self.suites[run.suite].event.is_none_or(|event| !HIDDEN_EVENTS.contains(&event))
+        })
     }
 
     /// Runs a workflow whose only job has its name.
@@ -102,16 +112,16 @@ pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> 
             json!({ "refusal": "Forbidden" })
         }
         // The rollup shows jobs, and no workflow that has none.
-        "statusCheckRollup" if pull.runs.is_empty() => Value::Null,
+        "statusCheckRollup" if pull.shown_runs().next().is_none() => Value::Null,
         "statusCheckRollup" => json!({ "__typename": "StatusCheckRollup", "index": index }),
         "contexts" => {
             let mut counts = BTreeMap::<_, u32>::new();
-            for run in &pull.runs {
+            for (_, run) in pull.shown_runs() {
                 *counts.entry(run.state).or_default() += 1;
             }
             let counts =
                 counts.iter().map(|(state, count)| json!({ "state": state, "count": count }));
-            let mut contexts = connection(world, 0..pull.runs.len(), arguments, |place| {
+            let mut contexts = connection(world, pull.shown_runs(), arguments, |(place, _)| {
                 check_run(world, index, place)
             });
             contexts["checkRunCountsByState"] = counts.collect();
@@ -120,6 +130,20 @@ pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> 
         }
         _ => panic!("the fake does not model `{name}` of a commit"),
     }
+}
+
+/// Returns the rollup of a commit that is not the head, of which only the results are known.
+pub fn results(world: &World, index: usize, results: &[(String, &str)]) -> Value {
+    if world.repositories[world[index].repository].hides_checks {
+        return json!({ "refusal": "Forbidden" });
+    }
+    let mut nodes = Vec::new();
+    for (name, state) in results {
+        nodes.push(
+            json!({ "__typename": "CheckRun", "name": name, "conclusion": conclusion(state) }),
+        );
+    }
+    json!({ "contexts": { "nodes": nodes } })
 }
 
 fn suite(pull: &Pull, place: usize) -> Value {

@@ -47,6 +47,10 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
                 |pull: &Pull| pull.repository == place && arguments["number"] == pull.number;
             pull_node(world, world.pulls.iter().position(is_meant).unwrap_or(usize::MAX))
         }
+        ("Repository", "ref") => {
+            let name = arguments["qualifiedName"].as_str().unwrap();
+            merge_box::branch(world, index(), name.strip_prefix("refs/heads/").unwrap())
+        }
         ("PullRequest", _) => of_pull(world, index(), name, arguments),
         ("Repository", "object") => {
             let mut holders = [index()].into_iter().chain(world[index()].queue);
@@ -171,6 +175,7 @@ fn repository(world: &World, index: usize) -> Value {
         "isPrivate": repository.is_private,
         "isArchived": repository.is_archived,
         "viewerPermission": repository.permission,
+        "defaultBranchRef": { "name": "main" },
     })
 }
 
@@ -231,7 +236,8 @@ fn review(world: &World, index: usize, place: usize) -> Value {
     for thread in &world[index].threads {
         let is_reply = thread.replies.contains(&place);
         if is_reply || thread.review == place {
-            let reply_to = is_reply.then(|| json!({ "id": "first" }));
+            let reply_to =
+                is_reply.then(|| json!({ "id": format!("lines_{index}_{}", thread.review) }));
             lines.push(json!({ "body": thread.text, "isMinimized": false, "replyTo": reply_to }));
         }
     }
@@ -252,8 +258,12 @@ fn thread(world: &World, index: usize, place: usize) -> Value {
     let review = &world[index].reviews[thread.review];
     let is_outdated = review.at < world[index].pushed_at();
     let places = [&thread.review].into_iter().chain(&thread.replies);
-    let comments: Vec<_> =
+    let mut comments: Vec<_> =
         places.map(|place| line_comment(world, index, *place, &thread.text)).collect();
+    let first = comments[0].clone();
+    for reply in &mut comments[1..] {
+        reply["replyTo"] = first.clone();
+    }
     json!({
         "__typename": "PullRequestReviewThread",
         "id": format!("threads_{index}_{place}"),
@@ -275,6 +285,7 @@ fn line_comment(world: &World, index: usize, place: usize, text: &str) -> Value 
     comment["state"] = if review.what == "PENDING" { "PENDING" } else { "SUBMITTED" }.into();
     comment["diffHunk"] = "@@ -8,2 +8,3 @@\n fn retry() {\n+    loop {".into();
     comment["body"] = text.into();
+    comment["replyTo"] = Value::Null;
     comment["pullRequestReview"] = json!({ "id": format!("reviews_{index}_{place}") });
     comment
 }
@@ -282,13 +293,15 @@ fn line_comment(world: &World, index: usize, place: usize, text: &str) -> Value 
 fn commit(world: &World, index: usize, place: usize) -> Value {
     let pull = &world[index];
     let author = json!({ "user": user(world, &pull.owner) });
+    let results = checks::results(world, index, &pull.earlier_results);
+    let parent = json!({ "__typename": "Commit", "statusCheckRollup": results });
     json!({
         "__typename": "Commit",
         "index": index,
         "oid": pull.hash(place),
         "committedDate": time(pull.commits[place] - pull.commit_lag),
         "messageHeadline": "Change something",
-        "parents": { "totalCount": 1 },
+        "parents": { "totalCount": 1, "nodes": [parent] },
         "author": author,
         "committer": author,
     })

@@ -10,7 +10,7 @@ use super::World;
 use super::fields::{self, Refusal};
 
 /// What an old Enterprise Server does not know.
-const NEWER_NAMES: [&str; 3] = ["isInMergeQueue", "RemovedFromMergeQueueEvent", "rules"];
+const NEWER_NAMES: [&str; 4] = ["isInMergeQueue", "RemovedFromMergeQueueEvent", "rules", "stack"];
 
 /// Returns the reply, and what it cost in points.
 pub fn answer(world: &World, request: &Value) -> (Value, u64) {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::World;
 use super::fields::{actor, time};
 use super::lists::connection;
 use super::pull::has_write_access;
+use super::{Protection, World, checks};
 
 impl World {
     /// Returns `reviewDecision`, which is null where no review is required.
@@ -59,7 +59,8 @@ pub fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Va
         "autoMergeRequest" => {
             pull.has_auto_merge.then(|| json!({ "enabledAt": time(pull.created_at) })).into()
         }
-        "baseRef" => base(world, index),
+        "baseRef" => branch(world, index, &pull.base),
+        "stack" => pull.stack_base.map(|base| json!({ "baseRefName": base })).into(),
         "reviewRequests" => connection(
             world,
             &pull.asked,
@@ -70,9 +71,23 @@ pub fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Va
     }
 }
 
-fn base(world: &World, index: usize) -> Value {
+/// Returns a branch of the pull request's repository.
+pub fn branch(world: &World, index: usize, name: &str) -> Value {
     let repository = &world.repositories[world[index].repository];
-    let rules = &repository.protection;
+    let none = Protection::default();
+    let is_protected = repository.protection.only_for.is_none_or(|only| only == name);
+    let rules = if is_protected { &repository.protection } else { &none };
+    let mut from_it = Vec::new();
+    for pull in &world.pulls {
+        if pull.repository == world[index].repository && pull.branch == name && !pull.is_from_fork {
+            from_it.push(json!({
+                "number": pull.number,
+                "state": pull.state,
+                "closedAt": pull.finished.as_ref().map(|deed| time(deed.at)),
+                "isCrossRepository": false,
+            }));
+        }
+    }
     let classic = json!({
         "requiredStatusCheckContexts": rules.checks,
         "requiresConversationResolution": rules.resolved_threads,
@@ -88,8 +103,15 @@ fn base(world: &World, index: usize) -> Value {
         { "type": if rules.workflows.is_empty() { "DELETION" } else { "WORKFLOWS" }, "parameters": null },
     ]);
     json!({
-        "target": { "oid": format!("{:040x}", repository.base_moved_at) },
-        "refUpdateRule": (!rules.is_ruleset).then_some(classic),
+        "__typename": "Ref",
+        "target": {
+            "__typename": "Commit",
+            "oid": format!("{:040x}", repository.base_moved_at),
+            "statusCheckRollup": checks::results(world, index, &repository.base_results),
+        },
+        "associatedPullRequests": { "nodes": from_it },
+        "refUpdateRule": (!rules.is_ruleset && !rules.exempts_viewer).then_some(&classic),
+        "branchProtectionRule": rules.exempts_viewer.then_some(&classic),
         "rules": { "nodes": if rules.is_ruleset { ruleset } else { json!([]) } },
     })
 }

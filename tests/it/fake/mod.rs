@@ -15,6 +15,6 @@ mod server;
 mod world;
 
 pub use http::Fault;
-pub use pull::{Deed, Pull, Sight};
+pub use pull::{Deed, Pull, Sight, Thread};
 pub use server::Server;
 pub use world::{DAY, HOUR, Protection, START, World};

@@ -56,6 +56,10 @@ pub struct Pull {
     /// The runs on the head commit.
     pub runs: Vec<Run>,
     pub suites: Vec<Suite>,
+    /// The results on the commit before the head.
+    pub earlier_results: Vec<(String, &'static str)>,
+    /// The base of the stack, if the pull request is a layer of one of GitHub's own.
+    pub stack_base: Option<&'static str>,
     pub is_from_fork: bool,
     /// The pull request whose head stands for the merge queue's commit.
     pub queue: Option<usize>,
@@ -218,6 +222,11 @@ impl Pull {
         self.event("LabeledEvent", by, label)
     }
 
+    pub fn unlabel(&mut self, by: &str, label: &str) -> &mut Self {
+        self.labels.retain(|name| name != label);
+        self.event("UnlabeledEvent", by, label)
+    }
+
     pub fn toggle_draft(&mut self) -> &mut Self {
         self.is_draft = !self.is_draft;
         let what = if self.is_draft { "ConvertToDraftEvent" } else { "ReadyForReviewEvent" };
@@ -241,6 +250,8 @@ impl Pull {
     pub fn push(&mut self) -> &mut Self {
         self.updated_at = self.clock.tick();
         self.commits.push(self.updated_at);
+        let results = self.latest_runs().into_iter().map(|(name, state)| (name.into(), state));
+        self.earlier_results = results.collect();
         self.runs.clear();
         self.suites.clear();
         self

@@ -67,6 +67,8 @@ pub struct Repository {
     pub permission: &'static str,
     pub protection: Protection,
     pub base_moved_at: i64,
+    /// The results on the tip of the base.
+    pub base_results: Vec<(String, &'static str)>,
     last_number: u32,
 }
 
@@ -81,6 +83,10 @@ pub struct Protection {
     pub up_to_date: bool,
     /// The rules come from a ruleset, and not from branch protection.
     pub is_ruleset: bool,
+    /// Branch protection does not bind the viewer, who is an administrator.
+    pub exempts_viewer: bool,
+    /// The rules are for this branch alone, and not for all.
+    pub only_for: Option<&'static str>,
 }
 
 impl World {

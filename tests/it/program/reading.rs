@@ -82,7 +82,7 @@ fn what_failed_in_the_merge_queue_is_named_until_the_next_push() {
         [&json!("passing"), &json!(["browsers"])]
     );
     assert!(sandbox.ok("show 1").contains("browsers failed in the merge queue"));
-    sandbox.github()[0].push();
+    sandbox.github()[0].push().run("unit", "SUCCESS");
     assert_eq!(sandbox.json("show 1")["checks"], json!([]));
 }
 

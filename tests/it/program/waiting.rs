@@ -87,6 +87,27 @@ fn after_a_push_the_previous_commits_green_is_not_taken() {
 }
 
 #[test]
+fn a_wait_names_the_commit_that_it_judged() {
+    let sandbox = waiting();
+    let head = sandbox.github()[0].run("test", "SUCCESS").head();
+    assert_eq!(sandbox.json("wait 1 --for checks")["open"][0]["commit"], head);
+    assert!(sandbox.ok("wait 1 --for checks").contains(&head[..7]));
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs git"]
+fn a_branch_that_was_cut_from_another_does_not_take_its_pull_request() {
+    let sandbox = waiting();
+    let script = "git init -q -b next-part work && cd work
+        commit() { git -c user.name=Mona -c user.email=mona@example.com commit -q --allow-empty -m $1; }
+        commit Theirs && git remote add origin https://github.com/octo/app.git
+        git update-ref refs/remotes/origin/topic-1 HEAD && git branch -q -u origin/topic-1
+        commit Mine && prwatch wait . --for checks --within 5s";
+    assert_eq!(sandbox.finish(&mut sandbox.shell(script)).code, Some(2));
+}
+
+#[test]
 fn a_merge_without_the_awaited_commit_goes_the_other_way() {
     let sandbox = waiting();
     let head = sandbox.github()[0].merge("carol").head();

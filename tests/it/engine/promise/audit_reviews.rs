@@ -15,7 +15,7 @@ pub fn news(index: usize, world: &World, baseline: i64) -> BTreeMap<(String, Str
         return found;
     }
 
-    if pull.asked.contains(&world.viewer) {
+    if pull.asked.contains(&world.viewer) && !pull.is_queued {
         let place =
             pull.events.iter().rposition(|deed| deed.what == "ReviewRequestedEvent").unwrap();
         found.insert(

@@ -123,7 +123,9 @@ impl Life {
                 if let name @ Some(_) = self.name_with_news(age) {
                     // The news that is already there ends the wait after one round.
                     let (goal, after, limit) = (Goal::News, Some(0), usize::MAX);
-                    let wait = Wait { name, goal, after, commit: None, every: None, limit };
+                    let resolve = |_: &str| None;
+                    let wait =
+                        Wait { name, goal, after, commit: None, every: None, resolve, limit };
                     self.rig.run(|engine| engine.wait(&wait, |_| {})).unwrap();
                     self.audit();
                 }
