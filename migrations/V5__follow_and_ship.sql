@@ -8,6 +8,12 @@ PRAGMA writable_schema = ON;
 ALTER TABLE accounts DROP COLUMN backfill_place;
 DROP INDEX pull_requests_by_own_branch;
 ALTER TABLE pull_requests DROP COLUMN own_branch;
+ALTER TABLE pull_requests RENAME COLUMN draft_seconds TO paused_seconds;
+
+-- A stored answer would go stale, so `--public` asks GitHub each time.
+DROP INDEX repositories_copy;
+ALTER TABLE repositories DROP COLUMN is_private;
+CREATE INDEX repositories_copy ON repositories (host, node_id, name, url);
 
 DROP VIEW history;
 DROP VIEW open_prs;
@@ -90,6 +96,71 @@ DROP TABLE left_over;
 UPDATE accounts
 SET watched_since = json_replace(watched_since, '$.reviews', checked_at),
     gaps = json_remove(gaps, '$.found_at');
+
+-- A withdrawn request now says whose it was. A blank `detail` stands for anyone's.
+UPDATE events SET act = '{"review_request_removed":null}', detail = ''
+WHERE act = '"review_request_removed"';
+
+DROP INDEX events_of_reviewing;
+CREATE INDEX events_of_reviewing ON events (pull_id, at, is_review, actor, detail, type, role)
+WHERE (is_review AND role = 'other_person') OR (type IS NULL AND detail IS NOT NULL)
+   OR type IN ('review_requested', 'ready_for_review', 'converted_to_draft', 'closed', 'reopened');
+
+-- A clock runs only while the pull request is open and no draft.
+UPDATE pull_requests SET first_response_at = NULL, response_seconds = NULL
+WHERE first_response_at > finished_at;
+
+WITH switches AS MATERIALIZED (
+    SELECT pull_id, type, unixepoch(at) AS start, row_number() OVER in_order AS place,
+           coalesce(lead(unixepoch(at)) OVER in_order, 1 << 48) AS end
+    FROM events
+    WHERE type IN ('ready_for_review', 'converted_to_draft', 'closed', 'reopened')
+      AND pull_id IN (SELECT pull_id FROM events WHERE type = 'reopened')
+    WINDOW in_order AS (PARTITION BY pull_id ORDER BY at, rowid)
+), pauses AS (
+    SELECT pull_id, start, end FROM switches AS s
+    WHERE 'closed' = (
+        SELECT type FROM switches WHERE pull_id = s.pull_id AND place <= s.place
+          AND type IN ('closed', 'reopened') ORDER BY place DESC
+    ) OR 'converted_to_draft' = (
+        SELECT type FROM switches WHERE pull_id = s.pull_id AND place <= s.place
+          AND type NOT IN ('closed', 'reopened') ORDER BY place DESC
+    )
+)
+UPDATE pull_requests AS p
+SET (paused_seconds, response_seconds) = (
+    SELECT sum(max(0, min(end, unixepoch(finished_at)) - max(start, unixepoch(ready_at)))),
+           unixepoch(first_response_at) - unixepoch(ready_at) - sum(
+               max(0, min(end, unixepoch(first_response_at)) - max(start, unixepoch(ready_at)))
+           )
+    FROM pauses WHERE pull_id = p.id
+)
+WHERE id IN (SELECT pull_id FROM pauses);
+
+-- Both are JSON: the stretch of time whose reviews have all been fetched, and how the lists were
+-- last read while something in them was hidden.
+ALTER TABLE accounts ADD COLUMN reviews_covered TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE accounts ADD COLUMN skim TEXT NOT NULL DEFAULT 'null';
+
+-- The reviews that you submitted on other people's pull requests, less mere replies.
+CREATE TABLE given_reviews (
+    pull_id INTEGER NOT NULL REFERENCES pull_requests,
+    node_id TEXT NOT NULL,
+    at      TEXT NOT NULL,
+    stance  TEXT NOT NULL,
+    PRIMARY KEY (pull_id, node_id)
+) STRICT;
+
+CREATE INDEX given_reviews_by_time ON given_reviews (at);
+
+CREATE VIEW your_reviews_in_timelines AS
+SELECT pull_id, node_id, at,
+       iif(json_extract(act, '$.reviewed.is_dismissed'), 'dismissed', type) AS stance
+FROM events
+WHERE is_review AND role = 'you' AND json_extract(act, '$.reviewed.is_reply') IS NOT 1;
+
+INSERT INTO given_reviews SELECT * FROM your_reviews_in_timelines
+WHERE pull_id IN (SELECT id FROM pull_requests WHERE your_role <> 'author');
 
 -- None of this can be fetched again, so each row is whole in itself, for recovery to salvage.
 CREATE TABLE follows (
@@ -195,6 +266,11 @@ SELECT p.pr, p.repo, p.number, p.title, p.url, p.author,
        iif(p.is_unresolved, 'unresolved', p.shown_state) AS state, f.note, f.followed_at,
        p.host, p.login
 FROM follows AS f JOIN named_pull_requests AS p USING (account_id, node_id);
+
+CREATE VIEW reviews_given AS
+SELECT p.pr, p.repo, p.number, p.title, p.url, p.author, g.at, g.stance AS state, p.host, p.login
+FROM given_reviews AS g JOIN named_pull_requests AS p ON p.id = g.pull_id
+WHERE p.your_role <> 'author';
 
 CREATE VIEW prs AS
 SELECT pr, repo, number, title, url, shown_state AS state, opened_at, ready_at, first_response_at,

@@ -27,6 +27,7 @@ pub enum Stage {
     Retrying,
     Throttled(Duration),
     Backfilled { outcomes: usize, back_to: Timestamp },
+    Reviewed(usize),
     Waiting(Goal),
     Detailed { done: usize, total: usize, time_left: Option<Duration> },
 }

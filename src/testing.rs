@@ -21,7 +21,6 @@ pub fn key(host: &str, name: &str, number: u32) -> Key {
         host: host.parse().unwrap(),
         name: name.into(),
         url: format!("https://{host}/{name}"),
-        is_private: false,
     };
     Key { repository: Rc::new(repository), number }
 }

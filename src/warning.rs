@@ -31,7 +31,10 @@ impl Warning {
                 let ids = ids.iter().map(|id| format!("/{}", id.0));
                 format!("{}/unread{}", host(cause), ids.collect::<String>())
             }
-            Self::Recovered(recovery) => format!("recovered/{}", recovery.damaged_file.display()),
+            Self::Recovered(Recovery { damaged_file: Some(file), .. }) => {
+                format!("recovered/{}", file.display())
+            }
+            Self::Recovered(_) => "recovered".into(),
             Self::NoBackup(_) => "no_backup".into(),
         }
     }

@@ -9,11 +9,11 @@ const NEWEST_FIRST: &str = "ORDER BY occurred_at DESC, id DESC";
 const LAST_MONTH: &str = "WHERE occurred_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-30 days')";
 
 const FIGURES: [&str; 5] = [
-    "stats --since 11y",
-    "stats --since 11y --by month",
-    "stats --since 11y --by reviewer",
-    "stats --since 11y --by check",
-    "report --since 11y --format html",
+    "stats --offline --since 11y",
+    "stats --offline --since 11y --by month",
+    "stats --offline --since 11y --by reviewer",
+    "stats --offline --since 11y --by check",
+    "report --offline --since 11y --format html",
 ];
 
 pub fn run() -> ExitCode {

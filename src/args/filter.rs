@@ -1,10 +1,11 @@
 //! Choosing repositories and pull requests: patterns, keys, and what is ignored.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use crate::diff::{Delta, Kind};
+use crate::diff::{Delta, DeltaId, Kind};
 use crate::glob::{BadGlob, Glob, MAX_PATTERN_BYTES};
-use crate::pull::{Host, Key, Period, Repository, Role};
+use crate::pull::{Host, Key, NodeId, Period, Repository, Role};
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BadPattern {
@@ -95,6 +96,23 @@ impl FromStr for Pattern {
             _ => (Host::DEFAULT, text),
         };
         Ok(Self { host: Glob::new(host)?, name: Glob::new(name)?, text: name.into() })
+    }
+}
+
+/// Patterns that commas separate. A comma between braces belongs to its glob.
+#[derive(Clone, Debug, Default)]
+pub struct Patterns(pub Vec<Pattern>);
+
+impl FromStr for Patterns {
+    type Err = BadPattern;
+
+    fn from_str(text: &str) -> Result<Self, BadPattern> {
+        let mut depth = 0;
+        let is_separator = |c: char| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            c == ',' && depth == 0
+        };
+        Ok(Self(text.split(is_separator).map(str::parse).collect::<Result<_, _>>()?))
     }
 }
 
@@ -213,23 +231,29 @@ impl Ignore {
 pub struct Filter {
     pub period: Period,
     pub repositories: Vec<Pattern>,
-    pub only_public: bool,
+    /// For `--public`, the repositories that github.com has just called public.
+    pub public: Option<BTreeSet<NodeId>>,
     pub kinds: Vec<Kind>,
     pub roles: Vec<Role>,
     pub pull_request: Option<KeyPattern>,
+    /// The history goes on after this delta.
+    pub after: Option<DeltaId>,
     pub limit: Option<u32>,
 }
 
 impl Filter {
     /// Returns whether the filter may leave any repository out.
     pub fn is_about_repositories(&self) -> bool {
-        !self.repositories.is_empty() || self.only_public || self.pull_request.is_some()
+        !self.repositories.is_empty() || self.public.is_some() || self.pull_request.is_some()
     }
 
     pub fn includes(&self, repository: &Repository) -> bool {
         let is_named = self.repositories.iter().any(|pattern| pattern.matches(repository));
+        let is_public = |public: &BTreeSet<NodeId>| {
+            repository.host == Host::github() && public.contains(&repository.id)
+        };
         (is_named || self.repositories.is_empty())
-            && !(self.only_public && repository.is_private)
+            && self.public.as_ref().is_none_or(is_public)
             && self.pull_request.as_ref().is_none_or(|key| key.repository.matches(repository))
     }
 }

@@ -6,7 +6,9 @@ mod naming;
 mod reader;
 pub mod when;
 
-pub use filter::{BadPattern, Filter, Ignore, KeyPattern, MissingHost, Pattern, Selector};
+pub use filter::{
+    BadPattern, Filter, Ignore, KeyPattern, MissingHost, Pattern, Patterns, Selector,
+};
 pub use goal::Goal;
 pub use naming::{CommitPrefix, Destination, PullName, Pushed};
 pub use reader::Reader;

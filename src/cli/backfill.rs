@@ -24,7 +24,7 @@ pub struct Flags {
     /// Only what finished from this time on
     #[arg(long, value_name = "WHEN")]
     since: Option<When>,
-    /// Also fetch each one's timeline and size, which stats needs
+    /// Also fetch each one's timeline and size, and the reviews that you gave
     #[arg(long)]
     details: bool,
     #[command(flatten)]

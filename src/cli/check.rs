@@ -1,5 +1,7 @@
 //! `prwatch check`.
 
+use std::mem;
+use std::path::Path;
 use std::time::Duration;
 
 use chrono::TimeDelta;
@@ -9,14 +11,15 @@ use super::flags::{Hosts, at_least_one};
 use crate::args::Reader;
 use crate::cancel::Cancel;
 use crate::config::{Config, Paths, Setup};
-use crate::engine::Checked;
+use crate::engine::{Checked, News};
 use crate::error::{Error, Exit, Result};
 use crate::github::Gh;
-use crate::pull::Timestamp;
-use crate::query::lines;
+use crate::pull::{Host, Timestamp};
+use crate::query::{CHECK_LASTS, lines};
 use crate::render::json::NewsJson;
 use crate::render::news::{self, OpenList};
 use crate::render::{Screen, advice, notification};
+use crate::store::Store;
 use crate::system::output::{print, print_json, screen};
 use crate::system::progress::ProgressLine;
 use crate::system::scheduler::record;
@@ -75,15 +78,31 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
         .or_else(|| Some(Setup::with(Config::default(), paths).ok()?.database));
     let result = setup.map_err(Error::from).and_then(|setup| check(flags, setup));
     if is_scheduled && let Some(database) = database {
-        let failure =
-            result.as_ref().err().map(|error| advice::cause_and_fix(error, Screen::default()));
+        let failure = match &result {
+            Ok(news) => {
+                missed_host(news, &database).map(|it| advice::warning(it, Screen::default()))
+            }
+            Err(error) => Some(advice::cause_and_fix(error, Screen::default())),
+        };
         // A run that cannot be noted shows as a missed one.
         let _ = record::note_run(&database, started_at, failure);
     }
-    result
+    Ok(Exit::after(&result?.warnings))
 }
 
-fn check(flags: Flags, mut setup: Setup) -> Result<Exit> {
+/// Returns the warning about a host that no check has reached for a day.
+fn missed_host<'a>(news: &'a News, database: &Path) -> Option<&'a Warning> {
+    let accounts = Store::open_to_read(database).ok()??.accounts().ok()?;
+    let is_reached = |host: &Host| {
+        let times = accounts.iter().filter(|it| it.host == *host).filter_map(|it| it.checked_at);
+        times.max().is_some_and(|at| news.checked_at - at < CHECK_LASTS)
+    };
+    news.warnings.iter().find(|warning| {
+        warning.cause().and_then(|cause| cause.host.as_ref()).is_some_and(|host| !is_reached(host))
+    })
+}
+
+fn check(flags: Flags, mut setup: Setup) -> Result<News> {
     let config = &mut setup.config;
     let days = |flag: Option<u32>, or| flag.map_or(or, |days| TimeDelta::days(days.into()));
     config.hosts = flags.hosts.or(config.hosts.clone());
@@ -107,11 +126,17 @@ fn check(flags: Flags, mut setup: Setup) -> Result<Exit> {
         checked => checked?,
     };
 
-    let are_quotes_sent = flags.notify && setup.config.quotes_in_notifications();
-    if !flags.json || are_quotes_sent {
+    let are_quotes_printed = !flags.json && setup.config.may_quote(flags.quiet);
+    let are_quotes_sent =
+        flags.notify && setup.config.may_quote(!setup.config.notify_command.is_empty());
+    if are_quotes_printed || are_quotes_sent {
         super::online(&setup, &gh, ProgressLine::default(), |engine| {
             engine.add_quotes(&mut news.unseen, &news.warnings);
         });
+    }
+    let quotes = mem::take(&mut news.unseen.quotes);
+    if are_quotes_printed {
+        news.unseen.quotes.clone_from(&quotes);
     }
     let has_news =
         if flags.json { !news.unseen.deltas.is_empty() } else { lines::has_lines(&news.unseen) };
@@ -128,12 +153,10 @@ fn check(flags: Flags, mut setup: Setup) -> Result<Exit> {
     };
     let recovery = news.warnings.iter().find(|warning| matches!(warning, Warning::Recovered(_)));
     printed.map_err(|error| error.after(recovery.cloned()))?;
-    if !are_quotes_sent {
-        news.unseen.quotes.clear();
-    }
     if flags.notify {
+        news.unseen.quotes = if are_quotes_sent { quotes } else { Default::default() };
         notification::of_news(&news, &new_warnings).map(send).transpose()?;
     }
-    session.mark_shown((!flags.peek).then_some(news.unseen.end), &news.warnings)?;
-    Ok(Exit::after(&news.warnings))
+    session.mark_shown(if flags.peek { None } else { Some(news.unseen.end) }, &news.warnings)?;
+    Ok(news)
 }

@@ -8,9 +8,9 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::args::when::{self, Span, When};
-use crate::args::{Filter, Pattern};
+use crate::args::{Filter, Pattern, Patterns};
 use crate::error::Result;
-use crate::pull::{Host, Period, Timestamp};
+use crate::pull::{Host, Period, Stretch, Timestamp};
 
 #[derive(Args)]
 pub struct Hosts {
@@ -25,6 +25,19 @@ impl Hosts {
     }
 }
 
+#[derive(Args, Default)]
+pub struct Repositories {
+    /// Only owner/repo, owner or a glob; commas separate several
+    #[arg(long, value_name = "PATTERN")]
+    repo: Vec<Patterns>,
+}
+
+impl Repositories {
+    pub fn into_patterns(self) -> Vec<Pattern> {
+        self.repo.into_iter().flat_map(|patterns| patterns.0).collect()
+    }
+}
+
 // Which part of the past a command covers. A doc comment would replace the command's own help.
 #[derive(Args)]
 pub struct Past {
@@ -34,39 +47,29 @@ pub struct Past {
     /// Up to the end of this time
     #[arg(long, value_name = "WHEN")]
     until: Option<When>,
-    /// Only owner/repo, owner or a glob; may be repeated
-    #[arg(long, value_name = "PATTERN")]
-    repo: Vec<Pattern>,
-    /// Leave out private repositories
+    #[command(flatten)]
+    repositories: Repositories,
+    /// Only the repositories that github.com calls public now
     #[arg(long)]
-    public: bool,
+    pub public: bool,
 }
 
 impl Past {
     pub fn into_filter(self, now: Timestamp) -> Result<Filter> {
         let period = when::period(self.since, self.until, now, &Local)?;
-        Ok(Filter {
-            period,
-            repositories: self.repo,
-            only_public: self.public,
-            ..Filter::default()
-        })
+        Ok(Filter { period, repositories: self.repositories.into_patterns(), ..Filter::default() })
     }
 
     /// Returns the filter, and the first and last second to name. Without `--since`, the period is
     /// of the usual length.
-    pub fn with_default(
-        self,
-        usual: Span,
-        now: Timestamp,
-    ) -> Result<(Filter, Timestamp, Timestamp)> {
+    pub fn with_default(self, usual: Span, now: Timestamp) -> Result<(Filter, Stretch)> {
         let filter = self.into_filter(now)?;
         let Period { since, until } = filter.period;
         let since =
             since.unwrap_or_else(|| when::default_start(usual, until.unwrap_or(now), &Local));
         // Without --until the filter's end stays open, so that a slow clock hides nothing.
         let period = Period { since: Some(since), until };
-        Ok((Filter { period, ..filter }, since, until.unwrap_or(now.max(since))))
+        Ok((Filter { period, ..filter }, Stretch { since, until: until.unwrap_or(now.max(since)) }))
     }
 }
 

@@ -5,15 +5,19 @@ use strum::VariantNames;
 
 use super::flags::{Past, at_least_one, one_of};
 use crate::args::{Filter, PullName};
+use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::diff::Kind;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::github::Gh;
 use crate::pull::{Role, Timestamp};
 use crate::query::read::Log;
 use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
 use crate::system::git;
 use crate::system::output::{self, print_caveats, print_note};
+use crate::system::progress::ProgressLine;
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -57,12 +61,18 @@ pub(super) enum Format {
 }
 
 pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
-    let filter = Filter {
+    let is_public = flags.past.public;
+    let mut filter = Filter {
         kinds: flags.kind,
         roles: flags.role,
         limit: flags.limit,
         ..flags.past.into_filter(Timestamp::now())?
     };
+    if is_public {
+        let gh = Gh::new(Cancel::default());
+        let ask = |engine: Engine| engine.public_repositories(&filter);
+        filter.public = Some(super::online(setup, &gh, ProgressLine::on_terminal(), ask)?);
+    }
     show(filter, flags.pr.map(git::locate).transpose()?.as_ref(), flags.format, setup)
 }
 
@@ -72,24 +82,23 @@ pub(super) fn show(
     format: Format,
     setup: &Setup,
 ) -> Result<()> {
-    let mut log = Log::open(setup, &filter)?;
+    let mut log = Log::open_for_history(setup, &filter, Timestamp::now())?;
     let filter = log.narrow(filter, name)?;
-    let mut result = Ok(());
     if log.store.is_some() || format == Format::Json {
         let mut printer = printer(format)?;
         let mut is_empty = true;
-        result = log.history(&filter, |delta| {
+        log.history(&filter, |delta| {
             is_empty = false;
             printer.print(&delta).map_err(Error::Output)
-        });
-        if result.is_ok() && is_empty && format == Format::Text {
+        })?;
+        if is_empty && format == Format::Text {
             print_note(advice::NO_MATCH);
         }
-        result = result.and_then(|()| printer.finish().map_err(Error::Output));
+        printer.finish().map_err(Error::Output)?;
     }
     // The caveats come last, where a long list does not scroll them away.
     print_caveats(&log.caveats);
-    result
+    Ok(())
 }
 
 fn printer(format: Format) -> Result<Box<dyn Printer>> {

@@ -30,6 +30,7 @@ mod doctor;
 mod flags;
 mod follow;
 mod history;
+mod period;
 mod report;
 mod schedule;
 mod show;
@@ -104,7 +105,7 @@ enum Command {
     Schedule(schedule::Flags),
     /// Query the log, newest first
     History(history::Flags),
-    /// Sum up what landed in a period, ready to paste or as a web page
+    /// Sum up what landed and what you reviewed, ready to paste or as a web page
     Report(report::Flags),
     /// Show how long reviews and merges take, and which checks fail
     Stats(stats::Flags),
@@ -159,14 +160,14 @@ fn run(Cli { command, verbose, files }: Cli) -> Result<Exit> {
         Command::Wait(flags) => return wait::run(flags, &setup()?),
         Command::Follow(flags) => return follow::run(flags, &setup()?),
         Command::Backfill(flags) => return backfill::run(flags, setup()?),
+        Command::Report(flags) => return report::run(flags, setup()?),
+        Command::Stats(flags) => return stats::run(flags, setup()?),
         Command::Schedule(flags) => return schedule::run(flags, &paths),
         Command::Doctor => return doctor::run(&paths),
         Command::Status(flags) => status::run(flags, &setup()?)?,
         Command::Snooze(flags) => snooze::run(flags, &setup()?)?,
 
         Command::History(flags) => history::run(flags, &setup()?)?,
-        Command::Report(flags) => report::run(flags, &setup()?)?,
-        Command::Stats(flags) => stats::run(flags, &setup()?)?,
         Command::Mcp { reader } => mcp::serve(paths, reader)?,
         Command::Demo => demo::run()?,
         Command::DbPath => {

@@ -3,17 +3,17 @@
 use chrono::{Local, TimeDelta};
 use clap::{Args, ValueEnum};
 
-use super::flags::Past;
+use super::period::PeriodFlags;
 use crate::args::when::Span;
 use crate::config::Setup;
-use crate::error::Result;
+use crate::engine::{Detailed, Needs};
+use crate::error::{Exit, Result};
 use crate::pull::Timestamp;
-use crate::query::Caveat;
-use crate::query::read::{self, Log};
 use crate::query::stats::report::Report;
+use crate::query::{Overview, read};
 use crate::render::json::ReportJson;
 use crate::render::{page, report};
-use crate::system::output::{print, print_caveats, print_json, print_with, screen};
+use crate::system::output::{print, print_json, print_with, screen};
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -24,8 +24,8 @@ use crate::system::output::{print, print_caveats, print_json, print_with, screen
 ))]
 pub struct Flags {
     #[command(flatten)]
-    past: Past,
-    /// Add what is still open, for a standup
+    period: PeriodFlags,
+    /// Add what is still open and the reviews that you owe, for a standup
     #[arg(long)]
     open: bool,
     /// Leave out the chart
@@ -49,36 +49,40 @@ enum Format {
     Html,
 }
 
-pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
+pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
+    // Only the page has the times to a first response.
+    let details = if flags.format == Format::Html { Detailed::Finished } else { Detailed::None };
+    let needs = Needs { details, reviews: setup.config.settings.watches_reviews };
+    let basis = flags.period.fetch(Span::Exact(TimeDelta::weeks(1)), needs, &mut setup)?;
+
     let now = Timestamp::now();
-    let (filter, since, until) = flags.past.with_default(Span::Exact(TimeDelta::weeks(1)), now)?;
-    let Log { store, mut caveats } = Log::open(setup, &filter)?;
-    let pulls =
-        store.as_ref().map(|store| store.finished(&filter)).transpose()?.unwrap_or_default();
-    let without_details = pulls.iter().filter(|pull| !pull.has_details).count();
-    if flags.format == Format::Html && without_details > 0 {
-        caveats.push(Caveat::WithoutDetails(without_details));
+    let (mut pulls, mut reviews, mut overview) = (Vec::new(), Vec::new(), Overview::default());
+    if let Some(store) = &basis.log.store {
+        pulls = store.finished(&basis.filter)?;
+        if needs.reviews {
+            reviews = store.given_reviews(&basis.filter)?;
+        }
+        if flags.open {
+            overview = read::status(store, &setup.config, &basis.filter, &[], now)?.overview;
+            overview.reviews.retain(|review| review.verdict.is_to_review());
+            overview.following.clear();
+        }
     }
-    let mut report = Report::new(pulls, since, until, now, &Local);
-    report.chart.take_if(|_| flags.no_chart);
+    let lacking =
+        pulls.iter().filter(|pull| details != Detailed::None && !pull.has_details).count();
+    let mut report = Report::new(pulls, reviews, basis.period, basis.coverage.clone(), now, &Local);
+    if flags.no_chart {
+        report.chart = None;
+    }
 
-    let status = store
-        .as_ref()
-        .filter(|_| flags.open)
-        .map(|store| read::status(store, &setup.config, &filter, &[], now));
-    let mut status = status.transpose()?.unwrap_or_default();
-    status.overview.reviews.clear();
-    status.overview.following.clear();
-    let open = status.overview.by_turn();
-
-    let in_flight = flags.open.then_some((&status.overview, now));
+    let open = if flags.open { Some(&overview) } else { None };
+    let in_flight = open.map(|overview| (overview, now));
     let printed = match flags.format {
-        Format::Json => print_json(&ReportJson::new(&report, flags.open.then_some(&open[..]))),
-        _ if store.is_none() => Ok(()),
+        Format::Json => print_json(&ReportJson::new(&report, open)),
+        _ if basis.log.store.is_none() => Ok(()),
         Format::Text => print(report::text(&report, in_flight, screen())),
         Format::Markdown => print(report::markdown(&report, in_flight)),
         Format::Html => print_with(|out| page::write(&report, in_flight, !flags.no_chart, out)),
     };
-    print_caveats(&caveats);
-    printed
+    basis.finish(printed, lacking)
 }

@@ -8,10 +8,11 @@ use crate::error::{Exit, Result};
 use crate::github::{Gh, TOKEN_VARIABLES};
 use crate::pull::{Host, Timestamp};
 use crate::query::{Interval, ScheduleRecord};
-use crate::render::{Tone, schedule};
+use crate::render::{Tone, notification, schedule};
 use crate::system::output::{error_screen, print, print_aside, screen};
+use crate::system::progress::ProgressLine;
 use crate::system::scheduler::{self, Entry, Machine, record};
-use crate::system::signals;
+use crate::system::{notify, signals};
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -35,6 +36,9 @@ enum Switch {
     },
     /// Remove prwatch's entry from the system's scheduler
     Off,
+    /// Run the entry that `on` saved for the Task Scheduler, which cannot set variables
+    #[command(hide = true)]
+    Run,
 }
 
 pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
@@ -47,6 +51,7 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
             record::remove()?;
             print(screen().prose(schedule::TURNED_OFF))?;
         }
+        Some(Switch::Run) => return machine.run_task(),
         None => return tell_state(&machine),
     }
     Ok(Exit::Complete)
@@ -58,7 +63,7 @@ fn turn_on(machine: &Machine, every: Interval, paths: &Paths) -> Result<()> {
     let set = machine.turn_on(&entry)?;
     record::write(&ScheduleRecord::new(
         scheduler::own_path()?,
-        setup.database,
+        setup.database.clone(),
         every,
         Timestamp::now(),
     ))?;
@@ -69,10 +74,23 @@ fn turn_on(machine: &Machine, every: Interval, paths: &Paths) -> Result<()> {
     if machine.stops_at_logout(&set) {
         warnings.push(schedule::STOPS_AT_LOGOUT.into());
     }
+    let gh = Gh::new(Cancel::default());
+    // A database that cannot be read is for the first run to mend or report.
+    let unchecked = super::online(&setup, &gh, ProgressLine::on_terminal(), |engine| {
+        engine.unchecked_accounts()
+    });
+    warnings.extend(unchecked.iter().flatten().map(schedule::unchecked));
+    let mut text = screen().prose(&schedule::turned_on(&set));
+    if setup.config.notify_command.is_empty() {
+        match notify::send(notification::first(), &[], gh.timeout) {
+            Ok(()) => text += &screen().prose(schedule::IF_NONE_APPEARED),
+            Err(error) => warnings.push(schedule::first_notification_failed(&error.to_string())),
+        }
+    }
     for warning in warnings {
         print_aside(&error_screen().paragraph(("Warning: ", Tone::Caution), &warning));
     }
-    print(screen().prose(&schedule::turned_on(&set)))
+    print(text)
 }
 
 fn tell_state(machine: &Machine) -> Result<Exit> {

@@ -4,16 +4,16 @@ use chrono::Local;
 use clap::{Args, ValueEnum};
 use strum::VariantNames;
 
-use super::flags::{Past, one_of};
+use super::flags::one_of;
+use super::period::PeriodFlags;
 use crate::args::when::Span;
 use crate::config::Setup;
-use crate::error::Result;
-use crate::pull::Timestamp;
-use crate::query::Caveat;
-use crate::query::read::Log;
+use crate::engine::{Detailed, Needs};
+use crate::error::{Exit, Result};
+use crate::pull::Stretch;
 use crate::query::stats::table::{By, Table};
 use crate::render::stats;
-use crate::system::output::{print, print_caveats, print_json, print_with, screen};
+use crate::system::output::{print, print_json, print_with, screen};
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -31,7 +31,7 @@ pub struct Flags {
     #[arg(value_parser = one_of::<By>(By::VARIANTS.iter().copied()))]
     by: By,
     #[command(flatten)]
-    past: Past,
+    period: PeriodFlags,
     /// How to print it
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     #[arg(default_value_if("json", "true", "json"))]
@@ -50,19 +50,25 @@ enum Format {
     Csv,
 }
 
-pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
-    let (filter, since, until) = flags.past.with_default(Span::Months(12), Timestamp::now())?;
-    let mut log = Log::open(setup, &filter)?;
-    let (rows, without_details) = log.stats(flags.by, &filter, &Local)?;
-    let table = Table { since, until, by: flags.by, without_details, rows };
+pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
+    let needs = Needs { details: Detailed::Opened, reviews: false };
+    let basis = flags.period.fetch(Span::Months(12), needs, &mut setup)?;
+    let (rows, without_details) = basis.log.stats(flags.by, &basis.filter, &Local)?;
+    let (Stretch { since, until }, coverage) = (basis.period, &basis.coverage);
+    let table = Table {
+        since,
+        until,
+        complete: coverage.is_complete(),
+        by: flags.by,
+        without_details,
+        rows,
+    };
     let printed = match flags.format {
         Format::Json => print_json(&table),
-        _ if log.store.is_none() => Ok(()),
-        Format::Text => print(stats::text(&table, screen())),
-        Format::Markdown => print(stats::markdown(&table)),
+        _ if basis.log.store.is_none() => Ok(()),
+        Format::Text => print(stats::text(&table, coverage, screen())),
+        Format::Markdown => print(stats::markdown(&table, coverage)),
         Format::Csv => print_with(|out| stats::csv(&table, out)),
     };
-    log.caveats.extend((without_details > 0).then_some(Caveat::WithoutDetails(without_details)));
-    print_caveats(&log.caveats);
-    printed
+    basis.finish(printed, without_details)
 }

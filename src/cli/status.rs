@@ -3,8 +3,8 @@
 use clap::Args;
 use strum::VariantNames;
 
-use super::flags::one_of;
-use crate::args::{Filter, Pattern};
+use super::flags::{Repositories, one_of};
+use crate::args::Filter;
 use crate::config::Setup;
 use crate::error::Result;
 use crate::pull::Timestamp;
@@ -24,9 +24,8 @@ use crate::turn::Turn;
     "prwatch status --short"
 ))]
 pub struct Flags {
-    /// Only owner/repo, owner or a glob; may be repeated
-    #[arg(long, value_name = "PATTERN")]
-    repo: Vec<Pattern>,
+    #[command(flatten)]
+    repositories: Repositories,
     /// Only these turns, separated by commas
     #[arg(long, value_name = "TURN", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = one_of::<Turn>(Turn::VARIANTS.iter().copied()))]
@@ -44,7 +43,7 @@ pub struct Flags {
 
 pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let now = Timestamp::now();
-    let filter = Filter { repositories: flags.repo, ..Filter::default() };
+    let filter = Filter { repositories: flags.repositories.into_patterns(), ..Filter::default() };
     let store = Store::open_to_read(&setup.database)?;
     let mut status = match &store {
         Some(store) => read::status(store, &setup.config, &filter, &flags.turn, now)?,

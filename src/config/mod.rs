@@ -30,7 +30,7 @@ pub struct Config {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Quotes {
     Nowhere,
-    /// The text for `notify_command` has none, since it may leave the machine.
+    /// What may leave the machine has none: `--quiet`, and the text for `notify_command`.
     #[default]
     OnThisMachine,
     Everywhere,
@@ -82,10 +82,11 @@ impl Config {
         }
     }
 
-    pub fn quotes_in_notifications(&self) -> bool {
+    /// Returns whether a text may quote comments. A text that travels ends up in mail or a log.
+    pub fn may_quote(&self, travels: bool) -> bool {
         match self.quotes {
             Quotes::Nowhere => false,
-            Quotes::OnThisMachine => self.notify_command.is_empty(),
+            Quotes::OnThisMachine => !travels,
             Quotes::Everywhere => true,
         }
     }

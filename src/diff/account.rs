@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Topic, WatchTimes};
-use crate::pull::{Host, MissingFeatures, NodeId, Role, Timestamp};
+use crate::pull::{Host, MissingFeatures, NodeId, Role, Stretch, Timestamp};
 
 /// Who `gh` is logged in as, from the first reply of a host.
 #[derive(Clone, Debug)]
@@ -35,8 +35,19 @@ pub struct Account {
     pub backfilled_at: Option<Timestamp>,
     /// The log has every merge and close from this time on.
     pub covered_since: Option<Timestamp>,
+    /// Every review that you gave in this stretch has been fetched.
+    pub reviews_covered: Option<Stretch>,
+    pub skim: Option<Skim>,
     pub leftovers: Leftovers,
     pub missing: MissingFeatures,
+}
+
+/// While something is hidden, `listed_at` stands still. So that checks do not grow dearer, they
+/// then only skim what is new, and sweep all the way back once a day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skim {
+    pub read_at: Timestamp,
+    pub swept_at: Timestamp,
 }
 
 /// A leftover is a pull request that a check needed to fetch and could not.
@@ -62,6 +73,12 @@ pub struct Leftover {
 }
 
 impl Account {
+    /// The id of the demo's account, which no account on GitHub has.
+    pub const DEMO_ID: &str = "mona";
+
+    pub fn is_demo(&self) -> bool {
+        self.id.0 == Self::DEMO_ID
+    }
     /// Returns the viewer's account among `known`, under its current login, or else a blank one.
     pub fn of(viewer: &Viewer, known: &[Self]) -> Self {
         let login = viewer.login.clone();
@@ -78,6 +95,8 @@ impl Account {
                 watched_since: WatchTimes::new(),
                 backfilled_at: None,
                 covered_since: None,
+                reviews_covered: None,
+                skim: None,
                 leftovers: Leftovers::default(),
                 missing: MissingFeatures::default(),
             },

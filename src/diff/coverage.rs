@@ -3,14 +3,20 @@
 use chrono::TimeDelta;
 use strum::VariantArray;
 
-use super::{Account, Context, Leftover, LeftoverMap, Topic};
-use crate::pull::{Feature, Horizon, NodeId, PullRequest, State, Timestamp, Via};
+use super::{Account, Context, Leftover, LeftoverMap, Skim, Topic};
+use crate::pull::{
+    Feature, Horizon, NodeId, Omission, Period, PullRequest, Role, State, Stretch, Timestamp, Via,
+};
 
 /// How much of the past a first check logs.
 const FIRST_CHECK_REACH: TimeDelta = TimeDelta::days(90);
 
 /// Allows for changes that GitHub stamped before a check but showed only after it.
 const OVERLAP: TimeDelta = TimeDelta::hours(1);
+
+const SWEEP_AFTER: TimeDelta = TimeDelta::days(1);
+/// Search may find a review this late.
+const SEARCH_LAG: TimeDelta = TimeDelta::weeks(1);
 
 /// Returns the time before which outcomes are left to `backfill`.
 pub fn earliest_outcome(account: &Account, now: Timestamp) -> Timestamp {
@@ -20,7 +26,11 @@ pub fn earliest_outcome(account: &Account, now: Timestamp) -> Timestamp {
 pub fn horizon(account: &Account, now: Timestamp) -> Horizon {
     let back_to =
         |mark: Option<Timestamp>| mark.map_or(earliest_outcome(account, now), |at| at - OVERLAP);
-    Horizon { list: back_to(account.listed_at), search: back_to(account.searched_at) }
+    let skim = match account.skim {
+        Some(skim) if now - skim.swept_at < SWEEP_AFTER => skim.read_at - OVERLAP,
+        _ => Timestamp::MIN,
+    };
+    Horizon { list: back_to(account.listed_at), search: back_to(account.searched_at), skim }
 }
 
 /// Returns the leftovers after a check. `unread` counts the failed requests of each pull request.
@@ -61,14 +71,24 @@ pub fn after_check(cx: &Context) -> Account {
         after.first_checked_at = Some(now);
     }
     after.checked_at = Some(now);
-    let incomplete = &cx.fetched.discovery.incomplete;
-    if !incomplete.contains(&Via::OwnList) {
+    if cx.fetched.discovery.is_whole(Via::OwnList) {
         after.listed_at = Some(now);
     }
-    if !incomplete.contains(&Via::AuthorSearch) {
+    if cx.fetched.discovery.is_whole(Via::AuthorSearch) {
         after.searched_at = Some(now);
     }
+    after.skim = skim_after_check(cx);
     after
+}
+
+fn skim_after_check(cx: &Context) -> Option<Skim> {
+    let omissions = cx.fetched.discovery.omissions.iter();
+    let of_your_own = omissions.filter(|(via, _)| via.role() == Role::Author);
+    match of_your_own.map(|(_, omission)| omission).max()? {
+        Omission::Hidden => Some(Skim { read_at: cx.now, swept_at: cx.now }),
+        Omission::Skipped => Some(Skim { read_at: cx.now, ..cx.account.skim? }),
+        Omission::Failed => cx.account.skim,
+    }
 }
 
 fn is_in_sight(topic: Topic, cx: &Context) -> bool {
@@ -90,9 +110,41 @@ pub fn after_backfill(account: &Account, now: Timestamp, since: Timestamp) -> Ac
     }
 }
 
-/// Returns the accounts whose outcomes have not all been fetched back to `since`.
-pub fn short_of(accounts: &[Account], since: Timestamp) -> impl Iterator<Item = &Account> {
-    accounts.iter().filter(move |account| account.covered_since.is_none_or(|from| since < from))
+/// Returns the stretch whose merges and closes are all in the log.
+pub fn of_outcomes(account: &Account) -> Option<Stretch> {
+    let until = match account.checked_at {
+        Some(_) => account.listed_at?.min(account.searched_at.unwrap_or(Timestamp::MAX)),
+        None => account.backfilled_at?,
+    };
+    Some(Stretch { since: account.covered_since?, until })
+}
+
+/// Returns when the pull requests were last updated that must be searched for all your reviews
+/// from `since` on.
+pub fn review_searches(covered: Option<Stretch>, since: Timestamp) -> Vec<Period> {
+    let Some(covered) = covered.filter(|covered| covered.until >= since) else {
+        return vec![Period { since: Some(since), until: None }];
+    };
+    let recent = (covered.until - SEARCH_LAG).max(covered.since);
+    let mut searches = vec![Period { since: Some(recent), until: None }];
+    if since < covered.since {
+        searches.push(Period { since: Some(since), until: Some(covered.since) });
+    }
+    searches
+}
+
+/// Returns the stretch that is covered once those searches have been read.
+pub fn after_review_searches(
+    covered: Option<Stretch>,
+    since: Timestamp,
+    now: Timestamp,
+) -> Stretch {
+    match covered {
+        Some(covered) if covered.until >= since => {
+            Stretch { since: since.min(covered.since), until: now }
+        }
+        _ => Stretch { since, until: now },
+    }
 }
 
 /// Returns the account once `backfill` has met `pull`. If the pull request finished after the first

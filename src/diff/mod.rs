@@ -24,7 +24,7 @@ pub mod watching;
 
 use std::collections::BTreeSet;
 
-pub use account::{Account, Leftover, LeftoverMap, Leftovers, Viewer};
+pub use account::{Account, Leftover, LeftoverMap, Leftovers, Skim, Viewer};
 pub use context::Context;
 pub use delta::{Delta, DeltaId, FailureCause, Finding, Logged, LoggedDelta, LoggedState, Origin};
 pub use kind::Kind;

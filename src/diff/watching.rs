@@ -99,8 +99,9 @@ pub(super) fn admits(
     // The outcome is logged, so the pull request was pruned. It stays so unless it has finished
     // anew, or unless `backfill` logged what every check so far may have missed.
     match cx.looked_at(id) {
-        Some(looked_at) => finished_at > looked_at,
-        None => cx.now - finished_at <= cx.settings.prune_after,
+        Some(looked_at) if finished_at <= looked_at => false,
+        Some(_) if cx.account.skim.is_none() => true,
+        _ => cx.now - finished_at <= cx.settings.prune_after,
     }
 }
 

@@ -110,8 +110,8 @@ impl Engine<'_> {
             let codes: BTreeSet<_> = warnings.list.iter().map(Warning::code).collect();
             let bots = &self.setup.config.settings.bots;
             store.write(|writer| {
-                writer.apply_bots(bots, |you, timeline, is_draft| {
-                    ingest::reassign(you, timeline, is_draft, bots)
+                writer.apply_bots(bots, |you, timeline, finale| {
+                    ingest::reassign(you, timeline, finale, bots)
                 })?;
                 updates.iter().try_for_each(|update| update.write(writer))?;
                 writer.add_check(checked_at, &codes)

@@ -8,7 +8,9 @@ use crate::diff::plan::{self, Priority, Reread};
 use crate::diff::{self, Account, Context, Record, Stored, coverage};
 use crate::error::Result;
 use crate::github::{Failure, Listed, Partial, Source, Unread};
-use crate::pull::{Fetched, Lookup, NodeId, QueryVersion, Repository, Role, Timestamp, WantedRuns};
+use crate::pull::{
+    Fetched, Lookup, NodeId, Omission, QueryVersion, Repository, Role, Timestamp, WantedRuns,
+};
 use crate::store::{Store, Writer, Written};
 use crate::turn::Settings;
 use crate::warning::Warnings;
@@ -76,8 +78,9 @@ impl<'a> Fetch<'a> {
             // A review whose own hit fails is out of sight, and says nothing about the others.
             let leaves_doubt =
                 via.role() == Role::Author || matches!(failure, Failure::SearchFailed(_));
+            let omission = if failure.is_hiding() { Omission::Hidden } else { Omission::Failed };
             if warnings.note(Some(&account.host), [failure]) && leaves_doubt {
-                discovery.incomplete.insert(via);
+                discovery.omissions.insert((via, omission));
             }
         }
         self.stored.snapshots = self.store.watched(account)?;

@@ -15,7 +15,7 @@ mod show;
 mod snooze;
 mod wait;
 
-pub use backfill::Backfilled;
+pub use backfill::{Backfilled, Detailed, Needs, Refreshed};
 pub use check::{Checked, News};
 pub use ending::{Ending, WaitResult, Waited};
 pub use follow::Followed;
@@ -29,7 +29,7 @@ use crate::cancel::{Cancel, POLL};
 use crate::config::Setup;
 use crate::diff::{Account, Context, Stored};
 use crate::error::Result;
-use crate::github::{Client, Transport};
+use crate::github::{Client, Source, Transport};
 use crate::progress::{Progress, Stage};
 use crate::pull::{Fetched, Host, QueryVersion, Timestamp};
 use crate::store::Lock;
@@ -65,6 +65,22 @@ impl<'a> Engine<'a> {
     ) -> Context<'b> {
         let version = QueryVersion::lacking(&account.missing.lacks);
         Context { now, account, settings: &self.setup.config.settings, version, stored, fetched }
+    }
+
+    /// Returns the accounts in the database that a check would not fetch, as far as `gh` tells.
+    pub fn unchecked_accounts(&self) -> Result<Vec<Account>> {
+        let Some(store) = self.open_to_read()? else { return Ok(Vec::new()) };
+        let mut accounts = store.accounts()?;
+        drop(store);
+        let mut client = self.client();
+        for host in targets(&self.setup.config.hosts) {
+            client.turn_to(host, &[]);
+            match client.login() {
+                Ok((viewer, _)) => accounts.retain(|account| !account.is(&viewer)),
+                Err(_) => accounts.retain(|account| host.is_some_and(|host| *host != account.host)),
+            }
+        }
+        Ok(accounts)
     }
 
     fn warnings(&self) -> Warnings {

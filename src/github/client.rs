@@ -86,6 +86,12 @@ impl<'a> Client<'a> {
         self.progress.report(Stage::Asking(host.cloned()));
     }
 
+    /// Directs the calls that follow to the account's host, and lets them fail under any other.
+    pub fn resume(&mut self, viewer: &Viewer, known: &[Account]) {
+        self.start_session(Some(&viewer.host), known);
+        self.session.viewer = Some(viewer.clone());
+    }
+
     /// Returns whether a failure has made further requests to this host pointless.
     pub fn is_halted(&self) -> bool {
         self.session.halted_by.is_some()

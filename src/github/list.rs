@@ -9,7 +9,9 @@ use super::wire::{PageInfo, WireHit, WireSummary};
 use super::{Client, Failure, Holes, Listed, Query};
 use crate::diff::Viewer;
 use crate::progress::Stage;
-use crate::pull::{DORMANT_AFTER, Discovery, Horizon, Role, Sighting, Summary, Timestamp, Via};
+use crate::pull::{
+    DORMANT_AFTER, Discovery, Horizon, Omission, Role, Sighting, Summary, Timestamp, Via,
+};
 
 /// Open pull requests come with their checks and mergeability, which GitHub computes.
 const OPEN_PAGE: usize = 50;
@@ -17,7 +19,7 @@ const LIGHT_PAGE: usize = 100;
 /// Few pull requests finish between two checks, so the first page of each such list is short.
 const LATELY_FINISHED: usize = 20;
 /// A search gives no more results than this.
-const SEARCH_CAP: u32 = 1000;
+pub(super) const SEARCH_CAP: u32 = 1000;
 /// So many of the pull requests that ask only your teams are kept.
 const TEAM_REQUESTS: usize = 50;
 const FINISHED_SEARCH: &str = "is:pr is:closed author:@me sort:updated-desc";
@@ -70,6 +72,8 @@ pub struct Lists {
     last_check: Option<Timestamp>,
     team_requests: usize,
     has_begun: bool,
+    /// The lists that were left before their horizon, since the check only skims.
+    skipped: Vec<Via>,
 }
 
 impl Lists {
@@ -89,6 +93,15 @@ impl Lists {
     fn drop_searches(&mut self, why: &Failure, holes: &mut Holes) {
         let searches = self.cursors.extract_if(.., |(list, _)| list.via() != Via::OwnList);
         holes.extend(searches.map(|(list, _)| (list.via(), why.clone())));
+    }
+
+    /// Leaves the list if it goes on, has a horizon, and has been read back to `skim`.
+    fn skim(&mut self, list: List, reached: Option<Timestamp>, skim: Timestamp) {
+        let has_horizon = matches!(list, List::Finished | List::FinishedHits);
+        if has_horizon && reached.is_some_and(|reached| reached < skim) {
+            let left = self.cursors.extract_if(.., |(other, _)| *other == list);
+            self.skipped.extend(left.map(|(list, _)| list.via()));
+        }
     }
 
     fn variables(&self, scale: Scale) -> Value {
@@ -211,6 +224,7 @@ pub(super) fn all(
         page.sightings.into_iter().for_each(|sighting| discovery.add(sighting));
         holes.extend(page.holes);
         if lists.is_at_end() {
+            discovery.omissions.extend(lists.skipped.iter().map(|via| (*via, Omission::Skipped)));
             return Ok(Listed { viewer: page.viewer, discovery, holes });
         }
         client.progress.report(Stage::Listed(discovery.summaries.len()));
@@ -230,16 +244,22 @@ impl Client<'_> {
         let (reply, viewer) = self.request_page(lists, &mut holes)?;
         lists.has_begun = true;
         let (mut summaries, mut sightings) = (Vec::new(), Vec::new());
-        for cursor in std::mem::take(&mut lists.cursors) {
-            let back_to = cursor.0.horizon(horizon(&viewer), viewer.now);
-            if cursor.0.via() != Via::OwnList {
-                sightings.extend(lists.read_search(&reply, cursor, back_to, &mut holes)?);
-                continue;
+        let horizon = horizon(&viewer);
+        for cursor @ (list, _) in std::mem::take(&mut lists.cursors) {
+            let back_to = list.horizon(horizon, viewer.now);
+            let mut reached = None;
+            if list.via() == Via::OwnList {
+                let is_old = |row: &WireSummary| row.updated_at < back_to;
+                for row in lists.read(&reply, cursor, is_old, &mut holes)? {
+                    reached = Some(row.value.updated_at);
+                    summaries.push(row.value.into_summary(&viewer.host, row.hides_checks));
+                }
+            } else {
+                let hits = lists.read_search(&reply, cursor, back_to, &mut holes)?;
+                reached = hits.last().map(|hit| hit.updated_at);
+                sightings.extend(hits);
             }
-            let is_old = |row: &WireSummary| row.updated_at < back_to;
-            for row in lists.read(&reply, cursor, is_old, &mut holes)? {
-                summaries.push(row.value.into_summary(&viewer.host, row.hides_checks));
-            }
+            lists.skim(list, reached, horizon.skim);
         }
         if reply.mentions_hidden_items() {
             holes.extend([Via::OwnList, Via::AuthorSearch].map(|via| (via, Failure::SingleSignOn)));

@@ -20,6 +20,8 @@ pub enum Query {
     Mergeability,
     Remarks,
     Failures,
+    GivenReviews,
+    Visibility,
 }
 
 /// Any operation may use any of these.
@@ -42,6 +44,8 @@ impl Query {
             Self::Checks => include_str!("queries/checks.graphql"),
             Self::Remarks => include_str!("queries/remarks.graphql"),
             Self::Failures => include_str!("queries/failures.graphql"),
+            Self::GivenReviews => include_str!("queries/given_reviews.graphql"),
+            Self::Visibility => include_str!("queries/visibility.graphql"),
             Self::Mergeability => include_str!("queries/mergeability.graphql"),
         };
         template::fill(&[operation, FRAGMENTS].concat(), variables, lacks)

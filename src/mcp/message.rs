@@ -51,6 +51,8 @@ pub(super) enum RpcError {
     UnknownMethod,
     #[error("Unknown tool. `tools/list` names the tools.")]
     UnknownTool,
+    #[error("The request's `_meta` lacks `io.modelcontextprotocol/clientCapabilities`.")]
+    NoCapabilities,
     #[error("Unsupported protocol version: {requested}")]
     UnknownRevision { requested: String, supported: Vec<&'static str> },
     #[error(
@@ -68,7 +70,7 @@ impl RpcError {
             Self::NotJson => -32700,
             Self::TooLarge | Self::BatchTooLong | Self::NotARequest | Self::NewsTwice => -32600,
             Self::UnknownMethod => -32601,
-            Self::UnknownTool => -32602,
+            Self::UnknownTool | Self::NoCapabilities => -32602,
             Self::TooManyWaits => -32603,
             Self::UnknownRevision { .. } => -32022,
         }
@@ -120,5 +122,8 @@ pub(super) fn reply(id: Option<&Id>, result: Result<Value, RpcError>) -> Value {
     if let RpcError::UnknownRevision { requested, supported } = error {
         body["data"] = json!({ "supported": supported, "requested": requested });
     }
-    json!({ "jsonrpc": "2.0", "id": id, "error": body })
+    match id {
+        Some(id) => json!({ "jsonrpc": "2.0", "id": id, "error": body }),
+        None => json!({ "jsonrpc": "2.0", "error": body }),
+    }
 }

@@ -56,11 +56,14 @@ pub fn serve(paths: Paths, reader: Reader) -> Result<()> {
 /// Answers what takes no time, and starts the calls, until the input ends.
 fn listen(tools: &Arc<Tools>, calls: &Arc<Calls>) -> io::Result<()> {
     let mut frames = Frames::new(io::stdin().lock());
+    let mut has_null_ids = false;
     // Input that cannot be read has ended.
     while let Ok(Some(frame)) = frames.next() {
         let Incoming { messages, is_batch } = Incoming::parse(&frame);
-        let mut tasks: Vec<_> =
-            messages.into_iter().filter_map(|message| task(message, calls)).collect();
+        let mut tasks: Vec<_> = messages
+            .into_iter()
+            .filter_map(|message| task(message, calls, &mut has_null_ids))
+            .collect();
         if tasks.iter().all(|task| matches!(task, Task::Reply(_))) {
             perform(tasks, is_batch, tools, calls)?;
             continue;
@@ -80,7 +83,7 @@ fn listen(tools: &Arc<Tools>, calls: &Arc<Calls>) -> io::Result<()> {
     Ok(())
 }
 
-fn task(message: Message, calls: &Arc<Calls>) -> Option<Task> {
+fn task(message: Message, calls: &Arc<Calls>, has_null_ids: &mut bool) -> Option<Task> {
     let (id, method, params) = match message {
         Message::Request { id, method, params } => (id, method, params),
         Message::Cancellation(id) => {
@@ -88,10 +91,17 @@ fn task(message: Message, calls: &Arc<Calls>) -> Option<Task> {
             return None;
         }
         Message::Invalid(id, error) => {
-            return Some(Task::Reply(message::reply(id.as_ref(), Err(error))));
+            let mut reply = message::reply(id.as_ref(), Err(error));
+            if id.is_none() && *has_null_ids {
+                reply["id"] = Value::Null;
+            }
+            return Some(Task::Reply(reply));
         }
         Message::Other => return None,
     };
+    if method == "initialize" {
+        *has_null_ids = protocol::wants_null_ids(&params);
+    }
     let result = Revision::of(&params).and_then(|revision| match method.as_str() {
         "tools/call" => {
             let call = Call::parse(params)?;

@@ -26,8 +26,12 @@ fn supported() -> Vec<&'static str> {
 
 impl Revision {
     pub fn of(params: &Value) -> Result<Self, RpcError> {
-        match params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str() {
-            Some(STATELESS) => Ok(Self::Stateless),
+        let meta = &params["_meta"];
+        match meta["io.modelcontextprotocol/protocolVersion"].as_str() {
+            Some(STATELESS) if meta["io.modelcontextprotocol/clientCapabilities"].is_object() => {
+                Ok(Self::Stateless)
+            }
+            Some(STATELESS) => Err(RpcError::NoCapabilities),
             Some(other) if !WITH_HANDSHAKE.contains(&other) => {
                 let requested = format!("{other:.40}");
                 Err(RpcError::UnknownRevision { requested, supported: supported() })
@@ -58,22 +62,28 @@ impl Revision {
 pub(super) fn answer(method: &str, params: &Value, revision: Revision) -> Result<Value, RpcError> {
     let capabilities = json!({ "tools": {} });
     match method {
-        "initialize" => {
-            let agreed =
-                WITH_HANDSHAKE.into_iter().find(|version| params["protocolVersion"] == *version);
-            let version = agreed.unwrap_or(WITH_HANDSHAKE[0]);
-            Ok(json!({
-                "protocolVersion": version,
-                "capabilities": capabilities,
-                "serverInfo": server_info(),
-            }))
-        }
+        "initialize" => Ok(json!({
+        "protocolVersion": agreed(params),
+        "capabilities": capabilities,
+        "serverInfo": server_info(),
+        })),
         "server/discover" => Ok(Revision::Stateless
             .cacheable(json!({ "supportedVersions": supported(), "capabilities": capabilities }))),
         "ping" => Ok(revision.complete(json!({}))),
         "tools/list" => Ok(revision.cacheable(json!({ "tools": tools::definitions() }))),
         _ => Err(RpcError::UnknownMethod),
     }
+}
+
+fn agreed(params: &Value) -> &'static str {
+    let asked = WITH_HANDSHAKE.into_iter().find(|version| params["protocolVersion"] == *version);
+    asked.unwrap_or(WITH_HANDSHAKE[0])
+}
+
+/// Returns whether the handshake agrees to a revision in which an error for a message that cannot
+/// be read has a null `id`. From 2025-11-25 on, it has none.
+pub(super) fn wants_null_ids(params: &Value) -> bool {
+    agreed(params) < "2025-11-25"
 }
 
 fn server_info() -> Value {

@@ -25,14 +25,23 @@ impl Via {
     }
 }
 
+/// Why a list or a search may have left something out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    /// Single sign-on or an allow list hides something.
+    Hidden,
+    /// The older part, where something was hidden, is left to the daily sweep.
+    Skipped,
+    Failed,
+}
+
 /// What one account's lists and searches found. Absence from them proves nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Discovery {
     /// The rows of your own list: the open pull requests, and the lately finished.
     pub summaries: BTreeMap<NodeId, Summary>,
     pub sightings: BTreeMap<NodeId, Sighting>,
-    /// The lists and searches that may have left something out.
-    pub incomplete: BTreeSet<Via>,
+    pub omissions: BTreeSet<(Via, Omission)>,
     /// The pull request that a command names. Such a command reads no list.
     pub named: Option<NodeId>,
 }
@@ -56,7 +65,11 @@ impl Discovery {
 
     /// Returns whether every pull request in which you have this role should have been found.
     pub fn is_complete_for(&self, role: Role) -> bool {
-        self.named.is_none() && self.incomplete.iter().all(|via| via.role() != role)
+        self.named.is_none() && self.omissions.iter().all(|(via, _)| via.role() != role)
+    }
+
+    pub fn is_whole(&self, list: Via) -> bool {
+        self.omissions.iter().all(|(via, _)| *via != list)
     }
 }
 

@@ -39,7 +39,8 @@ pub enum EventKind {
         was: Option<Opinion>,
     },
     ReviewRequested(Reviewer),
-    ReviewRequestRemoved,
+    /// An event from before format 5 does not say whose request it was.
+    ReviewRequestRemoved(Option<Reviewer>),
     Labeled(String),
     Unlabeled(String),
     Retitled {
@@ -212,7 +213,7 @@ impl Event {
             EventKind::Reopened => EventType::Reopened,
             EventKind::Merged => EventType::Merged,
             EventKind::ForcePushed { .. }
-            | EventKind::ReviewRequestRemoved
+            | EventKind::ReviewRequestRemoved(_)
             | EventKind::Retitled { .. }
             | EventKind::Other => return None,
         })
@@ -224,6 +225,9 @@ impl Event {
             EventKind::Pushed { .. } => Some(self.id.0.get(..7).unwrap_or(&self.id.0)),
             EventKind::Dismissed { reviewer, .. } => Some(reviewer),
             EventKind::ReviewRequested(reviewer) => Some(&reviewer.name),
+            EventKind::ReviewRequestRemoved(reviewer) => {
+                Some(reviewer.as_ref().map_or("", |it| &it.name))
+            }
             EventKind::Labeled(label) | EventKind::Unlabeled(label) => Some(label),
             EventKind::Dequeued { reason, .. } => reason.as_deref(),
             _ => None,

@@ -8,6 +8,7 @@ mod event;
 mod facts;
 mod feature;
 mod fetched;
+mod given;
 pub mod markdown;
 mod merging;
 mod names;
@@ -24,11 +25,12 @@ pub use checks::{
     RunState, Runs, StandIns, SuiteStates, WorkflowRun,
 };
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
-pub use discovery::{Discovery, Sighting, Via};
+pub use discovery::{Discovery, Omission, Sighting, Via};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
 pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile};
+pub use given::{GivenReview, ReviewedPull, Stance};
 pub use merging::{
     BaseRules, MergeAnswer, MergeRequirements, MergeState, MergeStatus, Mergeability, Parent,
     Permission, ReviewDecision, Thread,
@@ -40,5 +42,5 @@ pub use request::{
 pub use role::Role;
 pub use summary::{Revision, Summary};
 pub use texts::{Annotation, Discussion, Explanation, LineComment, Texts};
-pub use time::{DORMANT_AFTER, Period, Timestamp, UPDATE_LAG};
+pub use time::{DORMANT_AFTER, Period, Stretch, Timestamp, UPDATE_LAG};
 pub use timeline::{List, Timeline, Timelines, Totals, Window};

@@ -72,7 +72,6 @@ pub struct Repository {
     /// `owner/repo`.
     pub name: String,
     pub url: String,
-    pub is_private: bool,
 }
 
 /// `owner/repo`, or `host/owner/repo` off github.com.

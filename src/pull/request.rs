@@ -12,6 +12,14 @@ pub const MAX_IDS: usize = 100;
 pub struct Horizon {
     pub list: Timestamp,
     pub search: Timestamp,
+    /// No further page is asked for once this time is passed, even short of the other two.
+    pub skim: Timestamp,
+}
+
+impl Horizon {
+    pub fn at(time: Timestamp) -> Self {
+        Self { list: time, search: time, skim: Timestamp::MIN }
+    }
 }
 
 /// A pull request to look up by id.

@@ -20,6 +20,7 @@ pub struct Timestamp(DateTime<Utc>);
 
 impl Timestamp {
     pub const MIN: Self = Self::constant(-62_135_596_800);
+    pub const EPOCH: Self = Self::constant(0);
     pub const MAX: Self = Self::constant(253_402_300_799);
 
     const fn constant(unix_seconds: i64) -> Self {
@@ -101,9 +102,22 @@ impl FromStr for Timestamp {
 
 serde_as_text!(Timestamp);
 
+/// A period with both of its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stretch {
+    pub since: Timestamp,
+    pub until: Timestamp,
+}
+
 /// The seconds from `since` to `until`, both included. An absent end is open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Period {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
+}
+
+impl Period {
+    pub fn contains(self, at: Timestamp) -> bool {
+        self.since.is_none_or(|since| since <= at) && self.until.is_none_or(|until| at <= until)
+    }
 }

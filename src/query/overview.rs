@@ -7,9 +7,12 @@ use chrono::TimeDelta;
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::pull::{Role, Timestamp};
-use crate::query::Trouble;
+use crate::query::{Shortfall, Trouble};
 use crate::store::Standing;
 use crate::turn::{Reason, Turn};
+
+/// A check that is older than this is pointed out.
+pub const CHECK_LASTS: TimeDelta = TimeDelta::days(1);
 
 /// The news past a place in the log.
 #[derive(Clone, Debug, Default)]
@@ -176,7 +179,21 @@ impl Status {
     }
 
     pub fn is_old(&self, now: Timestamp) -> bool {
-        self.checked_at().is_some_and(|at| now - at > TimeDelta::days(1))
+        self.checked_at().is_some_and(|at| now - at > CHECK_LASTS)
+    }
+
+    /// Returns the accounts whose last check is old, and for which a prompt counts something.
+    pub fn neglected(&self, now: Timestamp) -> impl Iterator<Item = &Account> {
+        let is_counted =
+            |open: &&Standing| !open.is_snoozed && Group::of(open) <= Group::WaitingOnOthers;
+        self.accounts.iter().filter(move |account| {
+            let is_its = |open: &Standing| {
+                open.checked_at == account.checked_at
+                    && open.pull.key.repository.host == account.host
+            };
+            account.checked_at.is_some_and(|at| now - at > CHECK_LASTS)
+                && self.overview.all().filter(is_counted).any(is_its)
+        })
     }
 }
 
@@ -184,8 +201,9 @@ impl Status {
 #[derive(Clone, Debug)]
 pub enum Caveat {
     NoDatabase,
-    /// The period reaches back past what has been fetched for the account.
-    ShortCoverage(Box<Account>),
+    Short(Shortfall),
+    /// The period reaches more than a day past the last check, which was at this time.
+    OldCheck(Timestamp),
     LacksHost(MissingHost),
     /// The pattern matches no owner, and is the name of these repositories.
     LacksOwner {

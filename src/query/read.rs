@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 
 use chrono::TimeZone;
 
-use super::{Caveat, Overview, Status, Target, Unseen, stats};
+use super::{
+    CHECK_LASTS, Caveat, Gap, Overview, Shortfall, Status, Subject, Target, Unseen, stats,
+};
 use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName};
 use crate::config::{Config, Setup};
-use crate::diff::{Account, Delta, DeltaId, Kind, coverage};
+use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::error::{Error, Result};
 use crate::pull::{Role, Timestamp};
 use crate::query::stats::table::{self, By, Reviewers, Rows};
@@ -28,12 +30,31 @@ impl Log {
         let Some(store) = store.filter(|_| !accounts.is_empty()) else {
             return Ok(Self { store: None, caveats: vec![Caveat::NoDatabase] });
         };
+        Ok(Self { caveats: pattern_caveats(&store, &filter.repositories)?, store: Some(store) })
+    }
+
+    /// Opens the log, with a caveat for each end of the period that it lacks.
+    pub fn open_for_history(setup: &Setup, filter: &Filter, now: Timestamp) -> Result<Self> {
+        let mut log = Self::open(setup, filter)?;
+        let accounts = log.store.as_ref().map(Store::accounts).transpose()?.unwrap_or_default();
         let earliest = filter.period.since.or(filter.period.until);
-        let short = earliest.into_iter().flat_map(|since| coverage::short_of(&accounts, since));
-        let mut caveats: Vec<_> =
-            short.map(|account| Caveat::ShortCoverage(account.clone().into())).collect();
-        caveats.extend(pattern_caveats(&store, &filter.repositories)?);
-        Ok(Self { store: Some(store), caveats })
+        for account in &accounts {
+            let gap = match (earliest, account.covered_since) {
+                (Some(_), None) => Gap::Anywhere,
+                (Some(since), Some(covered)) if since < covered => Gap::Before(covered),
+                _ => continue,
+            };
+            log.caveats.push(Caveat::Short(Shortfall::of(
+                account,
+                &accounts,
+                Subject::Outcomes,
+                gap,
+            )));
+        }
+        let last_check = accounts.iter().filter_map(|it| it.checked_at.or(it.backfilled_at)).max();
+        let end = filter.period.until.map_or(now, |until| until.min(now));
+        log.caveats.extend(last_check.filter(|at| end - *at > CHECK_LASTS).map(Caveat::OldCheck));
+        Ok(log)
     }
 
     /// Narrows the filter to the named pull request. If there is none such, nothing passes.
@@ -66,7 +87,7 @@ impl Log {
             By::Check => Rows::Checks(table::by_check(store.check_tallies(filter)?)),
             By::Reviewer => {
                 let mut reviewers = Reviewers::default();
-                store.review_steps(filter, |steps| reviewers.add(steps))?;
+                store.review_steps(filter, |steps, finale| reviewers.add(steps, finale))?;
                 Rows::Reviewers(reviewers.into_rows())
             }
         };

@@ -3,11 +3,10 @@
 use super::{Screen, Tone, words};
 use crate::args::MissingHost;
 use crate::config::{ConfigError, KEYS, Mistake};
-use crate::diff::Account;
 use crate::error::Error;
 use crate::github::{Failure, HostFailure};
 use crate::pull::Host;
-use crate::query::Caveat;
+use crate::query::{Caveat, Coverage, Gap, Shortfall, Subject};
 use crate::store::{Problem, Recovery};
 use crate::warning::Warning;
 
@@ -49,16 +48,18 @@ fn lines(error: &Error, screen: Screen) -> Vec<Line> {
     let hint = match error {
         Error::BadInput { hint, .. } | Error::System { hint, .. } => (*hint).into(),
         Error::Config(error) => config_hint(error),
-        Error::Store(error) => store_hint(&error.problem).into(),
+        Error::Store(error) => store_hint(&error.problem, screen),
         Error::GitHub(hosts) => {
             let advise =
                 |failure| [Line::Cause(cause(failure)), Line::Hint(github_hint(failure, screen))];
             return hosts.iter().flat_map(advise).collect();
         }
-        Error::NoMatch(_) => "prwatch watches the pull requests that you authored or follow, and \
-            the open ones that you review. `prwatch status --all` lists them, and \
-            `prwatch backfill` adds older ones of your own. Name any other by its key or URL."
-            .into(),
+        Error::NoMatch(_) => format!(
+            "prwatch watches the pull requests that you authored or follow, and the open ones \
+             that you review. {} lists them, and `prwatch backfill` adds older ones of your own. \
+             Name any other by its key or URL.",
+            screen.hint("`prwatch status --all`", "pr_status")
+        ),
         Error::Ambiguous { matches, .. } => {
             let named = matches.iter().take(MAX_NAMED);
             lines.extend(named.map(|pull| Line::Item(format!("{} — {}", pull.key, pull.title))));
@@ -107,11 +108,19 @@ fn config_hint(error: &ConfigError) -> String {
     .into()
 }
 
-fn store_hint(problem: &Problem) -> &'static str {
+fn store_hint(problem: &Problem, screen: Screen) -> String {
+    let recover = screen.hint("Run `prwatch check`", "Call pr_watch");
     match problem {
         Problem::Corrupt | Problem::ChangedSchema | Problem::DamagedValue | Problem::Emptied => {
-            "Run `prwatch check`. It keeps this file, and builds a new one from the backup and \
-             from the log, as far as that can still be read."
+            return format!(
+                "{recover}. It keeps this file, and builds a new one from the backup and \
+                 from the log, as far as that can still be read."
+            );
+        }
+        Problem::Missing => {
+            return format!(
+                "{recover}, which rebuilds it. To start afresh, delete its `.backup` too."
+            );
         }
         Problem::Foreign => "It was left untouched. Choose another file with --db or PRWATCH_DB.",
         Problem::Newer => "It was left untouched. Please upgrade prwatch.",
@@ -126,6 +135,7 @@ fn store_hint(problem: &Problem) -> &'static str {
              and its folder, and that no other program holds it open. Or choose another with --db."
         }
     }
+    .into()
 }
 
 pub fn warnings(warnings: &[Warning], screen: Screen) -> String {
@@ -161,12 +171,17 @@ fn recovered(Recovery { damaged_file, kept, backup_at }: &Recovery) -> String {
         Some(at) => format!("It was rebuilt from the backup of {}", words::day(*at)),
         None => "It was rebuilt without a backup".into(),
     };
-    format!(
-        "The database was corrupt, and is kept as {}. {source}, and kept {} of the log. \
-         You may be shown a change again.",
-        damaged_file.display(),
-        words::count(*kept as usize, "change")
-    )
+    let kept = words::count(*kept as usize, "change");
+    let outcome = format!("{source}, and kept {kept} of the log. You may be shown a change again.");
+    match damaged_file {
+        Some(file) => {
+            format!("The database was corrupt, and is kept as {}. {outcome}", file.display())
+        }
+        None => format!(
+            "The database was missing. {outcome} \
+             To start afresh, delete it together with the `.backup` file beside it."
+        ),
+    }
 }
 
 fn cause(HostFailure { host, failure }: &HostFailure) -> String {
@@ -209,9 +224,7 @@ fn cause(HostFailure { host, failure }: &HostFailure) -> String {
             "the host or the token lacks something that prwatch needs".into()
         }
         Failure::SearchFailed(message) => {
-            format!(
-                "search failed, so new reviews and a coding agent's pull requests wait: {message}"
-            )
+            format!("search failed, so reviews and a coding agent's pull requests wait: {message}")
         }
         Failure::SingleSignOn => "single sign-on hides some pull requests".into(),
         Failure::Withheld(message) => {
@@ -262,9 +275,10 @@ fn github_hint(HostFailure { host, failure }: &HostFailure, screen: Screen) -> S
             format!("See what the token may do with {}.", gh_auth("status"))
         }
         Failure::RateLimited(_) | Failure::Throttled(_) => "Try again after that.".into(),
-        Failure::TimedOut(_) => {
-            "Check the connection and try again; `check --timeout` allows longer.".into()
-        }
+        Failure::TimedOut(_) => format!(
+            "Check the connection and try again{}.",
+            screen.hint("; `check --timeout` allows longer", "")
+        ),
         Failure::Unexpected(_) | Failure::TooLarge => {
             "See whether `gh api user` works: a proxy or a sign-in page may be in the way.".into()
         }
@@ -276,10 +290,14 @@ fn github_hint(HostFailure { host, failure }: &HostFailure, screen: Screen) -> S
     }
 }
 
-pub fn caveat(caveat: &Caveat) -> String {
+pub fn caveat(caveat: &Caveat, screen: Screen) -> String {
+    let refresh = screen.how_to_refresh();
     match caveat {
-        Caveat::NoDatabase => "Nothing has been recorded yet. Run `prwatch check` first.".into(),
-        Caveat::ShortCoverage(account) => short_coverage(account),
+        Caveat::NoDatabase => format!("Nothing has been recorded yet. {refresh} first."),
+        Caveat::Short(shortfall) => how_to_fill(shortfall),
+        Caveat::OldCheck(at) => {
+            format!("The last check was on {}. {refresh} for what came since.", words::day(*at))
+        }
         Caveat::LacksHost(MissingHost { pattern, host }) => {
             format!("`{pattern}` matches nothing on github.com. Try `{host}/{pattern}`.")
         }
@@ -296,15 +314,51 @@ pub fn caveat(caveat: &Caveat) -> String {
     }
 }
 
-fn short_coverage(Account { login, host, covered_since, .. }: &Account) -> String {
-    let (whose, flag) = match host.as_str() {
-        Host::DEFAULT => (login.clone(), String::new()),
-        _ => (format!("{login} on {host}"), format!(" --host {host}")),
+/// Says in a result that it is short. No account is named, since the result may be sent on.
+pub(super) fn incomplete(coverage: &Coverage) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in coverage.shortfalls.iter().map(unfetched) {
+        if !parts.contains(&part) {
+            parts.push(part);
+        }
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    Some(format!("This is incomplete: {} have not been fetched.", words::list(&parts)))
+}
+
+fn unfetched(Shortfall { subject, gap, .. }: &Shortfall) -> String {
+    let subject = match subject {
+        Subject::Outcomes => "merges and closes",
+        Subject::Reviews => "reviews",
     };
-    let extent = covered_since
-        .map_or("only in part".into(), |since| format!("only back to {}", words::day(since)));
+    match gap {
+        Gap::Anywhere => format!("some {subject}"),
+        Gap::Before(at) => format!("{subject} before {}", words::day(*at)),
+        Gap::After(at) => {
+            format!("{subject} since {} on {}", at.local().format("%H:%M"), words::day(*at))
+        }
+    }
+}
+
+fn how_to_fill(shortfall @ Shortfall { host, login, is_left, subject, gap }: &Shortfall) -> String {
+    let whose = login.as_ref().map_or(host.to_string(), |login| words::account(login, host));
+    let command = match (subject, gap) {
+        (Subject::Reviews, _) => "report",
+        (_, Gap::Before(_)) => "backfill",
+        (_, Gap::After(_)) => "check",
+        (_, Gap::Anywhere) if login.is_none() => "check",
+        (_, Gap::Anywhere) => "backfill",
+    };
+    let flag = if *host == Host::github() { String::new() } else { format!(" --host {host}") };
+    let condition = match subject {
+        _ if *is_left => " after `gh auth switch`",
+        Subject::Reviews => " for this period, without --offline",
+        Subject::Outcomes => " for the rest",
+    };
+    let unfetched = unfetched(shortfall);
     format!(
-        "For {whose}, merges and closes have been fetched {extent}. \
-         Run `prwatch backfill{flag}` for the rest."
+        "For {whose}, {unfetched} have not been fetched. Run `prwatch {command}{flag}`{condition}."
     )
 }

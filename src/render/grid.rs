@@ -22,7 +22,7 @@ pub(super) struct Grid {
 
 pub(super) struct GridRow {
     pub cells: Vec<String>,
-    /// The figure that the row's bar shows.
+    /// The row's first figure, which a bar beside it shows.
     pub weight: usize,
 }
 
@@ -30,17 +30,18 @@ impl Grid {
     pub fn text(&self, screen: Screen) -> String {
         let widths = self.widths(screen);
         let room = screen.width().unwrap_or(USUAL_WIDTH).saturating_sub(total(&widths) + GAP.len());
-        let longest_bar = room.min(MAX_BAR);
-        let heaviest = self.rows.iter().map(|row| row.weight).max().unwrap_or(0).max(1);
-
-        let mut text = screen.heading(&self.line(&self.header, &widths), Tone::Faint);
-        for row in &self.rows {
-            let mut line = self.line(&row.cells, &widths);
-            if longest_bar >= MIN_BAR {
-                line += GAP;
-                line += &"▇".repeat((row.weight * longest_bar).div_ceil(heaviest));
+        let longest_bar = if room >= MIN_BAR { room.min(MAX_BAR) } else { 0 };
+        let heaviest = self.rows.iter().map(|row| row.weight).fold(1, usize::max);
+        let line = |mut cells: Vec<String>, weight: usize| {
+            if longest_bar > 0 {
+                let bar = "▇".repeat((weight * longest_bar).div_ceil(heaviest));
+                cells[self.names] += &format!(" {bar:longest_bar$}");
             }
-            text += &(screen.fit(&line, 0) + "\n");
+            cells.join(GAP).trim_end().to_owned()
+        };
+        let mut text = screen.heading(&line(self.padded(&self.header, &widths), 0), Tone::Faint);
+        for row in &self.rows {
+            text += &(screen.fit(&line(self.padded(&row.cells, &widths), row.weight), 0) + "\n");
         }
         text
     }
@@ -73,14 +74,14 @@ impl Grid {
         widths
     }
 
-    fn line(&self, cells: &[impl AsRef<str>], widths: &[usize]) -> String {
+    fn padded(&self, cells: &[impl AsRef<str>], widths: &[usize]) -> Vec<String> {
         let mut padded = Vec::new();
         for (column, (cell, width)) in cells.iter().zip(widths).enumerate() {
             let cell = clip_start(&plain(cell.as_ref()), *width).into_owned();
             let padding = " ".repeat(width.saturating_sub(cell.width()));
             padded.push(if column < self.names { cell + &padding } else { padding + &cell });
         }
-        padded.join(GAP)
+        padded
     }
 }
 

@@ -33,7 +33,7 @@ pub fn text(news: &News, list: OpenList, screen: Screen) -> String {
     paragraphs.push(changes(&news.unseen, news.checked_at, screen));
     paragraphs.extend(remaining(&news.unseen).map(|line| screen.prose(&line)));
     paragraphs.push(open_list(news, list, screen));
-    paragraphs.push(footer(news).iter().map(|line| screen.prose(line)).collect());
+    paragraphs.push(footer(news, screen).iter().map(|line| screen.prose(line)).collect());
     join_paragraphs(paragraphs)
 }
 
@@ -42,7 +42,7 @@ pub fn remaining(unseen: &Unseen) -> Option<String> {
     (unseen.remaining > 0).then(|| format!("{more} to come. Call again for the rest."))
 }
 
-pub fn footer(news: &News) -> Vec<String> {
+pub fn footer(news: &News, screen: Screen) -> Vec<String> {
     let mut lines = Vec::from_iter(words::unresolved(news.overview.unresolved));
     if news.is_first && news.overview.all().next().is_some() {
         let yours = match news.overview.count(Group::YourMove) {
@@ -54,7 +54,8 @@ pub fn footer(news: &News) -> Vec<String> {
             0 => String::new(),
             count => format!("You owe {}. ", words::count(count, "review")),
         };
-        lines.push(format!("{yours}{owed}Run `prwatch status` to see where each one stands."));
+        let status = screen.hint("Run `prwatch status`", "Call pr_status");
+        lines.push(format!("{yours}{owed}{status} to see where each one stands."));
     }
     lines
 }

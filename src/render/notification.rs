@@ -1,6 +1,7 @@
 //! What notifications say.
 
 use std::collections::BTreeMap;
+use std::slice;
 
 use super::escape;
 use super::words::{self, wording};
@@ -57,6 +58,11 @@ pub fn of_news(news: &News, new_warnings: &[Warning]) -> Option<Notice> {
     });
     let text = join_paragraphs([advice::warnings(new_warnings, pipe), changes]);
     (!popups.is_empty()).then_some(Notice { text, popups })
+}
+
+pub fn first() -> Notice {
+    let text = String::from("News of your pull requests will come like this.");
+    Notice { popups: vec![Popup::new("prwatch is watching", slice::from_ref(&text))], text }
 }
 
 pub fn of_failure(error: &Error) -> Notice {

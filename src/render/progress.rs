@@ -31,6 +31,7 @@ pub fn text(stage: &Stage) -> String {
             let left = left.map(|left| format!(", {left} to go")).unwrap_or_default();
             format!("Fetching details: {done} of {total}{left}")
         }
+        Stage::Reviewed(count) => format!("Fetching the reviews that you gave: {count} so far"),
         Stage::Waiting(Goal::News) => "Waiting for news".into(),
         Stage::Waiting(Goal::Checks) => "Waiting for the checks".into(),
         Stage::Waiting(Goal::Ready) => "Waiting until it is ready to merge".into(),

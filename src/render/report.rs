@@ -4,13 +4,13 @@ use chrono::Datelike;
 
 use super::screen::Row;
 use super::verdict;
-use super::{Screen, Tone, escape, join_paragraphs, status, words};
+use super::{Screen, Tone, advice, escape, join_paragraphs, status, words};
 use crate::args::when::Unit;
-use crate::pull::{State, Timestamp};
-use crate::query::Overview;
-use crate::query::stats::chart::Chart;
+use crate::pull::{Stance, State, Timestamp};
+use crate::query::stats::chart::{Bar, Chart};
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
-use crate::store::{Finished, Standing};
+use crate::query::{Overview, Subject};
+use crate::store::{Finished, Reviewed, Standing};
 
 const MAX_BAR: usize = 40;
 
@@ -18,7 +18,8 @@ const MAX_BAR: usize = 40;
 pub type InFlight<'a> = (&'a Overview, Timestamp);
 
 pub fn text(report: &Report, in_flight: Option<InFlight>, screen: Screen) -> String {
-    let head = screen.heading(&title(report), Tone::Neutral) + &screen.prose(&totals(report));
+    let mut head = screen.heading(&title(report), Tone::Neutral) + &screen.prose(&totals(report));
+    head.extend(advice::incomplete(&report.coverage).map(|line| screen.prose(&line)));
     let chart = report.chart.as_ref().map(chart).map(|(caption, bars)| {
         let bars = bars.iter().map(|bar| screen.fit(&format!("  {bar}"), 0) + "\n");
         screen.heading(&caption, Tone::Neutral) + &bars.collect::<String>()
@@ -31,7 +32,8 @@ pub fn text(report: &Report, in_flight: Option<InFlight>, screen: Screen) -> Str
 
 /// Slack knows no headings, tables or languages of code blocks, so the Markdown has none of them.
 pub fn markdown(report: &Report, in_flight: Option<InFlight>) -> String {
-    let head = format!("**{}**\n\n{}\n", title(report), totals(report));
+    let mut head = format!("**{}**\n\n{}\n", title(report), totals(report));
+    head.extend(advice::incomplete(&report.coverage).map(|line| format!("\n{line}\n")));
     let chart = report
         .chart
         .as_ref()
@@ -65,6 +67,14 @@ fn sections(
         )
     };
     let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
+    if !report.reviewed.is_empty() {
+        let reviewed = |Reviewed { key, title, author, at, stance }: &Reviewed| {
+            let note = format!("{} {}; by {author}", stance_words(*stance), day(*at, report));
+            row(&Row { lead: "", key, anchor: None, title, note: &note })
+        };
+        let heading = format!("Reviewed ({})", report.reviewed.len());
+        sections.push(section(&heading, report.reviewed.iter().map(reviewed).collect()));
+    }
     if let Some((overview, now)) = in_flight {
         let still_open = |open: &&Standing| {
             row(&Row {
@@ -90,16 +100,32 @@ pub(super) fn title(report: &Report) -> String {
     format!("Pull requests from {} to {}", words::day(report.since), words::day(report.until))
 }
 
-pub(super) const NOTHING: &str = "Nothing was merged or closed.";
+pub(super) fn nothing(report: &Report) -> &'static str {
+    let is_known = report.coverage.shortfalls.iter().all(|it| it.subject != Subject::Outcomes);
+    if is_known { "Nothing was merged or closed." } else { "No merge or close is known." }
+}
 
 fn totals(report: &Report) -> String {
-    if report.repositories.is_empty() {
-        return NOTHING.into();
+    let mut text = match report.repositories[..] {
+        [] => nothing(report).into(),
+        _ => tally(report.total) + ".",
+    };
+    if let Some(median) = report.total.time_to_merge {
+        text += &format!(" Median time to merge: {}.", words::duration(median));
     }
-    let median = report.total.time_to_merge.map(words::duration);
-    let median =
-        median.map(|median| format!(" Median time to merge: {median}.")).unwrap_or_default();
-    format!("{}.{median}", tally(report.total))
+    if !report.reviewed.is_empty() {
+        text += &format!(" {} reviewed.", report.reviewed.len());
+    }
+    text
+}
+
+pub(super) fn stance_words(stance: Stance) -> &'static str {
+    match stance {
+        Stance::Approved => "approved",
+        Stance::ChangesRequested => "changes requested",
+        Stance::Commented => "commented",
+        Stance::Dismissed => "dismissed review",
+    }
 }
 
 pub(super) fn tally(tally: Tally) -> String {
@@ -118,14 +144,17 @@ pub(super) fn outcome_word(pull: &Finished) -> &'static str {
 }
 
 fn outcome(pull: &Finished, report: &Report) -> String {
+    format!("{} {}", outcome_word(pull), day(pull.finished_at, report))
+}
+
+fn day(at: Timestamp, report: &Report) -> String {
     let is_one_year = report.since.local().year() == report.until.local().year();
-    let day = if is_one_year { "%-d %b" } else { "%-d %b %Y" };
-    format!("{} {}", outcome_word(pull), pull.finished_at.local().format(day))
+    at.local().format(if is_one_year { "%-d %b" } else { "%-d %b %Y" }).to_string()
 }
 
 /// Returns a caption, and a line for each bar.
-fn chart(Chart { unit, step, bars }: &Chart) -> (String, Vec<String>) {
-    let most = bars.iter().map(|(_, merges)| *merges).max().unwrap_or(0).max(1);
+fn chart(chart @ Chart { unit, step, bars }: &Chart) -> (String, Vec<String>) {
+    let most = chart.highest();
     let label = match unit {
         Unit::Day => "%a %e %b",
         Unit::Week => "%e %b",
@@ -135,9 +164,13 @@ fn chart(Chart { unit, step, bars }: &Chart) -> (String, Vec<String>) {
     };
     let digits = most.to_string().len();
     let full = MAX_BAR.min(most * 4);
-    let lines = bars.iter().map(|(start, merges)| {
-        let bar = "█".repeat((merges * full).div_ceil(most));
-        format!("{}  {merges:>digits$} {bar}", start.format(label)).trim_end().to_owned()
+    let lines = bars.iter().map(|Bar { start, count, is_short }| {
+        let (start, bar) = (start.format(label), "█".repeat((count * full).div_ceil(most)));
+        match (is_short, count) {
+            (true, 0) => format!("{start}  {:>digits$} not fetched", "?"),
+            (true, _) => format!("{start}  {count:>digits$} {bar} or more"),
+            (false, _) => format!("{start}  {count:>digits$} {bar}").trim_end().to_owned(),
+        }
     });
     let each = if *step == 1 { unit.to_string() } else { format!("{step} {unit}s") };
     (format!("Merges per {each}:"), lines.collect())

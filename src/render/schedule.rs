@@ -1,6 +1,7 @@
 //! The text of `schedule`.
 
 use super::words;
+use crate::diff::Account;
 use crate::pull::Timestamp;
 use crate::query::{Schedule, Scheduler, Trouble};
 
@@ -10,6 +11,28 @@ pub const ONLY_A_TOKEN: &str = "A host's only login is a token in the environmen
 
 pub const STOPS_AT_LOGOUT: &str = "systemd stops the timer when you log out. To keep it running, \
                                    run `loginctl enable-linger`.";
+
+/// On macOS, sending succeeds and shows nothing until Script Editor may notify.
+pub const IF_NONE_APPEARED: &str = if cfg!(target_os = "macos") {
+    "A first notification was sent. If none appeared, run `display notification \"Hello\"` once \
+     in Script Editor, and allow its notifications."
+} else {
+    "A first notification was sent. If none appeared, allow notifications in your desktop's \
+     settings, or set `notify_command` in the config."
+};
+
+pub fn first_notification_failed(cause: &str) -> String {
+    format!(
+        "{cause}. No news will reach you until that works, or `notify_command` is set in the config."
+    )
+}
+
+pub fn unchecked(Account { login, host, .. }: &Account) -> String {
+    format!(
+        "The schedule will not check {login} on {host}. It checks the account that `gh` uses now, \
+         on each of the config's `hosts`."
+    )
+}
 
 pub fn turned_on(schedule: &Schedule) -> String {
     format!("{} News comes as a notification. `prwatch schedule off` ends it.", is_on(schedule))

@@ -19,6 +19,8 @@ pub struct Screen {
     width: Option<usize>,
     has_colour: bool,
     has_escapes: bool,
+    /// The reader calls tools. A command might use up the user's news, so no hint names one.
+    is_agent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +71,26 @@ impl Row<'_> {
 
 impl Screen {
     pub fn terminal(width: usize, has_escapes: bool, has_colour: bool) -> Self {
-        Self { width: Some(width), has_colour: has_escapes && has_colour, has_escapes }
+        Self {
+            width: Some(width),
+            has_colour: has_escapes && has_colour,
+            has_escapes,
+            is_agent: false,
+        }
+    }
+
+    pub fn agent() -> Self {
+        Self { is_agent: true, ..Self::default() }
+    }
+
+    /// Returns the hint that suits the reader.
+    pub(super) fn hint<'a>(self, for_people: &'a str, for_agents: &'a str) -> &'a str {
+        if self.is_agent { for_agents } else { for_people }
+    }
+
+    /// Says how to bring the database up to date.
+    pub(super) fn how_to_refresh(self) -> &'static str {
+        self.hint("Run `prwatch check`", "Call pr_status")
     }
 
     pub fn is_terminal(self) -> bool {

@@ -6,26 +6,29 @@ use chrono::TimeDelta;
 
 use super::grid::{Grid, GridRow};
 use super::history::csv_error;
-use super::{Screen, Tone, escape, join_paragraphs, words};
+use super::{Screen, Tone, advice, escape, join_paragraphs, words};
+use crate::query::Coverage;
 use crate::query::stats::table::{By, GroupRow, ReviewerRow, Rows, Table};
 use crate::query::stats::{Spread, hours};
 use crate::store::CheckTally;
 
-pub fn text(table: &Table, screen: Screen) -> String {
+pub fn text(table: &Table, coverage: &Coverage, screen: Screen) -> String {
     let grid = grid(table);
-    let title = screen.heading(&title(table), Tone::Neutral);
+    let mut title = screen.heading(&title(table), Tone::Neutral);
+    title.extend(caveats(table, coverage).map(|line| screen.prose(&line)));
     if grid.rows.is_empty() {
-        return title + &screen.prose(nothing(table.by));
+        return title + &screen.prose(nothing(table));
     }
     let legend = legend(table.by).iter().map(|line| screen.prose(line)).collect();
     join_paragraphs([title, grid.text(screen), legend])
 }
 
-pub fn markdown(table: &Table) -> String {
+pub fn markdown(table: &Table, coverage: &Coverage) -> String {
     let grid = grid(table);
-    let title = format!("**{}**\n", title(table));
+    let mut title = format!("**{}**\n", title(table));
+    title.extend(caveats(table, coverage).map(|line| format!("\n{line}\n")));
     if grid.rows.is_empty() {
-        return join_paragraphs([title, format!("{}\n", nothing(table.by))]);
+        return join_paragraphs([title, format!("{}\n", nothing(table))]);
     }
     join_paragraphs([title, grid.markdown(), legend(table.by).join(" ") + "\n"])
 }
@@ -34,8 +37,18 @@ fn title(table: &Table) -> String {
     format!("Pull requests opened from {} to {}", words::day(table.since), words::day(table.until))
 }
 
-fn nothing(by: By) -> &'static str {
-    match by {
+fn caveats(table: &Table, coverage: &Coverage) -> impl Iterator<Item = String> {
+    let mut caveats = Vec::from_iter(advice::incomplete(coverage));
+    if table.without_details > 0 {
+        let count = words::count(table.without_details, "pull request");
+        caveats.push(format!("The times leave out {count} without details."));
+    }
+    caveats.into_iter()
+}
+
+fn nothing(table: &Table) -> &'static str {
+    match table.by {
+        By::Repo | By::Month if !table.complete => "None is known.",
         By::Repo | By::Month => "None were opened.",
         By::Reviewer => "No review of them is known.",
         By::Check => "No check of theirs was seen to fail.",
@@ -47,10 +60,10 @@ fn legend(by: By) -> &'static [&'static str] {
     match by {
         By::Repo | By::Month => &[
             "Times are medians, from ready for review to the first response and to the merge.",
-            "Landed counts as merged.",
+            "A clock stops while it is a draft or closed. Landed counts as merged.",
         ],
         By::Reviewer => {
-            &["Times run from each request that was answered to that person's next review."]
+            &["Answered counts the requests that got a review. Times run from one to the other."]
         }
         By::Check => &["Failures count commits. Flaky ones then passed on the same commit."],
     }
@@ -65,7 +78,7 @@ fn grid(table: &Table) -> Grid {
             rows: rows.iter().map(group_row).collect(),
         },
         Rows::Reviewers(rows) => Grid {
-            header: vec!["Reviewer", "Reviewed", "Requests", "Median", "90% within"],
+            header: vec!["Reviewer", "Reviewed", "Answered", "Median", "90% within"],
             names: 1,
             rows: rows.iter().map(reviewer_row).collect(),
         },

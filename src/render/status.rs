@@ -4,6 +4,7 @@ use super::screen::Row;
 use super::table::Table;
 use super::verdict;
 use super::{Screen, Tone, join_paragraphs, words};
+use crate::diff::Account;
 use crate::pull::Timestamp;
 use crate::query::{Group, Status};
 use crate::store::Standing;
@@ -47,10 +48,10 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
             "No open pull requests."
         }));
     }
-    let lines = not_shown(status, listed).into_iter().chain(footer(status, now));
+    let lines = not_shown(status, listed, screen).into_iter().chain(footer(status, now, screen));
     paragraphs.push(lines.map(|line| screen.prose(&line)).collect());
     paragraphs.push(
-        alarms(status, now)
+        alarms(status, now, screen)
             .iter()
             .map(|alarm| screen.paragraph(("❗ ", Tone::Bad), alarm))
             .collect(),
@@ -63,7 +64,7 @@ fn is_shown(open: &Standing, status: &Status, listed: Listed) -> bool {
 }
 
 /// Counts what the text does not list.
-fn not_shown(status: &Status, listed: Listed) -> Option<String> {
+fn not_shown(status: &Status, listed: Listed, screen: Screen) -> Option<String> {
     let hidden: Vec<_> =
         status.overview.all().filter(|open| !is_shown(open, status, listed)).collect();
     let snoozed = hidden.iter().filter(|open| open.is_snoozed).count();
@@ -85,10 +86,11 @@ fn not_shown(status: &Status, listed: Listed) -> Option<String> {
     if parts.is_empty() {
         return None;
     }
-    Some(format!("Not shown: {}. `prwatch status --all` lists them.", parts.join(", ")))
+    let hint = screen.hint("`prwatch status --all` lists them", "A `turn` lists its reviews");
+    Some(format!("Not shown: {}. {hint}.", parts.join(", ")))
 }
 
-pub fn footer(status: &Status, now: Timestamp) -> Vec<String> {
+pub fn footer(status: &Status, now: Timestamp, screen: Screen) -> Vec<String> {
     let mut lines = Vec::from_iter(words::unresolved(status.overview.unresolved));
     for account in &status.accounts {
         let whose = match status.accounts.len() {
@@ -102,21 +104,27 @@ pub fn footer(status: &Status, now: Timestamp) -> Vec<String> {
         );
     }
     if status.unseen > 0 {
-        lines.push(format!(
-            "Run `prwatch check` for {}.",
-            words::count(status.unseen, "unseen change")
-        ));
+        let lead = screen.hint("Run `prwatch check` for", "The user has");
+        lines.push(format!("{lead} {}.", words::count(status.unseen, "unseen change")));
     }
     lines
 }
 
 /// Says why the status may not be trusted.
-fn alarms(status: &Status, now: Timestamp) -> Vec<String> {
+pub fn alarms(status: &Status, now: Timestamp, screen: Screen) -> Vec<String> {
     let mut alarms = Vec::from_iter(
         status.schedule_trouble.as_ref().map(|trouble| super::schedule::trouble(trouble, now)),
     );
     if status.is_old(now) {
-        alarms.push("The last check is over a day old. Run `prwatch check`.".into());
+        alarms.push(format!("The last check is over a day old. {}.", screen.how_to_refresh()));
+        return alarms;
+    }
+    for Account { login, host, .. } in status.neglected(now) {
+        alarms.push(format!(
+            "The last check of {} is over a day old. {} with that login and host.",
+            words::account(login, host),
+            screen.how_to_refresh()
+        ));
     }
     alarms
 }
@@ -136,7 +144,7 @@ pub fn short(status: &Status, now: Timestamp) -> String {
         .filter(|(_, count)| *count > 0)
         .map(|(icon, count)| format!("{icon}{count}"))
         .collect();
-    if !alarms(status, now).is_empty() {
+    if !alarms(status, now, Screen::default()).is_empty() {
         parts.push("❗".into());
     }
     if parts.is_empty() { String::new() } else { parts.join(" ") + "\n" }

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Tone;
 use crate::diff::{Delta, Kind};
-use crate::pull::Timestamp;
+use crate::pull::{Host, Timestamp};
 
 pub(super) struct Wording {
     pub icon: &'static str,
@@ -133,6 +133,11 @@ pub fn ago(then: Timestamp, now: Timestamp) -> String {
         return "just now".into();
     }
     format!("{} ago", duration(now - then))
+}
+
+/// Returns `mona`, or `mona on ghe.example.com` off github.com.
+pub(super) fn account(login: &str, host: &Host) -> String {
+    if *host == Host::github() { login.into() } else { format!("{login} on {host}") }
 }
 
 /// Returns a local day, such as `1 September 2026`.

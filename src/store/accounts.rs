@@ -33,6 +33,8 @@ pub(super) fn all(db: &Connection) -> rusqlite::Result<BTreeMap<i64, Account>> {
                 watched_since: json(row, "watched_since")?,
                 backfilled_at: row.get("backfilled_at")?,
                 covered_since: row.get("covered_since")?,
+                reviews_covered: json(row, "reviews_covered")?,
+                skim: json(row, "skim")?,
                 leftovers: json(row, "leftovers")?,
                 missing: json(row, "gaps")?,
             };
@@ -53,7 +55,8 @@ impl Writer<'_> {
             SET login = :login, first_checked_at = :first_checked_at, checked_at = :checked_at,
                 completely_checked_at = :listed_at, searched_at = :searched_at,
                 watched_since = :watched_since, backfilled_at = :backfilled_at,
-                covered_since = :covered_since, leftovers = :leftovers, gaps = :gaps
+                covered_since = :covered_since, leftovers = :leftovers, gaps = :gaps,
+                reviews_covered = :reviews_covered, skim = :skim
             WHERE host = :host AND node_id = :node_id
             RETURNING id";
         let values = named_params! {
@@ -67,6 +70,8 @@ impl Writer<'_> {
             ":watched_since": Json(&account.watched_since),
             ":backfilled_at": account.backfilled_at,
             ":covered_since": account.covered_since,
+            ":reviews_covered": Json(&account.reviews_covered),
+            ":skim": Json(&account.skim),
             ":leftovers": Json(&account.leftovers),
             ":gaps": Json(&account.missing),
         };

@@ -43,6 +43,9 @@ impl Writer<'_> {
             }
             if let Some(update) = &record.update {
                 self.file(row, update)?;
+                if record.role != Role::Author {
+                    self.take_reviews_from_timeline(row)?;
+                }
             }
             if let Some(results) = &record.checks {
                 self.note_checks(row, results)?;
@@ -58,7 +61,7 @@ impl Writer<'_> {
 
     /// Returns the pull request's row. A backfill fetches without the lock, so a record that
     /// leaves the watch alone overwrites neither a watched row nor a newer one.
-    fn save_pull(&self, account: AccountRow, record: &Record) -> rusqlite::Result<i64> {
+    pub(super) fn save_pull(&self, account: AccountRow, record: &Record) -> rusqlite::Result<i64> {
         let pull = &record.pull;
         let upsert = "
             INSERT INTO pull_requests (account_id, node_id, repository_id, number, title, state,
@@ -115,7 +118,7 @@ impl Writer<'_> {
             UPDATE pull_requests
             SET ready_at = :ready_at, first_response_at = :first_response_at,
                 first_approval_at = :first_approval_at, response_seconds = :response_seconds,
-                draft_seconds = :draft_seconds
+                paused_seconds = :paused_seconds
             WHERE id = :id";
         self.db.prepare_cached(sql)?.execute(named_params! {
             ":id": row,
@@ -123,7 +126,7 @@ impl Writer<'_> {
             ":first_response_at": milestones.first_response_at,
             ":first_approval_at": milestones.first_approval_at,
             ":response_seconds": milestones.wait_for_response.map(|wait| wait.num_seconds()),
-            ":draft_seconds": milestones.later_time_as_draft.num_seconds(),
+            ":paused_seconds": milestones.paused.num_seconds(),
         })?;
         Ok(())
     }

@@ -75,7 +75,7 @@ pub(super) fn copy(db: &Connection, file: &Path) -> Result<(), Problem> {
 }
 
 /// Keeps the backup of another database from being replaced.
-pub(super) fn set_aside(database: &Path) -> Result<(), Problem> {
+fn set_aside(database: &Path) -> Result<(), Problem> {
     if !path(database).exists() {
         return Ok(());
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::diff::{Kind, Origin};
-use crate::pull::{ActorRole, EventType, Host, NodeId, Role, State, Timestamp};
+use crate::pull::{ActorRole, EventType, Host, NodeId, Role, Stance, State, Timestamp};
 use crate::turn::{Ci, Turn, WaitingFor};
 
 macro_rules! column_as_text {
@@ -26,7 +26,7 @@ macro_rules! column_as_text {
 }
 
 column_as_text!(
-    Ci, EventType, Host, Kind, Origin, ActorRole, State, Timestamp, Turn, WaitingFor, Role
+    Ci, EventType, Host, Kind, Origin, ActorRole, State, Timestamp, Turn, WaitingFor, Role, Stance
 );
 
 impl ToSql for NodeId {

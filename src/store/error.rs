@@ -23,6 +23,8 @@ pub enum Problem {
     ChangedSchema,
     #[error("is corrupt: it is empty, though it has a backup")]
     Emptied,
+    #[error("is missing, though it has a backup")]
+    Missing,
     #[error("belongs to another program")]
     Foreign,
     #[error("was written by a newer prwatch")]
@@ -47,7 +49,14 @@ impl Problem {
     }
 
     pub fn is_damage(&self) -> bool {
-        matches!(self, Self::Corrupt | Self::ChangedSchema | Self::DamagedValue | Self::Emptied)
+        matches!(
+            self,
+            Self::Corrupt
+                | Self::ChangedSchema
+                | Self::DamagedValue
+                | Self::Emptied
+                | Self::Missing
+        )
     }
 
     /// Explains a failure to use the database's file, or a file beside it.

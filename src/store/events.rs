@@ -6,7 +6,7 @@ use super::columns::{Json, json};
 use super::{Result, Store, Writer, accounts};
 use crate::diff::Account;
 use crate::pull::{Actor, ActorRole, Bots, Event, NodeId, Timeline, Timelines, Totals};
-use crate::turn::Milestones;
+use crate::turn::{Finale, Milestones};
 
 impl Store {
     /// Returns the pull request's timeline, which is blank if the archive has none.
@@ -65,12 +65,12 @@ fn events(db: &Connection, row: i64) -> rusqlite::Result<Vec<Event>> {
 impl Writer<'_> {
     /// Brings the archive in line with the config's `bots` and `people`, if those have changed.
     ///
-    /// `reassign` is given the account's id, a timeline, and whether that ends as a draft that was
-    /// never ready. It returns the role of each event, and the milestones.
+    /// `reassign` is given the account's id and a timeline. It returns the role of each event, and
+    /// the milestones.
     pub fn apply_bots(
         &self,
         bots: &Bots,
-        reassign: impl Fn(&NodeId, &Timeline, bool) -> (Vec<ActorRole>, Milestones),
+        reassign: impl Fn(&NodeId, &Timeline, Finale) -> (Vec<ActorRole>, Milestones),
     ) -> rusqlite::Result<()> {
         if self
             .db
@@ -89,20 +89,22 @@ impl Writer<'_> {
             mistaken.extend((bots.includes(&Actor::named(&name)) != was_bot).then_some(name));
         }
         let sql = "
-            SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft
+            SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft, p.finished_at
             FROM pull_requests AS p JOIN accounts AS a ON a.id = p.account_id
             WHERE p.totals IS NOT NULL AND p.your_role = 'author'
               AND p.id IN (SELECT pull_id FROM events
                            WHERE actor IN (SELECT value FROM json_each(?)))";
-        let pulls: Vec<(i64, NodeId, bool)> = (self.db.prepare(sql)?)
+        let pulls: Vec<(i64, NodeId, Finale)> = (self.db.prepare(sql)?)
             .query_map([Json(mistaken)], |row| {
-                Ok((row.get("id")?, row.get("owner")?, row.get("is_draft")?))
+                let finale =
+                    Finale { is_draft: row.get("is_draft")?, finished_at: row.get("finished_at")? };
+                Ok((row.get("id")?, row.get("owner")?, finale))
             })?
             .collect::<Result<_, _>>()?;
-        for (row, owner, is_draft) in pulls {
+        for (row, owner, finale) in pulls {
             let mut timeline = Timeline { events: events(&self.db, row)?, totals: None };
             timeline.sort();
-            let (roles, milestones) = reassign(&owner, &timeline, is_draft);
+            let (roles, milestones) = reassign(&owner, &timeline, finale);
             self.save_events(row, &Vec::from_iter(timeline.events.into_iter().zip(roles)))?;
             self.save_milestones(row, milestones)?;
         }

@@ -10,7 +10,8 @@ use super::repositories::Repositories;
 use super::{CheckTally, Finished, Result, ReviewStep, StatsRow, Store, accounts};
 use crate::args::Filter;
 use crate::diff::Account;
-use crate::pull::NodeId;
+use crate::pull::{EventType, NodeId, Timestamp};
+use crate::turn::Finale;
 
 impl Store {
     /// Returns the pull requests whose logged outcome is in the filter's period, in no order.
@@ -46,7 +47,7 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, state, has_landed, opened_at, ready_at, finished_at,
-                        response_seconds, draft_seconds, additions, deletions,
+                        response_seconds, paused_seconds, additions, deletions,
                         totals IS NOT NULL AS has_details
                  FROM own_pull_requests WHERE {conditions}"
             ))?;
@@ -59,7 +60,7 @@ impl Store {
                     ready_at: row.get("ready_at")?,
                     finished_at: row.get("finished_at")?,
                     first_response: span(row.get("response_seconds")?),
-                    later_time_as_draft: span(row.get("draft_seconds")?).unwrap_or_default(),
+                    paused: span(row.get("paused_seconds")?).unwrap_or_default(),
                     additions: row.get::<_, Option<_>>("additions")?.unwrap_or(0),
                     deletions: row.get::<_, Option<_>>("deletions")?.unwrap_or(0),
                     has_details: row.get("has_details")?,
@@ -69,38 +70,51 @@ impl Store {
         })
     }
 
-    /// Visits the requests for review and other people's reviews, for one pull request at a time.
+    /// Visits the steps of reviewing in their order, for one pull request at a time.
     pub fn review_steps(
         &self,
         filter: &Filter,
-        mut visit: impl FnMut(&[ReviewStep]),
+        mut visit: impl FnMut(&[(Timestamp, ReviewStep)], Finale),
     ) -> Result<()> {
         self.read(|db| {
             let conditions = Conditions::of(filter, "opened_at", db)?;
-            let mut select = db.prepare(&format!(
-                "SELECT p.id, at, is_review, iif(is_review, actor, detail) AS reviewer
-                 FROM own_pull_requests AS p
-                 CROSS JOIN events INDEXED BY events_of_reviewing ON pull_id = p.id
-                 WHERE {conditions}
-                   AND (type = 'review_requested' OR (is_review AND role = 'other_person'))
-                 ORDER BY p.id"
+            let mut pulls = db.prepare(&format!(
+                "SELECT id, ready_at IS NULL AS is_draft, finished_at
+                 FROM own_pull_requests WHERE {conditions}"
             ))?;
-            let mut rows = select.query(conditions.values())?;
-            let mut steps = Vec::new();
-            let mut pull = 0i64;
+            let mut events = db.prepare(
+                "SELECT at, type, is_review, actor, nullif(detail, '') AS detail
+                 FROM events INDEXED BY events_of_reviewing
+                 WHERE pull_id = ? AND (
+                     (is_review AND role = 'other_person') OR (type IS NULL AND detail IS NOT NULL)
+                     OR type IN ('review_requested', 'ready_for_review', 'converted_to_draft',
+                                 'closed', 'reopened'))
+                 ORDER BY at, is_review, rowid",
+            )?;
+            let mut rows = pulls.query(conditions.values())?;
             while let Some(row) = rows.next()? {
-                if std::mem::replace(&mut pull, row.get("id")?) != pull {
-                    visit(&steps);
-                    steps.clear();
-                }
-                steps.push(ReviewStep {
-                    at: row.get("at")?,
-                    reviewer: row.get("reviewer")?,
-                    is_review: row.get("is_review")?,
-                });
+                let steps = events.query_map([row.get::<_, i64>("id")?], review_step)?;
+                let finale =
+                    Finale { is_draft: row.get("is_draft")?, finished_at: row.get("finished_at")? };
+                visit(&steps.collect::<Result<Vec<_>, _>>()?, finale);
             }
-            visit(&steps);
             Ok(())
+        })
+    }
+
+    /// Returns whether a pull request that passes the filter is open, or had a part in its period.
+    pub fn has_any_matching(&self, account: &Account, filter: &Filter) -> Result<bool> {
+        self.read(|db| {
+            let timeless = Filter { period: Default::default(), ..filter.clone() };
+            let mut conditions = Conditions::of(&timeless, "NULL", db)?;
+            conditions.add("account_id = ?", Some(accounts::row_id(db, account)?));
+            conditions.add("(state = 'open' OR finished_at >= ?)", filter.period.since);
+            conditions.add("(state = 'open' OR opened_at <= ?)", filter.period.until);
+            let sql = format!(
+                "SELECT 1 FROM pull_requests WHERE {conditions} AND (
+                 your_role = 'author' OR id IN (SELECT pull_id FROM given_reviews))"
+            );
+            db.prepare(&sql)?.exists(conditions.values())
         })
     }
 
@@ -159,6 +173,16 @@ impl Store {
             Ok(picked)
         })
     }
+}
+
+fn review_step(row: &Row) -> rusqlite::Result<(Timestamp, ReviewStep)> {
+    let step = match row.get("type")? {
+        _ if row.get("is_review")? => ReviewStep::Reviewed(row.get("actor")?),
+        Some(EventType::ReviewRequested) => ReviewStep::Asked(row.get("detail")?),
+        Some(switch) => ReviewStep::Switch(switch),
+        None => ReviewStep::Withdrawn(row.get("detail")?),
+    };
+    Ok((row.get("at")?, step))
 }
 
 fn span(seconds: Option<i64>) -> Option<TimeDelta> {

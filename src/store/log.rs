@@ -84,7 +84,9 @@ impl Store {
         filter: &Filter,
         visit: impl FnMut(Delta) -> Result<(), E>,
     ) -> Result<(), E> {
-        let conditions = self.read(|db| Conditions::of(filter, "occurred_at", db))?;
+        let mut conditions = self.read(|db| Conditions::of(filter, "occurred_at", db))?;
+        let is_older = "(occurred_at, id) < (SELECT occurred_at, id FROM deltas WHERE id = ?)";
+        conditions.add(is_older, filter.after);
         let limit = filter.limit.map_or(-1, i64::from);
         self.each_delta(
             &conditions,

@@ -15,6 +15,7 @@ mod figures;
 mod files;
 mod follows;
 mod format;
+mod given;
 mod lock;
 mod log;
 mod open;
@@ -40,7 +41,7 @@ pub use files::{check_writable, is_private};
 pub use lock::{Lock, ReaderLock};
 pub use readers::ReaderState;
 pub use recovery::Rebuilt;
-pub use rows::{CheckTally, Finished, Recovery, ReviewStep, StatsRow};
+pub use rows::{CheckTally, Finished, Recovery, ReviewStep, Reviewed, StatsRow};
 pub use standings::{Standing, Which};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;

@@ -53,8 +53,7 @@ impl Store {
 
 fn open_to_write(path: &Path) -> Result<Connection, Problem> {
     files::finish_recovery(path)?;
-    if !path.exists() {
-        backup::set_aside(path)?;
+    if !exists(path)? {
         files::create_private(path)?;
     }
     if files::is_read_only(&sibling(path, "-shm")) {
@@ -80,8 +79,16 @@ fn prepare_to_write(db: Connection, path: &Path) -> Result<Connection, Problem> 
     Ok(db)
 }
 
+/// A file that is missing beside its backup is damage, and no fresh start.
+fn exists(path: &Path) -> Result<bool, Problem> {
+    match files::exists(path)? {
+        false if backup::path(path).exists() => Err(Problem::Missing),
+        exists => Ok(exists),
+    }
+}
+
 fn open_to_read(path: &Path) -> Result<Option<Store>, Problem> {
-    if !files::exists(path)? {
+    if !exists(path)? {
         return Ok(None);
     }
     // Reading in WAL mode makes files beside the database. That fails on a full disk or in a

@@ -11,7 +11,8 @@ use rusqlite::Connection;
 use super::columns::Json;
 use super::files::{self, RECOVERED, Scratch, sibling};
 use super::format::{self, LATEST_VERSION};
-use super::{Lock, Problem, Recovery, Result, Store, backup, open, salvage};
+use super::salvage::Salvage;
+use super::{Lock, Problem, Recovery, Result, Store, backup, open};
 use crate::diff::DeltaId;
 
 /// Damage can cost the latest deltas, and readers and cursors may stand past them.
@@ -75,16 +76,8 @@ impl Rebuilt {
         drop(store);
         let database = lock.database();
         let exchange = || {
-            for suffix in
-                ["-wal", ""].into_iter().filter(|suffix| sibling(database, suffix).exists())
-            {
-                let kept = sibling(&recovery.damaged_file, suffix);
-                files::remove(&kept, &[""])?;
-                // Some file systems have no links.
-                let copy = |_| fs::copy(sibling(database, suffix), &kept).map(drop);
-                fs::hard_link(sibling(database, suffix), &kept)
-                    .or_else(copy)
-                    .map_err(Problem::io)?;
+            if let Some(name) = &recovery.damaged_file {
+                keep_as(database, name)?;
             }
             fs::rename(&file.0, sibling(database, RECOVERED)).map_err(Problem::io)?;
             files::finish_recovery(database)
@@ -103,13 +96,27 @@ impl Store {
     }
 }
 
+fn keep_as(database: &Path, name: &Path) -> Result<(), Problem> {
+    for suffix in ["-wal", ""] {
+        let (file, kept) = (sibling(database, suffix), sibling(name, suffix));
+        if file.exists() {
+            files::remove(&kept, &[""])?;
+            // Some file systems have no links.
+            let copy = |_| fs::copy(&file, &kept).map(drop);
+            fs::hard_link(&file, &kept).or_else(copy).map_err(Problem::io)?;
+        }
+    }
+    Ok(())
+}
+
 fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
-    let mut sources = vec![database.to_owned()];
+    // The newest source comes last, and has the last word on what you follow and snoozed.
+    let mut sources = vec![Salvage::open(database)?];
     let (file, db) = match restore_backup(database)? {
         Some(restored) => restored,
         None => {
             // Even a damaged backup may hold deltas that the damaged database no longer shows.
-            sources.push(backup::path(database));
+            sources.insert(0, Salvage::open(&backup::path(database))?);
             let file = Scratch::new(sibling(database, ".new"))?;
             let mut db = Connection::open(&file.0)?;
             format::migrate(&mut db, LATEST_VERSION)?;
@@ -127,13 +134,16 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
     let sql = "SELECT sql FROM sqlite_schema WHERE name = 'deltas_refuse_replace'";
     let guard: String = db.query_one(sql, [], |row| row.get("sql"))?;
     db.execute_batch("BEGIN; DROP TRIGGER deltas_refuse_replace")?;
-    for source in sources {
-        salvage::copy(&source, backup_end, &db)?;
+    for source in &sources {
+        source.copy_log(backup_end, &db)?;
     }
     db.execute_batch(&guard)?;
     db.execute_batch(DATE_ACCOUNTS)?;
     db.execute(TAKE_LOGGED_STATES, [backup_end])?;
     db.execute(TAKE_FOLLOWS, [])?;
+    for source in sources {
+        source.copy_failed_checks(&db)?;
+    }
     db.execute(
         "UPDATE housekeeping
          SET backed_up_at = NULL,
@@ -144,7 +154,8 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
     let kept = db.query_one("SELECT count(*) FROM deltas", [], |row| row.get(0))?;
     db.execute_batch("COMMIT")?;
 
-    let damaged_file = files::next_free(database, ".corrupt");
+    let damaged_file =
+        if database.exists() { Some(files::next_free(database, ".corrupt")) } else { None };
     Ok(Rebuilt {
         store: Store::on(db, database),
         backup_end,

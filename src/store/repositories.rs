@@ -62,26 +62,25 @@ fn read(row: &Row) -> rusqlite::Result<Repository> {
         host: row.get("host")?,
         name: row.get("name")?,
         url: row.get("url")?,
-        is_private: row.get("is_private")?,
     })
 }
 
 impl Writer<'_> {
-    /// Notes the current name and visibility of the repositories that are already known.
+    /// Notes the current name of the repositories that are already known.
     pub fn refresh_repositories<'a>(
         &self,
         seen: impl IntoIterator<Item = &'a Repository>,
     ) -> rusqlite::Result<()> {
         let mut update = self.db.prepare_cached(
-            "UPDATE repositories SET name = ?3, url = ?4, is_private = ?5
-             WHERE host = ?1 AND node_id = ?2 AND (name, url, is_private) <> (?3, ?4, ?5)",
+            "UPDATE repositories SET name = ?3, url = ?4
+             WHERE host = ?1 AND node_id = ?2 AND (name, url) <> (?3, ?4)",
         )?;
         let latest: BTreeMap<_, _> = seen
             .into_iter()
             .map(|repository| ((&repository.host, &repository.id), repository))
             .collect();
-        for Repository { id, host, name, url, is_private } in latest.values() {
-            update.execute((host, id, name, url, is_private))?;
+        for Repository { id, host, name, url } in latest.values() {
+            update.execute((host, id, name, url))?;
         }
         Ok(())
     }
@@ -89,13 +88,13 @@ impl Writer<'_> {
     /// Adds the repository if it is unknown. A known repository keeps its name, since the argument
     /// may be out of date.
     pub(super) fn repository_row(&self, repository: &Repository) -> rusqlite::Result<i64> {
-        let Repository { id, host, name, url, is_private } = repository;
+        let Repository { id, host, name, url } = repository;
         self.db
             .prepare_cached(
-                "INSERT INTO repositories (host, node_id, name, url, is_private)
-                 VALUES (?, ?, ?, ?, ?) ON CONFLICT (host, node_id) DO NOTHING",
+                "INSERT INTO repositories (host, node_id, name, url)
+                 VALUES (?, ?, ?, ?) ON CONFLICT (host, node_id) DO NOTHING",
             )?
-            .execute((host, id, name, url, is_private))?;
+            .execute((host, id, name, url))?;
         self.db
             .prepare_cached("SELECT id FROM repositories WHERE host = ? AND node_id = ?")?
             .query_one((host, id), |row| row.get("id"))

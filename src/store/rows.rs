@@ -6,7 +6,7 @@ use std::rc::Rc;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
-use crate::pull::{Key, Repository, State, Timestamp};
+use crate::pull::{EventType, Key, Repository, Stance, State, Timestamp};
 
 /// What `stats` needs to know of a pull request.
 #[derive(Clone, Debug)]
@@ -18,18 +18,33 @@ pub struct StatsRow {
     pub ready_at: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
     pub first_response: Option<TimeDelta>,
-    pub later_time_as_draft: TimeDelta,
+    /// For how long the pull request was a draft or closed, once it had been ready.
+    pub paused: TimeDelta,
     pub additions: u32,
     pub deletions: u32,
     pub has_details: bool,
 }
 
-/// A request for somebody's review, or a review by them.
+/// An event that bears on how long a review of your pull request took.
 #[derive(Clone, Debug)]
-pub struct ReviewStep {
+pub enum ReviewStep {
+    Asked(String),
+    /// Without a name, any request may have been withdrawn.
+    Withdrawn(Option<String>),
+    Reviewed(String),
+    /// An event that stops or starts the clock.
+    Switch(EventType),
+}
+
+/// A review that you gave.
+#[derive(Clone, Debug, Serialize)]
+pub struct Reviewed {
+    pub key: Key,
+    pub title: String,
+    pub author: String,
     pub at: Timestamp,
-    pub reviewer: String,
-    pub is_review: bool,
+    #[serde(rename = "state")]
+    pub stance: Stance,
 }
 
 /// On how many commits a check failed, and on how many of those it then passed.
@@ -59,7 +74,8 @@ pub struct Finished {
 /// What became of a damaged database. It is stored as JSON until `cli` has been told.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recovery {
-    pub damaged_file: PathBuf,
+    /// Where the damaged file is kept, unless the file was missing.
+    pub damaged_file: Option<PathBuf>,
     /// How many deltas the new database began with.
     #[serde(alias = "recovered")]
     pub kept: u32,

@@ -15,51 +15,82 @@ const DELTAS: &str = "id, account_id, node_id, repository_id, number, title, ope
                       anchor, idle_since";
 const FOLLOWS: &str = "account_id, node_id, repository_id, number, title, author, opened_at, \
                        note, followed_at, after_delta, state, has_landed";
-const REPOSITORIES: &str = "id, host, node_id, name, url, is_private";
+const REPOSITORIES: &str = "id, host, node_id, name, url";
+const SNOOZES: &str = "account_id, node_id, after_delta, until";
 const ACCOUNTS: &str = "id, host, node_id, login, first_checked_at, checked_at";
 
-/// Adds to `target` the deltas past `after`, their accounts and repositories, the readers'
-/// places and what you follow. Each is read in more than one way, since damage ends a query.
-pub(super) fn copy(source: &Path, after: DeltaId, target: &Connection) -> Result<(), Problem> {
-    // SQLite may write to a file that it opens, and the damaged file must stay as it is.
-    let scratch = Scratch::new(sibling(source, ".salvage"))?;
-    for suffix in ["", "-wal"] {
-        if sibling(source, suffix).exists() {
-            files::copy_private(&sibling(source, suffix), &sibling(&scratch.0, suffix))?;
-        }
-    }
-    let source = Connection::open(&scratch.0)?;
-    // This lets SQLite read on past a bad line of the schema, or the end of a file that was cut.
-    source.set_db_config(SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
-    let copier = Copier { source: &source, target };
+/// A copy of a damaged file. Each table is read in more than one way, since damage ends a query.
+pub(super) struct Salvage {
+    db: Connection,
+    _file: Scratch,
+}
 
-    for from in
-        ["repositories NOT INDEXED", "repositories INDEXED BY repositories_copy ORDER BY host"]
-    {
-        copier.insert("repositories", REPOSITORIES, from)?;
+impl Salvage {
+    pub fn open(source: &Path) -> Result<Self, Problem> {
+        // SQLite may write to a file that it opens, and the damaged file must stay as it is.
+        let file = Scratch::new(sibling(source, ".salvage"))?;
+        for suffix in ["", "-wal"] {
+            if sibling(source, suffix).exists() {
+                files::copy_private(&sibling(source, suffix), &sibling(&file.0, suffix))?;
+            }
+        }
+        let db = Connection::open(&file.0)?;
+        // This lets SQLite read on past a bad line of the schema, or the end of a file that was cut.
+        db.set_db_config(SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
+        Ok(Self { db, _file: file })
     }
-    copier.insert("accounts", &format!("{ACCOUNTS}, watched_since"), "accounts")?;
-    copier.insert("accounts", ACCOUNTS, "accounts")?;
-    copier.copy(
-        "id, host, node_id",
-        "accounts INDEXED BY sqlite_autoindex_accounts_1 ORDER BY host",
-        "INSERT OR IGNORE INTO accounts (id, host, node_id, login) VALUES (?, ?, ?, 'unknown')",
-    )?;
-    // A file of an older format has no roles, and a file that has them must not lose them.
-    let has_roles = source.column_exists(None, "deltas", "logged_role").unwrap_or(false);
-    let columns = if has_roles { format!("{DELTAS}, logged_role") } else { DELTAS.into() };
-    for order in ["ASC", "DESC"] {
-        let from = format!("deltas WHERE id > {after} ORDER BY id {order}");
-        copier.insert("deltas", &columns, &from)?;
+
+    /// The ids of the rows may differ in the target, so each pull request is found by its node id.
+    pub fn copy_failed_checks(&self, target: &Connection) -> Result<(), Problem> {
+        let columns = "account_id, node_id, commit_oid, name, url, failed_at, passed_on_rerun";
+        let upsert = "
+            INSERT INTO failed_checks (pull_id, commit_oid, name, url, failed_at, passed_on_rerun)
+            SELECT id, ?3, ?4, ?5, ?6, ?7 FROM pull_requests WHERE account_id = ?1 AND node_id = ?2
+            ON CONFLICT DO UPDATE SET passed_on_rerun = max(passed_on_rerun, ?7)";
+        for from in [
+            "failed_checks CROSS JOIN pull_requests AS p ON p.id = pull_id",
+            "pull_requests AS p INDEXED BY sqlite_autoindex_pull_requests_1
+             CROSS JOIN failed_checks ON p.id = pull_id ORDER BY account_id",
+        ] {
+            Copier { source: &self.db, target }.copy(columns, from, upsert)?;
+        }
+        Ok(())
     }
-    copier.replace("follows", FOLLOWS)?;
-    target.execute("INSERT OR IGNORE INTO readers (name, place) VALUES ('cli', 0)", [])?;
-    for from in ["readers NOT INDEXED", "readers INDEXED BY readers_copy ORDER BY name"] {
-        let upsert = "INSERT INTO readers (name, place) VALUES (?1, ?2)
+
+    /// Adds the deltas past `after`, their accounts and repositories, the readers' places, and
+    /// what you follow and snoozed.
+    pub fn copy_log(&self, after: DeltaId, target: &Connection) -> Result<(), Problem> {
+        let copier = Copier { source: &self.db, target };
+
+        for from in
+            ["repositories NOT INDEXED", "repositories INDEXED BY repositories_copy ORDER BY host"]
+        {
+            copier.insert("repositories", REPOSITORIES, from)?;
+        }
+        copier.insert("accounts", &format!("{ACCOUNTS}, watched_since"), "accounts")?;
+        copier.insert("accounts", ACCOUNTS, "accounts")?;
+        copier.copy(
+            "id, host, node_id",
+            "accounts INDEXED BY sqlite_autoindex_accounts_1 ORDER BY host",
+            "INSERT OR IGNORE INTO accounts (id, host, node_id, login) VALUES (?, ?, ?, 'unknown')",
+        )?;
+        // A file of an older format has no roles, and a file that has them must not lose them.
+        let has_roles = self.db.column_exists(None, "deltas", "logged_role").unwrap_or(false);
+        let columns = if has_roles { format!("{DELTAS}, logged_role") } else { DELTAS.into() };
+        for order in ["ASC", "DESC"] {
+            let from = format!("deltas WHERE id > {after} ORDER BY id {order}");
+            copier.insert("deltas", &columns, &from)?;
+        }
+        copier.replace("follows", FOLLOWS)?;
+        copier.replace("snoozes", SNOOZES)?;
+        target.execute("INSERT OR IGNORE INTO readers (name, place) VALUES ('cli', 0)", [])?;
+        for from in ["readers NOT INDEXED", "readers INDEXED BY readers_copy ORDER BY name"] {
+            let upsert = "INSERT INTO readers (name, place) VALUES (?1, ?2)
                       ON CONFLICT DO UPDATE SET place = max(place, ?2)";
-        copier.copy("name, place", from, upsert)?;
+            copier.copy("name, place", from, upsert)?;
+        }
+        copier.copy("log_end", "housekeeping", "UPDATE housekeeping SET log_end = max(log_end, ?)")
     }
-    copier.copy("log_end", "housekeeping", "UPDATE housekeeping SET log_end = max(log_end, ?)")
 }
 
 struct Copier<'a> {

@@ -12,9 +12,10 @@ use rusqlite::{Connection, Row};
 use super::columns::Json;
 use super::format::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
-use crate::diff::{Kind, Leftovers, Memory, Origin, WatchTimes};
+use crate::diff::{Kind, Leftovers, Memory, Origin, Skim, WatchTimes};
 use crate::pull::{
-    ActorRole, EventKind, EventType, Facts, Host, MissingFeatures, Role, State, Timestamp, Totals,
+    ActorRole, EventKind, EventType, Facts, Host, MissingFeatures, Role, Stance, State, Stretch,
+    Timestamp, Totals,
 };
 use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
@@ -24,7 +25,7 @@ const MAX_SCANNED_BYTES: u64 = 2 << 20;
 /// No id comes near this, so a higher one is damage.
 const MAX_ID: i64 = 1 << 48;
 
-const TABLES: [&str; 12] = [
+const TABLES: [&str; 13] = [
     "housekeeping",
     "accounts",
     "repositories",
@@ -33,6 +34,7 @@ const TABLES: [&str; 12] = [
     "pull_requests",
     "events",
     "failed_checks",
+    "given_reviews",
     "snoozes",
     "follows",
     "unseen",
@@ -185,7 +187,9 @@ pub(super) fn test_for(column: &str) -> Test {
         "type" => reads::<EventType>,
         "role" => reads::<ActorRole>,
         "your_role" | "logged_role" => reads::<Role>,
-        "number" | "additions" | "deletions" | "response_seconds" | "draft_seconds" => reads::<u32>,
+        "number" | "additions" | "deletions" | "response_seconds" | "paused_seconds" => {
+            reads::<u32>
+        }
         "place" | "log_end" | "id" => {
             |value| value.as_i64().is_ok_and(|id| (0..MAX_ID).contains(&id))
         }
@@ -195,6 +199,9 @@ pub(super) fn test_for(column: &str) -> Test {
         "verdict_details" => reads::<Json<VerdictDetails>>,
         "watched_since" => reads::<Json<WatchTimes>>,
         "leftovers" => reads::<Json<Leftovers>>,
+        "stance" => reads::<Stance>,
+        "reviews_covered" => reads::<Json<Option<Stretch>>>,
+        "skim" => reads::<Json<Option<Skim>>>,
         "gaps" => reads::<Json<MissingFeatures>>,
         "totals" => reads::<Json<Totals>>,
         "act" => reads::<Json<EventKind>>,

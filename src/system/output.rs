@@ -61,7 +61,7 @@ pub fn print_note(text: &str) {
 
 pub fn print_caveats(caveats: &[Caveat]) {
     for caveat in caveats {
-        print_note(&advice::caveat(caveat));
+        print_note(&advice::caveat(caveat, error_screen()));
     }
 }
 

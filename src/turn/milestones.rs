@@ -2,7 +2,8 @@
 
 use chrono::TimeDelta;
 
-use crate::pull::{ActorRole, ActorRoles, Event, EventKind, Timeline, Timestamp};
+use super::{Clock, Finale};
+use crate::pull::{ActorRole, ActorRoles, Event, Period, Timeline, Timestamp};
 
 /// The times that the figures are made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,63 +11,40 @@ pub struct Milestones {
     pub ready_at: Option<Timestamp>,
     pub first_response_at: Option<Timestamp>,
     pub first_approval_at: Option<Timestamp>,
-    /// The time from `ready_at` to the first response, less any time as a draft.
+    /// For how long the clock ran from `ready_at` to the first response.
     pub wait_for_response: Option<TimeDelta>,
-    /// The time as a draft from `ready_at` to the merge or close.
-    pub later_time_as_draft: TimeDelta,
+    /// For how long the clock stood still from `ready_at` to the merge or close.
+    pub paused: TimeDelta,
 }
 
-/// Finds the milestones of a whole timeline. `is_draft` is the pull request's state at its end.
-pub fn milestones(timeline: &Timeline, is_draft: bool, roles: &ActorRoles) -> Milestones {
-    let events = || timeline.events.iter();
-    let first_switch = events().find(|event| {
-        matches!(event.kind, EventKind::ReadyForReview | EventKind::ConvertedToDraft)
-    });
-    let ready_at = match first_switch {
-        Some(switch) if switch.kind == EventKind::ReadyForReview => Some(switch.at),
-        None if is_draft => None,
-        _ => events().find(|event| event.kind == EventKind::Opened).map(|event| event.at),
+/// Finds the milestones of a whole timeline.
+pub fn milestones(timeline: &Timeline, finale: Finale, roles: &ActorRoles) -> Milestones {
+    let events = timeline.events.iter();
+    let typed = events.clone().filter_map(|event| Some((event.at, event.public_type()?)));
+    let clock = Clock::new(&Vec::from_iter(typed), finale);
+    let mut by_others = events.filter(|event| roles.role(&event.by) == ActorRole::OtherPerson);
+    let first_approval_at = by_others.clone().find(|it| it.is_approval()).map(|it| it.at);
+    let Some(ready_at) = timeline.opening().and_then(|it| clock.first_ready(it.at)) else {
+        return Milestones { first_approval_at, ..Milestones::default() };
     };
-    let by_others = || events().filter(|event| roles.role(&event.by) == ActorRole::OtherPerson);
-    let is_response =
-        |event: &&Event| event.remark().is_some() && ready_at.is_some_and(|at| event.at >= at);
-    let first_response_at = by_others().find(is_response).map(|event| event.at);
-    let end = timeline.last(|kind| matches!(kind, EventKind::Merged | EventKind::Closed { .. }));
-    Milestones {
-        ready_at,
-        first_response_at,
-        wait_for_response: first_response_at
-            .zip(ready_at)
-            .map(|(response, ready)| response - ready - later_time_as_draft(timeline, response)),
-        later_time_as_draft: end
-            .map(|end| later_time_as_draft(timeline, end.at))
-            .unwrap_or_default(),
-        first_approval_at: by_others().find(|event| event.is_approval()).map(|event| event.at),
-    }
-}
 
-/// Returns the time up to `end` that the pull request spent as a draft after it was made one.
-fn later_time_as_draft(timeline: &Timeline, end: Timestamp) -> TimeDelta {
-    let mut total = TimeDelta::zero();
-    let mut draft_since = None;
-    for event in timeline.events.iter().take_while(|event| event.at <= end) {
-        if event.kind == EventKind::ConvertedToDraft {
-            draft_since.get_or_insert(event.at);
-        } else if event.kind == EventKind::ReadyForReview
-            && let Some(since) = draft_since.take()
-        {
-            total += event.at - since;
-        }
+    let life = Period { since: Some(ready_at), until: finale.finished_at };
+    let is_response = |event: &&Event| event.remark().is_some() && life.contains(event.at);
+    let first_response_at = by_others.find(is_response).map(|event| event.at);
+    let end = finale.finished_at.unwrap_or(ready_at).max(ready_at);
+    Milestones {
+        ready_at: Some(ready_at),
+        first_response_at,
+        first_approval_at,
+        wait_for_response: first_response_at.map(|at| clock.running_time(ready_at, at)),
+        paused: end - ready_at - clock.running_time(ready_at, end),
     }
-    total + (end - draft_since.unwrap_or(end))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pull::Role;
-    use crate::pull::{Actor, Bots, NodeId, Opinion, Remark, Review};
-    use chrono::TimeDelta;
+    use crate::pull::{Actor, Bots, EventKind, NodeId, Opinion, Remark, Review, Role};
 
     /// Each step of the story takes an hour, after the opening at hour 0.
     fn hours(story: &str, is_draft: bool) -> [Option<i64>; 3] {
@@ -90,7 +68,7 @@ mod tests {
         let you = NodeId("you".into());
         let found = milestones(
             &timeline,
-            is_draft,
+            Finale { is_draft, finished_at: None },
             &ActorRoles::new(&you, Role::Author, None, &Bots::default()),
         );
         [found.ready_at, found.first_response_at, found.first_approval_at]

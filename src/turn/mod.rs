@@ -5,6 +5,7 @@
 mod activity;
 mod author;
 mod checks;
+mod clock;
 mod conversation;
 pub mod expected;
 mod follower;
@@ -23,6 +24,7 @@ use crate::pull::{ActorRoles, Facts, Feature, PullRequest, Timeline, Timestamp};
 pub use activity::last_activity;
 pub use author::author_verdict;
 pub use checks::{ChecksState, checks_state, failures};
+pub use clock::{Clock, Finale};
 pub use conversation::standing_reviews;
 pub use follower::follower_verdict;
 pub use milestones::{Milestones, milestones};

@@ -179,7 +179,12 @@ impl<'a> ReviewCase<'a> {
         let request = self.requests().rfind(|request| roles.is_person(&request.by))?;
         let is_reviewed = self.your_reviews().any(|review| review.at > request.at);
         let mut between = after(timeline, request).take_while(|event| event.id != latest.id);
-        let is_withdrawn = between.any(|event| event.kind == EventKind::ReviewRequestRemoved);
+        let is_withdrawn = between.any(|event| match &event.kind {
+            EventKind::ReviewRequestRemoved(whose) => {
+                whose.as_ref().is_none_or(|it| self.is_you(it))
+            }
+            _ => false,
+        });
         if is_reviewed || is_withdrawn { None } else { Some(request) }
     }
 

@@ -36,6 +36,15 @@ fn a_selector_matches_on_one_host_only() {
 }
 
 #[test]
+fn commas_outside_braces_separate_patterns() {
+    let count = |text: &str| text.parse::<Patterns>().ok().map(|patterns| patterns.0.len());
+    assert_eq!(
+        ["a/b, c", "a/{b,c}", "a/{b,c},d", "a,"].map(count),
+        [Some(2), Some(1), Some(2), None]
+    );
+}
+
+#[test]
 fn malformed_selectors_are_refused() {
     let long = "*a".repeat(1000);
     for text in ["", "/", "a//b", "a/b/c/d", "a b", "octo/[", "#12", "octo#12", "a/b#x", &long] {

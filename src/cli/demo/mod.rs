@@ -81,7 +81,7 @@ fn check(sample: &mut Sample, setup: &Setup) -> Result<()> {
         let news = engine.check_from(sample, &session, usize::MAX)?.news;
         print(news::text(&news, OpenList::None, screen()))?;
         if news.is_first {
-            engine.import(Sample::viewer(sample), &sample.career())?;
+            engine.import(Sample::viewer(sample), &sample.career(), &sample.reviewed())?;
             let followed = sample.followed();
             engine.follow_from(sample, &followed, stories::NOTE)?;
         }

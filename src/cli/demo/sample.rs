@@ -9,10 +9,10 @@ use crate::diff::{Account, Viewer};
 use crate::github::{Failure, Holes, Listed, Partial, Source};
 use crate::pull::{
     Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Discovery, Event, EventKind,
-    Horizon, Host, Job, Key, List, Lookup, MergeAnswer, MergeRequirements, MergeState, MergeStatus,
-    Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest, QueryVersion,
-    Remark, Repository, Review, Reviewer, Revision, Role, Run, Runs, Sighting, State, Summary,
-    Timelines, Timestamp, Via, Wanted, WantedProbe, WantedRuns,
+    GivenReview, Horizon, Host, Job, Key, List, Lookup, MergeAnswer, MergeRequirements, MergeState,
+    MergeStatus, Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest,
+    QueryVersion, Remark, Repository, Review, ReviewedPull, Reviewer, Revision, Role, Run, Runs,
+    Sighting, Stance, State, Summary, Timelines, Timestamp, Via, Wanted, WantedProbe, WantedRuns,
 };
 use crate::query::Target;
 use crate::store::Standing;
@@ -53,6 +53,29 @@ impl Sample {
             .map(|story| self.tell(story))
             .map(|told| (told.summary, told.details))
             .collect()
+    }
+
+    /// Returns what a search for your reviews would find.
+    pub fn reviewed(&self) -> Vec<ReviewedPull> {
+        let mut pulls = Vec::new();
+        for story in stories::past_reviews() {
+            let Told { author, summary, details, .. } = self.tell(&story);
+            let reviews = details.window(List::Reviews).events.iter().map(|review| GivenReview {
+                id: review.id.clone(),
+                at: review.at,
+                stance: if review.is_approval() {
+                    Stance::Approved
+                } else {
+                    Stance::ChangesRequested
+                },
+            });
+            pulls.push(ReviewedPull {
+                pull: summary.pull,
+                author: author.into(),
+                reviews: reviews.collect(),
+            });
+        }
+        pulls
     }
 
     pub fn followed(&self) -> Target {
@@ -97,7 +120,6 @@ impl Told {
             host: Host::github(),
             name: story.repository.into(),
             url: format!("https://github.example/{}", story.repository),
-            is_private: false,
         });
         let key = Key { repository, number: story.number };
         let head = format!("{:x}", u64::from(story.number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));

@@ -7,7 +7,7 @@ use Happening::{
 use crate::pull::Opinion;
 use crate::pull::Opinion::{Approval, ChangeRequest, Comment};
 
-pub const YOU: &str = "you";
+pub const YOU: &str = crate::diff::Account::DEMO_ID;
 
 #[derive(Clone, Copy)]
 pub enum Happening {
@@ -176,4 +176,31 @@ pub fn past() -> Vec<Story> {
         }
     };
     (0..88).map(story).collect()
+}
+
+/// Returns a year of other people's pull requests that you reviewed.
+pub fn past_reviews() -> Vec<Story> {
+    let mut stories = Vec::new();
+    for (index, own) in past().into_iter().enumerate() {
+        for (turn, author) in ["carol", "dave", "erin"]
+            .into_iter()
+            .take(index * index % 7 / 2 + index % 2)
+            .enumerate()
+        {
+            let opened = own.opened_hours_ago + 31 * (turn as i64 + 1);
+            let opinion = if index % 4 == turn { ChangeRequest } else { Approval };
+            let happenings =
+                vec![(opened - 3, Reviewed(opinion, YOU)), (opened - 30, Merged(author))];
+            let number = 1000 - (index * 3 + turn) as u32;
+            stories.push(Story {
+                repository: "acme/infra",
+                number,
+                author,
+                opened_hours_ago: opened,
+                happenings,
+                ..own
+            });
+        }
+    }
+    stories
 }

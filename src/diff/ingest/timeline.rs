@@ -10,7 +10,7 @@ use crate::pull::{
     ActorRole, ActorRoles, Bots, Details, Event, EventKind, List, NodeId, PullRequest, Remark,
     Reviewer, Role, State, Timeline, Totals, UnreadPush,
 };
-use crate::turn::{Milestones, milestones};
+use crate::turn::{Finale, Milestones, milestones};
 
 /// GitHub adds a close to every merge, within this time.
 const CLOSE_LAG: TimeDelta = TimeDelta::minutes(1);
@@ -78,7 +78,7 @@ pub fn archive_update(
         profile: details.profile.clone(),
         totals: merged.totals.clone()?,
         milestones: match role {
-            Role::Author => milestones(merged, pull.is_draft, actors),
+            Role::Author => milestones(merged, pull.into(), actors),
             // The figures are about your own pull requests alone.
             Role::Reviewer | Role::Follower => Milestones::default(),
         },
@@ -90,13 +90,13 @@ pub fn archive_update(
 pub fn reassign(
     you: &NodeId,
     timeline: &Timeline,
-    is_draft: bool,
+    finale: Finale,
     bots: &Bots,
 ) -> (Vec<ActorRole>, Milestones) {
     let roles = ActorRoles::new(you, Role::Author, timeline.author(), bots);
     (
         timeline.events.iter().map(|event| roles.role(&event.by)).collect(),
-        milestones(timeline, is_draft, &roles),
+        milestones(timeline, finale, &roles),
     )
 }
 

@@ -14,11 +14,12 @@ use crate::pull::{
 use crate::store::Which;
 
 impl Backfill<'_, '_> {
-    pub(super) fn fetch_details(&mut self) -> Result<()> {
+    pub(super) fn fetch_details(&mut self, is_wanted: impl Fn(&PullRequest) -> bool) -> Result<()> {
         let lacking = self.locked(|store, account| {
             Ok(store.standings(&account, Which::LackingDetails(self.since))?)
         })?;
-        let mut lacking: Vec<_> = lacking.into_iter().map(|archived| archived.pull).collect();
+        let mut lacking: Vec<_> =
+            lacking.into_iter().map(|archived| archived.pull).filter(is_wanted).collect();
         lacking.sort_by_key(|pull| std::cmp::Reverse((pull.opened_at, pull.key.number)));
 
         let start = Instant::now();
@@ -28,8 +29,8 @@ impl Backfill<'_, '_> {
                 break;
             }
             let done = index * BATCH;
-            let time_left = (done > 0)
-                .then(|| start.elapsed().mul_f64((lacking.len() - done) as f64 / done as f64));
+            let time_left =
+                (start.elapsed() * (lacking.len() - done) as u32).checked_div(done as u32);
             self.engine.progress.report(Stage::Detailed { done, total: lacking.len(), time_left });
 
             let partial =

@@ -5,6 +5,10 @@
 
 mod details;
 mod outcomes;
+mod period;
+mod reviews;
+
+pub use self::period::{Detailed, Needs, Refreshed};
 
 use super::check::back_up_if_due;
 use super::{Engine, targets};
@@ -12,7 +16,7 @@ use crate::diff::{Account, Stored, Viewer, coverage, past};
 use crate::error::{Error, Result};
 use crate::github::{Client, HostFailure, Lists, Source};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Details, Fetched, Horizon, Summary, Timestamp};
+use crate::pull::{Details, Fetched, Horizon, ReviewedPull, Summary, Timestamp};
 use crate::store::Store;
 use crate::warning::{Warning, Warnings};
 
@@ -43,7 +47,7 @@ impl Engine<'_> {
         for host in hosts.iter().copied() {
             client.turn_to(host, &known);
             let mut lists = Lists::finished_only();
-            match client.page(&mut lists, &|_| Horizon { list: since, search: since }) {
+            match client.page(&mut lists, &|_| Horizon::at(since)) {
                 Ok(page) => {
                     let viewer = page.viewer.clone();
                     let mut backfill = Backfill {
@@ -56,7 +60,8 @@ impl Engine<'_> {
                     };
                     backfill.log_outcomes(page, lists)?;
                     if with_details {
-                        backfill.fetch_details()?;
+                        backfill.fetch_details(|_| true)?;
+                        backfill.fetch_reviews(None)?;
                     }
                 }
                 Err(failure) => failures.push(HostFailure { host: host.cloned(), failure }),
@@ -75,7 +80,12 @@ impl Engine<'_> {
     }
 
     /// Gives the demo's account a past, as `backfill --details` would.
-    pub fn import(&self, viewer: &Viewer, career: &[(Summary, Details)]) -> Result<()> {
+    pub fn import(
+        &self,
+        viewer: &Viewer,
+        career: &[(Summary, Details)],
+        reviewed: &[ReviewedPull],
+    ) -> Result<()> {
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
         let account = Account::of(viewer, &store.accounts()?);
@@ -85,7 +95,8 @@ impl Engine<'_> {
             .filter_map(|(summary, details)| past::record(summary, Some(details), &cx))
             .collect();
         let account = coverage::after_backfill(&account, viewer.now, Timestamp::MIN);
-        Ok(store.write(|writer| writer.apply(&account, &records, viewer.now))?)
+        store.write(|writer| writer.apply(&account, &records, viewer.now))?;
+        Ok(store.write(|writer| writer.add_reviews(&account, reviewed))?)
     }
 }
 
@@ -118,6 +129,8 @@ pub struct Backfilled {
     pub closed: usize,
     pub landed: usize,
     pub detailed: usize,
+    /// On how many pull requests your reviews were fetched.
+    pub reviewed: usize,
     /// How many pull requests have no details because GitHub no longer shows them.
     pub gone: usize,
     pub warnings: Vec<Warning>,

@@ -44,14 +44,8 @@ impl Backfill<'_, '_> {
             if lists.is_at_end() || self.client.is_halted() {
                 break;
             }
-            match self.client.page(&mut lists, &|_| Horizon { list: back_to, search: back_to }) {
-                Ok(next) => page = next,
-                Err(failure) => {
-                    self.client.halt(failure.clone());
-                    self.warnings.note(Some(&self.viewer.host), [failure]);
-                    return Ok(());
-                }
-            }
+            let Some(next) = self.next_page(&mut lists, back_to) else { return Ok(()) };
+            page = next;
         }
         if sweep.is_short || !lists.is_at_end() {
             return Ok(());
@@ -60,6 +54,15 @@ impl Backfill<'_, '_> {
             let account = coverage::after_backfill(&account, self.viewer.now, self.since);
             Ok(store.write(|writer| writer.apply(&account, &[], self.viewer.now))?)
         })
+    }
+
+    pub(super) fn next_page(&mut self, lists: &mut Lists, back_to: Timestamp) -> Option<Page> {
+        let page = self.client.page(lists, &|_| Horizon::at(back_to));
+        if let Err(failure) = &page {
+            self.client.halt(failure.clone());
+            self.warnings.note(Some(&self.viewer.host), [failure.clone()]);
+        }
+        page.ok()
     }
 
     /// Logs the page's merges, and notes what needs a lookup.

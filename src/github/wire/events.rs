@@ -32,9 +32,16 @@ pub(super) struct WireRemark {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct LineComments {
+pub(super) struct LineComments {
     total_count: u32,
     nodes: Vec<Option<LineComment>>,
+}
+
+impl LineComments {
+    pub fn are_all_replies(&self) -> bool {
+        self.total_count > 0
+            && self.nodes.iter().flatten().all(|comment| comment.reply_to.is_some())
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -71,12 +78,11 @@ impl WireRemark {
         details.unlisted.extend(edit(&self.id, self.last_edited_at, self.editor));
         let class = self.body.as_deref().map(|text| CommentClass::of(text, you));
         let line_comments = self.comments.iter().flat_map(|list| &list.nodes).flatten();
-        let threads =
-            Vec::from_iter(line_comments.map(|it| Some(it.reply_to.as_ref()?.id.clone())));
+        let replies_in =
+            line_comments.filter_map(|it| Some(it.reply_to.as_ref()?.id.clone())).collect();
         let is_reply = self.state == Some(ReviewState::Commented)
             && class.is_none_or(|class| class.purpose == Purpose::Empty)
-            && !threads.is_empty()
-            && threads.iter().all(Option::is_some);
+            && self.comments.as_ref().is_some_and(LineComments::are_all_replies);
         let remark = Remark { anchor: anchor(&self.url), is_hidden: self.is_minimized, class };
         if let Some(text) =
             self.body.filter(|text| keeps_text && !remark.is_hidden && !text.trim().is_empty())
@@ -93,7 +99,7 @@ impl WireRemark {
                 line_comments: self.comments.map_or(0, |list| list.total_count),
                 commit: self.commit.and_then(|commit| commit.oid),
                 is_reply,
-                replies_in: threads.into_iter().flatten().collect(),
+                replies_in,
                 replies_to_you: false,
             }),
         };
@@ -187,7 +193,9 @@ enum WireEventKind {
         previous_review_state: ReviewState,
         review: Option<DismissedReview>,
     },
-    ReviewRequestRemovedEvent,
+    ReviewRequestRemovedEvent {
+        requested_reviewer: Option<WireReviewer>,
+    },
     ReviewRequestedEvent {
         requested_reviewer: Option<WireReviewer>,
     },
@@ -232,7 +240,9 @@ impl From<WireEvent> for Event {
             WireEventKind::ReviewRequestedEvent { requested_reviewer } => {
                 EventKind::ReviewRequested(reviewer(requested_reviewer))
             }
-            WireEventKind::ReviewRequestRemovedEvent => EventKind::ReviewRequestRemoved,
+            WireEventKind::ReviewRequestRemovedEvent { requested_reviewer } => {
+                EventKind::ReviewRequestRemoved(Some(reviewer(requested_reviewer)))
+            }
             WireEventKind::UnlabeledEvent { label } => EventKind::Unlabeled(label.name),
             WireEventKind::Other => EventKind::Other,
         };

@@ -3,6 +3,7 @@
 mod details;
 mod events;
 mod failures;
+mod given;
 mod remarks;
 mod requirements;
 mod results;
@@ -18,6 +19,7 @@ use crate::pull::{Actor, NodeId};
 
 pub(super) use details::{Pages, WireDetails};
 pub(super) use failures::WireFailure;
+pub(super) use given::WireReviewed;
 pub(super) use remarks::WireText;
 pub(super) use requirements::{WireMergeAnswer, WireStackRules};
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
@@ -29,6 +31,13 @@ pub(super) use summary::{WireHit, WireProbe, WireSummary};
 pub(super) struct PageInfo {
     pub has_next_page: bool,
     pub end_cursor: Option<String>,
+}
+
+impl PageInfo {
+    /// Returns the cursor of the next page, if there is one.
+    pub fn next(self) -> Option<String> {
+        if self.has_next_page { self.end_cursor } else { None }
+    }
 }
 
 /// Where a list that is read backwards goes on.

@@ -184,7 +184,7 @@ impl RunPages {
             for context in nodes {
                 self.runs.jobs.as_mut()?.push(context?.into());
             }
-            self.next.jobs = page_info.end_cursor.filter(|_| page_info.has_next_page);
+            self.next.jobs = page_info.next();
         }
         Some(())
     }

@@ -80,7 +80,6 @@ struct WireRepository {
     id: NodeId,
     name_with_owner: String,
     url: String,
-    is_private: bool,
     is_archived: bool,
 }
 
@@ -190,7 +189,6 @@ impl WireSummary {
             host: host.clone(),
             name: wire.name_with_owner,
             url: wire.url,
-            is_private: wire.is_private,
         });
         let commits = self.probed.and_then(|repository| repository.object).into_iter();
         let mut commits = commits.chain(items(self.last_commit).map(|node| node.commit));

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::args::PullName;
+use crate::args::{Pattern, Patterns, PullName};
+use crate::diff::DeltaId;
 use crate::error::{Error, Result};
 use crate::mcp::schema;
 use crate::render::words;
@@ -70,16 +71,26 @@ pub(super) fn parse_list<T: FromStr<Err: Display>>(
     text.iter().flat_map(|text| text.split(',')).map(|item| parse(name, item.trim())).collect()
 }
 
+pub(super) fn parse_patterns(text: Option<String>) -> Result<Vec<Pattern>> {
+    Ok(parse_optional::<Patterns>("repo", text)?.unwrap_or_default().0)
+}
+
+/// Reads the id of a delta.
+pub(super) fn parse_after(after: Option<f64>) -> Result<Option<DeltaId>> {
+    let after = after.map(|after| whole_number("after", after, 0)).transpose()?;
+    Ok(after.map(|after| DeltaId::try_from(after).unwrap_or(DeltaId::MAX)))
+}
+
 pub(super) fn parse_pull_request(text: Option<String>) -> Result<Option<PullName>> {
     parse_optional("pr", text)?.map(git::locate).transpose()
 }
 
 /// JSON has one kind of number, so a model may send `5.0` for `5`.
 pub(super) fn whole_number(name: &str, number: f64, least: u32) -> Result<u64> {
-    let is_valid = number >= least.into() && number.fract() == 0.0;
-    is_valid
-        .then_some(number as u64)
-        .ok_or_else(|| bad_argument(format!("`{name}` must be a whole number, at least {least}")))
+    if number < least.into() || number.fract() != 0.0 {
+        return Err(bad_argument(format!("`{name}` must be a whole number, at least {least}")));
+    }
+    Ok(number as u64)
 }
 
 pub(super) fn bad_argument(cause: String) -> Error {

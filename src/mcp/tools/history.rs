@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::arguments::{
-    bad_argument, parse_list, parse_optional, parse_pull_request, whole_number,
+    bad_argument, parse_after, parse_list, parse_optional, parse_patterns, parse_pull_request,
+    whole_number,
 };
-use super::{Answer, Context, Tool, fit, lines};
+use super::{Answer, Context, Tool, caveat_notes, fit, lines};
 use crate::args::{Filter, when};
 use crate::diff::Delta;
 use crate::error::Result;
@@ -33,7 +34,7 @@ pub(super) struct Arguments {
     until: Option<String>,
     /// Only these kinds, separated by commas, such as merged,landed,closed or approved,commented.
     kind: Option<String>,
-    /// Only owner/repo, owner or a glob; after host/ off github.com.
+    /// Only owner/repo, owner or a glob; after host/ off github.com. Commas separate several.
     repo: Option<String>,
     /// Only this pull request: owner/repo#12, its URL, repo#12 or 12.
     pr: Option<String>,
@@ -41,6 +42,8 @@ pub(super) struct Arguments {
     role: Option<String>,
     /// At most this many. The default is 50, and the most is 1000.
     limit: Option<f64>,
+    /// The `id` of the last change in a result that was cut, to go on from there.
+    after: Option<f64>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -52,7 +55,8 @@ impl Tool for History {
     const NAME: &str = "pr_history";
     const TITLE: &str = "The history of my pull requests";
     const DESCRIPTION: &str = "Searches the local log of what happened to the pull requests that \
-        the user authored, reviews or follows, newest first. Call it for questions about the past, such as what was \
+        the user authored, reviews or follows, newest first. Call it for questions about the \
+        past, such as what was \
         merged last month. It uses no network and no news, and knows only what checks have \
         recorded, so call pr_status first if the latest matters.";
     const ASKS_GITHUB: bool = false;
@@ -69,7 +73,8 @@ impl Tool for History {
         let filter = Filter {
             period: when::period(since, until, Timestamp::now(), &Local)
                 .map_err(|_| bad_argument("`since` is after `until`".into()))?,
-            repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
+            repositories: parse_patterns(arguments.repo)?,
+            after: parse_after(arguments.after)?.filter(|after| *after > 0),
             kinds: parse_list("kind", arguments.kind)?,
             roles: parse_list("role", arguments.role).map_err(|_| {
                 bad_argument("each `role` must be author, reviewer or follower".into())
@@ -78,39 +83,46 @@ impl Tool for History {
             limit: Some(limit as u32 + 1),
             ..Filter::default()
         };
-        let mut log = Log::open(&context.setup()?, &filter)?;
+        let mut log = Log::open_for_history(&context.setup()?, &filter, Timestamp::now())?;
         let filter = log.narrow(filter, parse_pull_request(arguments.pr)?.as_ref())?;
         let mut deltas = Vec::new();
-        log.history(&filter, |delta| {
+        log.history(&filter, |mut delta| {
+            fit::shorten(&mut delta);
             deltas.push(delta);
             Ok(())
         })?;
 
-        let mut notes = Vec::new();
-        if deltas.len() > limit {
-            deltas.pop();
-            notes.push(format!(
-                "There are older ones than these {limit}. Give `until`, or a `limit` of up to 1000."
-            ));
-        } else if deltas.is_empty() && log.store.is_some() {
-            notes.push(advice::NO_MATCH.into());
+        let mut notes = Vec::from_iter(caveat_notes(&log.caveats));
+        if deltas.is_empty() && log.store.is_some() {
+            notes.insert(0, advice::NO_MATCH.into());
         }
-        notes.extend(log.caveats.iter().map(advice::caveat));
-        let text = |count| text(&deltas, count) + &lines(&notes);
-        let text = text(fit::most(deltas.len(), text));
-        Ok(Self::answer(&text, Output { deltas: deltas.iter().map(Into::into).collect() }, notes))
+        let limit = limit.min(deltas.len());
+        let text = |count| {
+            let more = Vec::from_iter(how_to_go_on(&deltas, count, limit));
+            text(&deltas[..count]) + &lines(&more) + &lines(&notes)
+        };
+        let text = text(fit::most(limit, |count| fit::text_fits(&text(count))));
+        let output =
+            |count: usize| Output { deltas: deltas[..count].iter().map(Into::into).collect() };
+        let count = fit::most(limit, |count| fit::content_fits(&output(count)));
+        notes.extend(how_to_go_on(&deltas, count, limit));
+        Ok(Self::answer(&text, output(count), notes))
     }
 }
 
-fn text(deltas: &[Delta], count: usize) -> String {
+/// `limit` of the deltas were asked for, and `count` are shown.
+fn how_to_go_on(deltas: &[Delta], count: usize, limit: usize) -> Option<String> {
+    if count == deltas.len() {
+        return None;
+    }
+    let more = words::more(limit, count).unwrap_or("There are older ones".into());
+    Some(format!("{more}. To go on, call again with `after`: {}.", deltas[..count].last()?.id))
+}
+
+fn text(deltas: &[Delta]) -> String {
     let mut bytes = Vec::new();
-    let mut printer = Daily::text(&mut bytes, Screen::default());
+    let mut printer = Daily::text(&mut bytes, Screen::agent());
     // Writing to memory does not fail.
-    let _: io::Result<()> = deltas[..count].iter().cloned().try_for_each(|mut delta| {
-        fit::shorten(&mut delta);
-        printer.print(&delta)
-    });
-    let more = words::more(deltas.len(), count)
-        .map(|more| format!("{more}. Narrow the search to see them.\n"));
-    format!("{}{}", String::from_utf8_lossy(&bytes), more.unwrap_or_default())
+    let _: io::Result<()> = deltas.iter().try_for_each(|delta| printer.print(delta));
+    String::from_utf8_lossy(&bytes).into()
 }

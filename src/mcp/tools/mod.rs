@@ -23,6 +23,7 @@ use crate::engine::{Engine, ReaderSession};
 use crate::error::Result;
 use crate::github::Gh;
 use crate::progress::Silent;
+use crate::query::Caveat;
 use crate::render::{Screen, advice};
 use crate::warning::Warning;
 
@@ -42,10 +43,12 @@ trait Tool {
 
     /// Makes the result. `notes` are the hints and caveats that the text has.
     fn answer(text: &str, output: Self::Output<'_>, mut notes: Vec<String>) -> Answer {
+        let mut output = json!(output);
+        notes.extend(fit::cut_content(&mut output));
         notes.push(UNTRUSTED.into());
         let result = json!({
-            "content": [text_block(text), text_block(UNTRUSTED)],
-            "structuredContent": WithNotes { output, notes },
+        "content": [text_block(text), text_block(UNTRUSTED)],
+        "structuredContent": WithNotes { output, notes },
         });
         Answer { result, news: None }
     }
@@ -162,7 +165,7 @@ impl Tools {
         let answer = arguments
             .and_then(|arguments| (call.tool.call)(arguments, &Context { tools: self, cancel }));
         answer.unwrap_or_else(|error| {
-            let text = advice::error(&error, Screen::default());
+            let text = advice::error(&error, Screen::agent());
             Answer {
                 result: json!({ "content": [text_block(&text)], "isError": true }),
                 news: None,
@@ -187,11 +190,15 @@ impl Context<'_> {
 }
 
 fn text_block(text: &str) -> Value {
-    json!({ "type": "text", "text": fit::cut(text) })
+    json!({ "type": "text", "text": fit::cut_text(text) })
 }
 
 fn lines(notes: &[String]) -> String {
-    notes.iter().map(|note| Screen::default().prose(note)).collect()
+    notes.iter().map(|note| Screen::agent().prose(note)).collect()
+}
+
+fn caveat_notes(caveats: &[Caveat]) -> impl Iterator<Item = String> {
+    caveats.iter().map(|caveat| advice::caveat(caveat, Screen::agent()))
 }
 
 fn cursor_note(cursor: DeltaId) -> String {
@@ -201,6 +208,6 @@ fn cursor_note(cursor: DeltaId) -> String {
 fn warning_notes(warnings: &[Warning]) -> Vec<String> {
     warnings
         .iter()
-        .map(|warning| format!("Warning: {}", advice::warning(warning, Screen::default())))
+        .map(|warning| format!("Warning: {}", advice::warning(warning, Screen::agent())))
         .collect()
 }

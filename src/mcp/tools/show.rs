@@ -18,8 +18,6 @@ use crate::system::git;
 const WIDEST: Extent = Extent { entries: 20, items: 100, comments: 10, chars: 2000 };
 /// Texts are shortened to each of these lengths in turn, and only then are the lists cut.
 const SHORTER: [usize; 6] = [2000, 1400, 1000, 500, 250, 100];
-/// Hosts divert a longer result to a file. The rest of the 40,000 is for the notes.
-const MAX_JSON_LENGTH: usize = 37_000;
 
 pub(super) struct Show;
 
@@ -49,11 +47,10 @@ impl Tool for Show {
         notes.push(cursor_note(story.cursor));
         let now = Timestamp::now();
         let head = lines(&notes) + &lines(&[format!("{UNTRUSTED} Their lines begin with │.")]);
-        let text =
-            |extent| format!("{head}\n{}", show::text(&story, extent, now, Screen::default()));
-        let text = text(widest(|extent| fit::fits(&text(extent))));
+        let text = |extent| format!("{head}\n{}", show::text(&story, extent, now, Screen::agent()));
+        let text = text(widest(|extent| fit::text_fits(&text(extent))));
 
-        let extent = widest(|extent| json_length(&story, extent) <= MAX_JSON_LENGTH);
+        let extent = widest(|extent| fit::content_fits(&StoryJson::new(&story, extent)));
         notes.extend(left_out(&story, extent));
         notes.extend(show::caveats(&story));
         notes.extend(
@@ -79,8 +76,7 @@ fn widest(fits: impl Fn(Extent) -> bool) -> Extent {
 }
 
 fn json_length(story: &Story, extent: Extent) -> usize {
-    serde_json::to_string(&StoryJson::new(story, extent))
-        .map_or(0, |json| json.encode_utf16().count())
+    fit::length(&StoryJson::new(story, extent))
 }
 
 /// Says what the structured content does not hold.

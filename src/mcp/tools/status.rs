@@ -3,21 +3,21 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{bad_argument, parse_list, parse_optional};
-use super::{Answer, Context, Tool, fit, lines, warning_notes};
+use super::arguments::{bad_argument, parse_list, parse_patterns};
+use super::{Answer, Context, Tool, caveat_notes, fit, lines, warning_notes};
 use crate::args::Filter;
 use crate::error::Result;
 use crate::pull::Timestamp;
 use crate::query::read::{self, Log};
 use crate::render::json::StatusJson;
-use crate::render::{Screen, advice, status};
+use crate::render::{Screen, status};
 
 pub(super) struct Status;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Arguments {
-    /// Only owner/repo, owner or a glob; after host/ off github.com.
+    /// Only owner/repo, owner or a glob; after host/ off github.com. Commas separate several.
     repo: Option<String>,
     /// Only these turns, separated by commas: you, merge, them, nobody, anyone.
     turn: Option<String>,
@@ -28,16 +28,14 @@ impl Tool for Status {
     const TITLE: &str = "Whose move it is on my pull requests";
     const DESCRIPTION: &str = "Asks GitHub, and lists the open pull requests that the user \
         authored, and under `reviews` those of others that the user is to review, by whose move it \
-        is: what each needs or awaits, from whom, and since when. `following` has those that the user follows. Call it to decide what to do \
+        is: what each needs or awaits, from whom, and since when. `following` has those that \
+        the user follows. Call it to decide what to do \
         next. It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StatusJson<'a>;
 
     fn call(arguments: Arguments, context: &Context) -> Result<Answer> {
-        let filter = Filter {
-            repositories: Vec::from_iter(parse_optional("repo", arguments.repo)?),
-            ..Filter::default()
-        };
+        let filter = Filter { repositories: parse_patterns(arguments.repo)?, ..Filter::default() };
         let turns = parse_list("turn", arguments.turn).map_err(|_| {
             bad_argument("each `turn` must be you, merge, them, nobody or anyone".into())
         })?;
@@ -49,18 +47,20 @@ impl Tool for Status {
         let found =
             log.store.map(|store| read::status(&store, &setup.config, &filter, &turns, now));
         let found = found.transpose()?.unwrap_or_default();
-        notes.extend(log.caveats.iter().map(advice::caveat));
+        notes.extend(caveat_notes(&log.caveats));
         let text = |limit| {
             lines(&notes)
                 + &status::text(
                     &found,
                     status::Listed { is_all: false, limit },
                     now,
-                    Screen::default(),
+                    Screen::agent(),
                 )
         };
-        let text = text(fit::most(found.overview.all().count(), text));
-        notes.extend(status::footer(&found, now));
+        let text =
+            text(fit::most(found.overview.all().count(), |limit| fit::text_fits(&text(limit))));
+        notes.extend(status::footer(&found, now, Screen::agent()));
+        notes.extend(status::alarms(&found, now, Screen::agent()));
         Ok(Self::answer(&text, (&found).into(), notes))
     }
 }

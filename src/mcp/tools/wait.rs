@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::arguments::{bad_argument, parse_optional, parse_pull_request, whole_number};
+use super::arguments::{bad_argument, parse_after, parse_optional, parse_pull_request};
 use super::{Answer, Context, Tool, cursor_note, fit, lines, warning_notes};
 use crate::diff::DeltaId;
 use crate::engine;
@@ -21,6 +21,7 @@ use crate::warning::Warning;
 /// Many hosts give up on a call after a minute.
 const DEFAULT_SECONDS: f64 = 50.0;
 const MAX_SECONDS: f64 = 3600.0;
+const MAX_DELTAS_LENGTH: usize = 30_000;
 
 pub(super) struct Wait;
 
@@ -64,11 +65,10 @@ impl Tool for Wait {
             .map_err(|_| bad_argument("`seconds` must not be negative".into()))?;
         let goal = parse_optional("for", arguments.r#for)
             .map_err(|_| bad_argument("`for` must be news, checks, ready or merged".into()))?;
-        let after = arguments.after.map(|after| whole_number("after", after, 0)).transpose()?;
         let wait = engine::Wait {
             name: parse_pull_request(arguments.pr)?,
             goal: goal.unwrap_or_default(),
-            after: after.map(|after| DeltaId::try_from(after).unwrap_or(DeltaId::MAX)),
+            after: parse_after(arguments.after)?,
             commit: parse_optional("commit", arguments.commit)?,
             every: None,
             resolve: git::resolve,
@@ -89,10 +89,16 @@ impl Tool for Wait {
         let text = |unseen: Unseen| {
             let cursor = lines(&[how_to_go_on(whole.ending, unseen.end)]);
             lines(&notes)
-                + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::default())
+                + &wait::text(&Waited { unseen, ..whole.clone() }, now, Screen::agent())
                 + &cursor
         };
-        let text = text(fit::deltas(&mut waited.unseen, text));
+        fit::deltas(&mut waited.unseen, |unseen| {
+            let part = Waited { unseen: unseen.clone(), open: Vec::new(), ..whole.clone() };
+            // The open pull requests need room too.
+            fit::length(&WaitJson::from(&part)) <= MAX_DELTAS_LENGTH
+                && fit::text_fits(&text(unseen))
+        });
+        let text = text(waited.unseen.clone());
         notes.extend(
             news::remaining(&waited.unseen)
                 .into_iter()

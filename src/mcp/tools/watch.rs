@@ -19,7 +19,7 @@ pub(super) struct Arguments {
     /// Days without activity that make a pull request stale. Leave it out, or give 0, for the
     /// user's setting.
     stale_days: Option<f64>,
-    /// Also list every open pull request, with whose move it is.
+    /// List every open pull request with whose move it is, and not only those that have news.
     all: Option<bool>,
 }
 
@@ -52,25 +52,27 @@ impl Tool for Watch {
             Ok((engine.check(&session, fit::MAX_DELTAS)?.news, session))
         })?;
 
-        // The open list gets the room that the deltas leave.
-        let list = |count| {
-            if arguments.all == Some(true) { OpenList::WithTurns(count) } else { OpenList::None }
-        };
+        let is_all = arguments.all == Some(true);
+        let list = |count| if is_all { OpenList::WithTurns(count) } else { OpenList::None };
         let whole = news.clone();
-        let unseen = fit::deltas(&mut news.unseen, |unseen| {
-            news::text(&News { unseen, ..whole.clone() }, list(0), Screen::default())
+        // The list of all that are open gets the room that the deltas leave.
+        fit::deltas(&mut news.unseen, |unseen| {
+            let part = News { unseen, ..whole.clone() };
+            fit::text_fits(&news::text(&part, list(0), Screen::agent()))
+                && fit::content_fits(&NewsJson::from(&part).with_only_named())
         });
-        let short = News { unseen, ..whole };
-        let text = |count| news::text(&short, list(count), Screen::default());
-        let text = text(fit::most(short.overview.open.len(), text));
+        news.overview.open.sort_by_key(|open| open.verdict.turn);
+        let text = |count| news::text(&news, list(count), Screen::agent());
+        let text = text(fit::most(news.overview.open.len(), |count| fit::text_fits(&text(count))));
+        let json =
+            if is_all { NewsJson::from(&news) } else { NewsJson::from(&news).with_only_named() };
 
         let mut notes = warning_notes(&news.warnings);
-        notes.extend(news::remaining(&news.unseen).into_iter().chain(news::footer(&news)));
-        let answer = Self::answer(
-            &text,
-            Output { news: (&news).into(), remaining: news.unseen.remaining },
-            notes,
+        notes.extend(
+            news::remaining(&news.unseen).into_iter().chain(news::footer(&news, Screen::agent())),
         );
+        let answer =
+            Self::answer(&text, Output { news: json, remaining: news.unseen.remaining }, notes);
         Ok(Answer {
             news: Some(TakenNews { session, end: news.unseen.end, warnings: news.warnings }),
             ..answer

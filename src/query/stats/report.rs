@@ -1,4 +1,4 @@
-//! The figures of a report, from the finished pull requests.
+//! The figures of a report, from the finished pull requests and the reviews that you gave.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use chrono::{NaiveDate, TimeDelta, TimeZone};
 
 use super::Spread;
-use super::chart::Chart;
+use super::chart::{Chart, Series};
 use crate::args::when::Unit;
-use crate::pull::{State, Timestamp};
-use crate::store::Finished;
+use crate::pull::{Key, Stance, State, Stretch, Timestamp};
+use crate::query::{Coverage, Subject};
+use crate::store::{Finished, Reviewed};
 
 /// A week can be an hour short, and a period includes its last second.
 const SHORTEST_WEEK: TimeDelta = TimeDelta::seconds(167 * 3600 - 1);
@@ -21,8 +22,12 @@ pub struct Report {
     pub total: Tally,
     /// The first and last day worth charting.
     pub days: (NaiveDate, NaiveDate),
-    /// The day of each merge and landing, in order.
-    pub merge_days: Vec<NaiveDate>,
+    /// The merges and landings.
+    pub merges: Series,
+    pub reviews: Series,
+    /// Each pull request that you reviewed, newest first.
+    pub reviewed: Vec<Reviewed>,
+    pub coverage: Coverage,
     pub chart: Option<Chart>,
     /// The repositories, busiest first.
     pub repositories: Vec<RepositoryReport>,
@@ -66,23 +71,30 @@ impl Tally {
 impl Report {
     pub fn new(
         pulls: Vec<Finished>,
-        since: Timestamp,
-        until: Timestamp,
+        reviews: Vec<Reviewed>,
+        Stretch { since, until }: Stretch,
+        coverage: Coverage,
         now: Timestamp,
         zone: &impl TimeZone,
     ) -> Self {
         let day = |at: Timestamp| at.in_zone(zone).date_naive();
+        let series = |mut days: Vec<_>, subject| {
+            days.sort_unstable();
+            Series { days, whole_days: coverage.whole_days(subject, zone) }
+        };
         let went_in = pulls.iter().filter(|pull| pull.outcome == State::Merged || pull.has_landed);
-        let mut merge_days: Vec<_> = went_in.map(|pull| day(pull.finished_at)).collect();
-        merge_days.sort_unstable();
+        let merges = series(went_in.map(|pull| day(pull.finished_at)).collect(), Subject::Outcomes);
+        let reviewed = once_each(reviews);
+        let reviews = series(reviewed.iter().map(|it| day(it.at)).collect(), Subject::Reviews);
 
         let end = until.min(now).max(since);
-        // A clock that is behind hides no merge, and decades before the first merge are left out.
-        let last = merge_days.last().map_or(day(end), |latest| day(end).max(*latest));
-        let a_year_back = Unit::Month.shift(last, -12);
-        let first = day(since)
-            .max(merge_days.first().map_or(a_year_back, |earliest| a_year_back.min(*earliest)));
-        let has_chart = !merge_days.is_empty() && end - since >= SHORTEST_WEEK;
+        // A clock that is behind hides nothing, and decades before the first deed are left out.
+        let busy_days = merges.days.iter().chain(&reviews.days).copied();
+        let last = busy_days.clone().fold(day(end), NaiveDate::max);
+        let first = day(since).max(busy_days.fold(Unit::Month.shift(last, -12), NaiveDate::min));
+        let days = (first, last);
+        let has_chart = !merges.days.is_empty() && end - since >= SHORTEST_WEEK;
+        let chart = if has_chart { Some(Chart::fitting(&merges, days)) } else { None };
 
         let total = Tally::of(&pulls);
         let mut by_repository = BTreeMap::<_, Vec<Finished>>::new();
@@ -100,7 +112,32 @@ impl Report {
                 repository.name.to_lowercase(),
             )
         });
-        let chart = has_chart.then(|| Chart::fitting(&merge_days, first, last));
-        Self { since, until, total, days: (first, last), merge_days, chart, repositories }
+        Self { since, until, total, days, merges, reviews, reviewed, coverage, chart, repositories }
     }
+
+    /// Returns whose pull requests you reviewed and how many, the most first.
+    pub fn reviewed_authors(&self) -> Vec<(&str, usize)> {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for review in &self.reviewed {
+            *counts.entry(&review.author).or_default() += 1;
+        }
+        let mut authors = Vec::from_iter(counts);
+        authors.sort_by_key(|(_, count)| Reverse(*count));
+        authors
+    }
+}
+
+/// Keeps the latest review of each pull request that took a side, or else its latest.
+fn once_each(oldest_first: Vec<Reviewed>) -> Vec<Reviewed> {
+    let mut kept = BTreeMap::<Key, Reviewed>::new();
+    for review in oldest_first {
+        let has_taken_a_side =
+            kept.get(&review.key).is_some_and(|it| it.stance != Stance::Commented);
+        if review.stance != Stance::Commented || !has_taken_a_side {
+            kept.insert(review.key.clone(), review);
+        }
+    }
+    let mut reviewed = Vec::from_iter(kept.into_values());
+    reviewed.sort_by_key(|review| Reverse(review.at));
+    reviewed
 }

@@ -1,7 +1,7 @@
 //! The rows of `stats`. The busiest row comes first, except that months are in order.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{Datelike, TimeDelta, TimeZone};
 use serde::Serialize;
@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Spread;
 use crate::pull::{State, Timestamp};
 use crate::store::{CheckTally, ReviewStep, StatsRow};
+use crate::turn::{Clock, Finale};
 
 #[derive(
     Clone,
@@ -38,6 +39,7 @@ serialize_as_text!(By);
 pub struct Table {
     pub since: Timestamp,
     pub until: Timestamp,
+    pub complete: bool,
     pub by: By,
     pub without_details: usize,
     pub rows: Rows,
@@ -119,7 +121,7 @@ fn group_row(name: String, stats_rows: &[&StatsRow]) -> GroupRow {
     let to_merge = stats_rows
         .iter()
         .filter(went_in)
-        .filter_map(|row| Some(row.finished_at? - row.ready_at? - row.later_time_as_draft));
+        .filter_map(|row| Some(row.finished_at? - row.ready_at? - row.paused));
     GroupRow {
         name,
         opened: stats_rows.len(),
@@ -138,20 +140,31 @@ fn group_row(name: String, stats_rows: &[&StatsRow]) -> GroupRow {
 pub struct Reviewers(BTreeMap<String, (usize, Vec<TimeDelta>)>);
 
 impl Reviewers {
-    /// Adds the requests and reviews of one pull request.
-    pub fn add(&mut self, steps: &[ReviewStep]) {
-        let mut reviews = BTreeMap::<&str, Vec<Timestamp>>::new();
-        for review in steps.iter().filter(|step| step.is_review) {
-            reviews.entry(&review.reviewer).or_default().push(review.at);
-        }
-        for (name, times) in reviews {
-            let requests = steps.iter().filter(|step| !step.is_review && step.reviewer == name);
-            let next_review = |at: Timestamp| {
-                times.iter().filter(|review| **review >= at).min().map(|review| *review - at)
-            };
-            let (count, waits) = self.0.entry(name.into()).or_default();
-            *count += 1;
-            waits.extend(requests.filter_map(|request| next_review(request.at)));
+    /// Adds the steps of one pull request. A review answers the latest request that stands.
+    pub fn add(&mut self, steps: &[(Timestamp, ReviewStep)], finale: Finale) {
+        let switches = steps.iter().filter_map(|(at, step)| match step {
+            ReviewStep::Switch(switch) => Some((*at, *switch)),
+            _ => None,
+        });
+        let clock = Clock::new(&Vec::from_iter(switches), finale);
+        let mut requests = BTreeMap::new();
+        let mut reviewers = BTreeSet::new();
+        for (at, step) in steps {
+            match step {
+                ReviewStep::Asked(name) => _ = requests.insert(name, *at),
+                ReviewStep::Withdrawn(Some(name)) => _ = requests.remove(name),
+                ReviewStep::Withdrawn(None) => requests.clear(),
+                ReviewStep::Switch(_) => {}
+                ReviewStep::Reviewed(name) => {
+                    let (count, waits) = self.0.entry(name.clone()).or_default();
+                    *count += usize::from(reviewers.insert(name));
+                    waits.extend(
+                        requests
+                            .remove(name)
+                            .and_then(|asked_at| clock.time_to_review(asked_at, *at)),
+                    );
+                }
+            }
         }
     }
 

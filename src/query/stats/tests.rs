@@ -5,9 +5,11 @@ use chrono::Utc;
 use super::report::Report;
 use super::table::{self, Reviewers};
 use crate::args::when::Unit;
-use crate::pull::{State, Timestamp};
+use crate::pull::{Host, State, Stretch, Timestamp};
+use crate::query::{Coverage, Gap, Shortfall, Subject};
 use crate::store::{Finished, ReviewStep, StatsRow};
 use crate::testing::{key, seeded, time};
+use crate::turn::Finale;
 use proptest::prelude::*;
 
 use super::*;
@@ -38,7 +40,7 @@ fn the_percentile_is_by_nearest_rank() {
 #[test]
 fn a_landing_counts_as_merged_and_times_run_from_being_ready() {
     let row = |state, has_landed, ready: Option<i64>, response: Option<i64>| StatsRow {
-        later_time_as_draft: TimeDelta::zero(),
+        paused: TimeDelta::zero(),
         repository: key("github.com", "octo/app", 1).repository,
         state,
         has_landed,
@@ -66,38 +68,45 @@ fn a_landing_counts_as_merged_and_times_run_from_being_ready() {
     assert_eq!(table::by_month(&stats_rows, &Utc)[0].name, "2026-09");
 }
 
-#[test]
-fn each_request_is_timed_to_that_persons_next_review() {
-    let step = |(at, name, is_review): (i64, &str, bool)| ReviewStep {
-        at: hour(at),
-        reviewer: name.into(),
-        is_review,
-    };
+/// Returns the hours that carol's reviews took. Each step of the story takes an hour.
+fn hours_to_review(story: &str) -> Vec<i64> {
+    let mut finale = Finale::default();
+    let mut steps = Vec::new();
+    for (word, at) in story.split(' ').zip((0..).map(hour)) {
+        steps.push((
+            at,
+            match word {
+                "ask" => ReviewStep::Asked("carol".into()),
+                "withdraw" => ReviewStep::Withdrawn(Some("carol".into())),
+                "withdraw_another" => ReviewStep::Withdrawn(Some("dave".into())),
+                "review" => ReviewStep::Reviewed("carol".into()),
+                switch => ReviewStep::Switch(switch.parse().unwrap()),
+            },
+        ));
+        if word == "merged" {
+            finale.finished_at = Some(at);
+        }
+    }
     let mut reviewers = Reviewers::default();
-    reviewers.add(
-        &[(0, "carol", false), (0, "dave", false), (2, "carol", true), (3, "carol", true)]
-            .map(step),
-    );
-    reviewers.add(
-        &[
-            (0, "carol", true),
-            (1, "ghost", true),
-            (4, "carol", false),
-            (10, "carol", true),
-            (11, "carol", false),
-        ]
-        .map(step),
-    );
-    reviewers.add(&[]);
-    let rows: Vec<_> = reviewers
-        .into_rows()
-        .into_iter()
-        .map(|row| (row.name, row.pull_requests, hours(row.to_review)))
-        .collect();
-    assert_eq!(
-        rows,
-        [("carol".into(), 2, (Some(4), Some(6), 2)), ("ghost".into(), 1, (None, None, 0))]
-    );
+    reviewers.add(&steps, finale);
+    let Spread { median, count, .. } = reviewers.into_rows()[0].to_review;
+    vec![median.unwrap_or_default().num_hours(); count]
+}
+
+#[test]
+fn a_review_answers_the_latest_request_and_its_clock_stops_for_drafts_and_closes() {
+    for (story, expected) in [
+        ("ask withdraw_another review review", &[2][..]),
+        ("ask ask review ask review", &[1, 1]),
+        ("ask withdraw review", &[]),
+        ("ask merged review", &[]),
+        ("ask closed review reopened", &[]),
+        ("ask closed converted_to_draft reopened ready_for_review review", &[2]),
+        ("ask withdraw_another ready_for_review review", &[1]),
+        ("ask withdraw_another review ready_for_review", &[2]),
+    ] {
+        assert_eq!(hours_to_review(story), expected, "{story}");
+    }
 }
 
 fn finished(repository: &str, outcome: State, days_ago: i64, hours_open: i64) -> Finished {
@@ -115,7 +124,29 @@ fn finished(repository: &str, outcome: State, days_ago: i64, hours_open: i64) ->
 }
 
 fn report(pulls: &[Finished], days: i64) -> Report {
-    Report::new(pulls.into(), hour(-24 * days), hour(0), hour(0), &Utc)
+    report_with(pulls, days, Coverage::default())
+}
+
+fn report_with(pulls: &[Finished], days: i64, coverage: Coverage) -> Report {
+    let period = Stretch { since: hour(-24 * days), until: hour(0) };
+    Report::new(pulls.into(), Vec::new(), period, coverage, hour(0), &Utc)
+}
+
+#[test]
+fn a_bar_whose_days_were_not_all_fetched_is_short() {
+    let lacking = |gap| Shortfall {
+        host: Host::github(),
+        login: None,
+        is_left: false,
+        subject: Subject::Outcomes,
+        gap,
+    };
+    let shortfalls = [Gap::Before(hour(-24 * 6)), Gap::After(hour(-24))].map(lacking).into();
+    let coverage = Coverage { shortfalls, ..Coverage::default() };
+    let bars =
+        report_with(&[finished("a/b", State::Merged, 3, 1)], 7, coverage).chart.unwrap().bars;
+    let are_short = Vec::from_iter(bars.iter().map(|bar| bar.is_short));
+    assert_eq!(are_short, [true, true, false, false, false, false, true, true]);
 }
 
 #[test]
@@ -169,6 +200,6 @@ proptest! {
         let pulls: Vec<_> = shares.iter().map(merge).collect();
         let bars = report(&pulls, days).chart.unwrap().bars;
         prop_assert!((2..=16).contains(&bars.len()), "{} bars", bars.len());
-        prop_assert_eq!(bars.iter().map(|(_, merges)| merges).sum::<usize>(), pulls.len());
+        prop_assert_eq!(bars.iter().map(|bar| bar.count).sum::<usize>(), pulls.len());
     }
 }

@@ -1,5 +1,7 @@
 //! The JSON of `check`, `history`, `status` and `wait`.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -103,6 +105,15 @@ pub struct NewsJson<'a> {
     open: Vec<OpenJson<'a>>,
 }
 
+impl NewsJson<'_> {
+    /// Keeps only the open pull requests that the deltas name.
+    pub fn with_only_named(mut self) -> Self {
+        let named = BTreeSet::from_iter(self.deltas.iter().map(|delta| delta.key));
+        self.open.retain(|open| named.contains(open.key));
+        self
+    }
+}
+
 impl<'a> From<&'a News> for NewsJson<'a> {
     fn from(news: &'a News) -> Self {
         let warnings =
@@ -161,7 +172,7 @@ impl<'a> From<&'a Standing> for TheirsJson<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct OwedJson<'a> {
+pub(super) struct OwedJson<'a> {
     #[serde(flatten)]
     pull: TheirsJson<'a>,
     turn: Turn,

@@ -1,24 +1,40 @@
-//! The JSON of `report` .
+//! The JSON of `report`.
 
 use serde::Serialize;
 
-use super::news::OpenJson;
+use super::news::{OpenJson, OwedJson};
 use crate::pull::{Key, State, Timestamp};
+use crate::query::Overview;
 use crate::query::stats::hours;
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
-use crate::store::{Finished, Standing};
+use crate::store::{Finished, Reviewed};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ReportJson<'a> {
     since: Timestamp,
     until: Timestamp,
+    complete: bool,
     #[serde(flatten)]
     tally: TallyJson,
     median_hours_to_merge: Option<f64>,
     repos: Vec<RepositoryJson<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    open: Option<Vec<OpenJson<'a>>>,
+    reviewed: Vec<ReviewedJson<'a>>,
+    #[serde(flatten)]
+    in_flight: Option<InFlightJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct InFlightJson<'a> {
+    open: Vec<OpenJson<'a>>,
+    reviews: Vec<OwedJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ReviewedJson<'a> {
+    #[serde(flatten)]
+    review: &'a Reviewed,
+    url: String,
 }
 
 /// `closed` includes the landed, as it did before they were told apart.
@@ -51,7 +67,7 @@ struct FinishedJson<'a> {
 }
 
 impl<'a> ReportJson<'a> {
-    pub fn new(report: &'a Report, open: Option<&[&'a Standing]>) -> Self {
+    pub fn new(report: &'a Report, in_flight: Option<&'a Overview>) -> Self {
         let tally = |tally: Tally| TallyJson {
             merged: tally.merged,
             closed: tally.refused + tally.landed,
@@ -77,7 +93,16 @@ impl<'a> ReportJson<'a> {
             tally: tally(report.total),
             median_hours_to_merge: report.total.time_to_merge.map(hours),
             repos: report.repositories.iter().map(repository).collect(),
-            open: open.map(|open| open.iter().map(|open| (*open).into()).collect()),
+            complete: report.coverage.is_complete(),
+            reviewed: report
+                .reviewed
+                .iter()
+                .map(|review| ReviewedJson { review, url: review.key.url() })
+                .collect(),
+            in_flight: in_flight.map(|overview| InFlightJson {
+                open: overview.by_turn().into_iter().map(Into::into).collect(),
+                reviews: overview.reviews.iter().map(Into::into).collect(),
+            }),
         }
     }
 }

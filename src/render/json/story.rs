@@ -218,7 +218,7 @@ fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
         }
         entries.push(EntryJson {
             at: event.at,
-            r#type: r#type,
+            r#type,
             actor: event.by.name(),
             detail: event.detail(),
             url: story.standing.pull.key.url_of(event.anchor()),

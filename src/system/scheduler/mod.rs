@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 use super::{complaint, run_tool};
 use crate::child::{ChildError, Exited};
-use crate::error::{Error, Result};
+use crate::error::{Error, Exit, Result};
 use crate::query::{Interval, Schedule, Scheduler};
 
 pub use entry::{Entry, READER, own_path};
@@ -86,6 +86,10 @@ impl Machine<'_> {
             }
         }
         Ok(Schedule { scheduler, every: entry.every })
+    }
+
+    pub fn run_task(&self) -> Result<Exit> {
+        task_scheduler::run(self)
     }
 
     pub fn turn_off(&self) -> Result<()> {

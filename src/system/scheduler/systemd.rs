@@ -52,8 +52,16 @@ fn systemctl(machine: &Machine, args: &[&str]) -> Result<()> {
     machine.call("systemctl", &[&["--user"], args].concat(), Vec::new()).map(drop)
 }
 
+/// The user manager need not have the shell's `XDG_CONFIG_HOME`, so it is asked where it looks.
 fn unit(machine: &Machine, name: &str) -> PathBuf {
-    machine.config_folder.join("systemd").join("user").join(name)
+    let [usual, chosen] = [&machine.home.join(".config"), &machine.config_folder]
+        .map(|folder| folder.join("systemd").join("user"));
+    let is_searched = || {
+        let paths =
+            machine.call("systemctl", &["--user", "show", "--property=UnitPath"], Vec::new());
+        String::from_utf8_lossy(&paths.unwrap_or_default()).contains(&*chosen.to_string_lossy())
+    };
+    if chosen != usual && is_searched() { chosen.join(name) } else { usual.join(name) }
 }
 
 fn remove_units(machine: &Machine) -> Result<()> {
@@ -76,7 +84,8 @@ fn service(entry: &Entry) -> String {
     let command: Vec<_> = words.map(|word| quote(word).replace('$', "$$")).collect();
     format!(
         "{NOTICE}\n[Unit]\nDescription=Check pull requests with prwatch\n\n\
-         [Service]\nType=oneshot\n{environment}ExecStart={}\nSuccessExitStatus=3\n",
+         [Service]\nType=oneshot\n{environment}ExecStart={}\nSuccessExitStatus=3\n\
+         StandardOutput=null\nStandardError=null\n",
         command.join(" ")
     )
 }

@@ -1,12 +1,27 @@
-//! A task of Windows' Task Scheduler. A task cannot set variables, so it runs a batch file.
+//! A task of Windows' Task Scheduler.
+//!
+//! A task cannot set variables, and endpoint security raises an alert for a hidden `cmd.exe`. So
+//! the entry is saved in a file, and the task has prwatch itself run that.
 
+use std::env;
 use std::path::PathBuf;
+use std::process::Command;
+
+use serde::{Deserialize, Serialize};
 
 use super::{Backend, Entry, Machine, description, files};
-use crate::error::Result;
+use crate::error::{Exit, Result};
 
 const TASK: &str = "prwatch schedule";
-const SCRIPT: &str = "schedule.cmd";
+const SAVED: &str = "schedule-task.json";
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    description: String,
+    program: String,
+    arguments: Vec<String>,
+    environment: Vec<(String, String)>,
+}
 
 pub(super) struct TaskScheduler;
 
@@ -16,16 +31,30 @@ impl Backend for TaskScheduler {
     }
 
     fn read(&self, machine: &Machine) -> Result<Option<String>> {
-        let script = files::read(&folder(machine).join(SCRIPT))?;
-        Ok(script.filter(|_| machine.succeeds("schtasks", &["/Query", "/TN", TASK])))
+        match files::read(&folder(machine).join(SAVED))? {
+            Some(saved) if machine.succeeds("schtasks", &["/Query", "/TN", TASK]) => {
+                Ok(Some(saved))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
         let folder = folder(machine);
         let definition = folder.join("schedule.xml");
+        let saved = Saved {
+            description: description(entry.every),
+            program: entry.command[0].clone(),
+            arguments: entry.command[1..].into(),
+            environment: entry
+                .environment
+                .iter()
+                .map(|(name, value)| ((*name).into(), value.clone()))
+                .collect(),
+        };
         let both = [
-            (folder.join(SCRIPT), script(entry)),
-            (definition.clone(), task(entry, &folder.to_string_lossy())),
+            (folder.join(SAVED), serde_json::json!(saved).to_string()),
+            (definition.clone(), task(entry)),
         ];
         let create = ["/Create", "/F", "/TN", TASK, "/XML", &definition.to_string_lossy()];
         files::replace(&both, || machine.call("schtasks", &create, Vec::new()).map(drop))?;
@@ -34,7 +63,7 @@ impl Backend for TaskScheduler {
 
     fn remove(&self, machine: &Machine) -> Result<()> {
         machine.call("schtasks", &["/Delete", "/F", "/TN", TASK], Vec::new())?;
-        files::remove(&folder(machine).join(SCRIPT))
+        files::remove(&folder(machine).join(SAVED))
     }
 }
 
@@ -42,25 +71,26 @@ fn folder(machine: &Machine) -> PathBuf {
     machine.config_folder.join("prwatch")
 }
 
-/// No path on Windows holds a double quote, so only `%` needs escaping inside quotes.
-fn script(entry: &Entry) -> String {
-    let escape = |text: &str| text.replace('%', "%%");
-    let set = |(name, value): &(&str, String)| match *name {
-        "PATH" => format!("set \"PATH={};%PATH%\"", escape(value)),
-        _ => format!("set \"{name}={}\"", escape(value)),
-    };
-    let command: Vec<_> =
-        entry.command.iter().map(|word| format!("\"{}\"", escape(word))).collect();
-    // The code page makes cmd read the rest of the file as UTF-8.
-    let head =
-        ["@echo off".into(), format!("rem {}", description(entry.every)), "chcp 65001 >nul".into()];
-    let lines =
-        head.into_iter().chain(entry.environment.iter().map(set)).chain([command.join(" ")]);
-    lines.map(|line| line + "\r\n").collect()
+/// Runs the saved entry. Its folders go before those of the task's own `PATH`.
+pub(super) fn run(machine: &Machine) -> Result<Exit> {
+    let path = folder(machine).join(SAVED);
+    let saved = files::read(&path)?.unwrap_or_default();
+    let saved: Saved =
+        serde_json::from_str(&saved).map_err(|error| files::failed(&path, &error.into()))?;
+    let mut command = Command::new(&saved.program);
+    for (name, value) in saved.environment {
+        match env::var(&name) {
+            Ok(own) if name == "PATH" => command.env(name, format!("{value};{own}")),
+            _ => command.env(name, value),
+        };
+    }
+    let status = command.args(saved.arguments).status();
+    let status = status.map_err(|error| files::failed(saved.program.as_ref(), &error))?;
+    Ok(if status.success() { Exit::Complete } else { Exit::Failed })
 }
 
 /// `conhost --headless` keeps a window from opening at every run.
-fn task(entry: &Entry, folder: &str) -> String {
+fn task(entry: &Entry) -> String {
     // Character references keep the file ASCII, whatever encoding `schtasks` assumes.
     let reference = |c: char| {
         if c.is_ascii_alphanumeric() || r"\/: ._-".contains(c) {
@@ -69,7 +99,7 @@ fn task(entry: &Entry, folder: &str) -> String {
             format!("&#{};", u32::from(c))
         }
     };
-    let folder: String = folder.chars().map(reference).collect();
+    let program: String = entry.command[0].chars().map(reference).collect();
     format!(
         r#"<?xml version="1.0" ?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -85,8 +115,7 @@ fn task(entry: &Entry, folder: &str) -> String {
 </Settings>
 <Actions Context="Author"><Exec>
 <Command>conhost.exe</Command>
-<Arguments>--headless cmd.exe /d /c .\{SCRIPT}</Arguments>
-<WorkingDirectory>{folder}</WorkingDirectory>
+<Arguments>--headless "{program}" schedule run</Arguments>
 </Exec></Actions>
 </Task>
 "#,

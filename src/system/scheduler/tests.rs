@@ -61,7 +61,7 @@ fn lifecycle(scheduler: Scheduler) -> String {
         paths.sort();
         paths
     };
-    let folders = ["systemd/user", "Library/LaunchAgents", "prwatch"];
+    let folders = [".config/systemd/user", "Library/LaunchAgents", "prwatch"];
     text.extend(folders.into_iter().flat_map(files).map(|path| fs::read_to_string(path).unwrap()));
 
     backend.remove(&machine).unwrap();
@@ -82,8 +82,21 @@ fn each_scheduler_gets_one_entry_and_is_left_as_it_was() {
 }
 
 #[test]
-fn the_task_schedulers_script_doubles_each_percent_sign() {
-    assert!(lifecycle(Scheduler::TaskScheduler).contains(r#""/opt/it's 100%%/prwatch" "check""#));
+fn the_task_scheduler_runs_no_hidden_shell() {
+    let text = lifecycle(Scheduler::TaskScheduler);
+    assert!(text.contains("prwatch\" schedule run") && !text.contains("cmd"), "{text}");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_saved_task_runs_with_its_variables() {
+    with_refusals(|machine, _| {
+        let command = ["/bin/sh", "-c", "test \"$GH_HOST\" = '100% mine'"].map(Into::into).into();
+        let entry =
+            Entry { command, environment: vec![("GH_HOST", "100% mine".into())], ..entry(10) };
+        backend(Scheduler::TaskScheduler).install(&entry, machine).unwrap();
+        assert_eq!(machine.run_task().unwrap(), Exit::Complete);
+    });
 }
 
 /// Runs `work` on a machine whose tools refuse to take an entry as often as `refusals` says.
@@ -136,12 +149,15 @@ fn a_script_that_another_process_holds_open_is_named_and_left_as_it_was() {
     with_refusals(|machine, _| {
         let backend = backend(Scheduler::TaskScheduler);
         backend.install(&entry(10), machine).unwrap();
-        let script = machine.config_folder.join("prwatch/schedule.cmd");
+        let script = machine.config_folder.join("prwatch/schedule-task.json");
         let held = fs::File::options().read(true).share_mode(0).open(script).unwrap();
         let Err(Error::System { cause, hint }) = backend.install(&entry(20), machine) else {
             panic!("expected a failure")
         };
-        assert!(cause.contains("schedule.cmd") && hint.contains("holds the file open"), "{cause}");
+        assert!(
+            cause.contains("schedule-task.json") && hint.contains("holds the file open"),
+            "{cause}"
+        );
         drop(held);
         assert!(backend.read(machine).unwrap().unwrap().contains("every 10 min"));
     });

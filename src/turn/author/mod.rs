@@ -224,7 +224,7 @@ impl Case<'_> {
 
     fn details(&self, waiting_for: Option<WaitingFor>, common: VerdictDetails) -> VerdictDetails {
         let has_responded =
-            milestones(self.timeline, self.pull.is_draft, self.roles).first_response_at.is_some();
+            milestones(self.timeline, self.pull.into(), self.roles).first_response_at.is_some();
         VerdictDetails {
             is_queued: self.is_in_queue(),
             is_approved: self.is_approved(),

@@ -144,9 +144,11 @@ impl Case<'_> {
         }
         match self.facts.merge_status.decision? {
             ReviewDecision::Approved => None,
-            ReviewDecision::ReviewRequired if self.talk.responses().next().is_none() => Some(
-                self.start_of_wait().max(self.last_or_opening(&EventKind::ReviewRequestRemoved)),
-            ),
+            ReviewDecision::ReviewRequired if self.talk.responses().next().is_none() => {
+                let withdrawal =
+                    self.timeline.last(|kind| matches!(kind, EventKind::ReviewRequestRemoved(_)));
+                withdrawal.map(|event| event.at).max(Some(self.start_of_wait()))
+            }
             ReviewDecision::ReviewRequired | ReviewDecision::ChangesRequested => {
                 let silence = self.now - self.talk.last_exchange().unwrap_or(self.pull.opened_at);
                 (silence >= ASK_AGAIN_AFTER).then(|| self.start_of_wait())

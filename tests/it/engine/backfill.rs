@@ -91,3 +91,14 @@ fn details_keep_to_their_budget_go_newest_first_and_are_fetched_once() {
     assert_eq!(rig.backfill(true).unwrap().detailed, 0);
     assert!(rig.news().is_empty());
 }
+
+#[test]
+fn the_reviews_that_you_gave_are_all_fetched_past_the_limit_of_search() {
+    let mut rig = Rig::new();
+    rig.world.open_many(1100, |pull| {
+        pull.review("mona", "APPROVED").merge("dave").owner = "dave".into();
+    });
+    assert!(rig.backfill(true).unwrap().warnings.is_empty());
+    assert_eq!(rig.sql("SELECT count(*) FROM reviews_given"), ["1100"]);
+    assert!(rig.requests <= 2 + 1100 / 25 + 4, "{} requests", rig.requests);
+}

@@ -109,6 +109,10 @@ fn what_is_hidden_is_reported_once_it_shows() {
         assert_eq!(Exit::after(&rig.check(true).unwrap().warnings), Exit::Incomplete);
         rig.news();
         rig.world[0].sight = Sight::Shown;
+        if sight == Sight::SingleSignOn {
+            // What finished while it was hidden is left to the daily sweep.
+            rig.world.wait(DAY);
+        }
         assert_eq!(rig.news(), ["merged 1"]);
     }
 }

@@ -3,7 +3,7 @@
 use prwatch::args::Goal;
 
 use super::case::Case;
-use crate::fake::{DAY, HOUR};
+use crate::fake::{DAY, HOUR, Sight};
 use crate::rig::Rig;
 
 /// Returns fifty watched pull requests with checks and open threads. The first has 300 threads.
@@ -76,4 +76,20 @@ fn a_quiet_check_loads_few_finished_pull_requests() {
     rig.news();
     rig.world.max_page = 20;
     assert_eq!((rig.news().len(), rig.requests), (0, 1));
+}
+
+#[test]
+fn single_sign_on_makes_no_quiet_check_dearer_and_what_it_hid_comes_within_a_day() {
+    let mut rig = Rig::watching(1);
+    rig.world.open("corp/api", "Hidden").merge("carol").sight = Sight::SingleSignOn;
+    rig.world[0].sight = Sight::SingleSignOn;
+    rig.world.career(150);
+    rig.news();
+    rig.world.wait(2 * HOUR);
+    rig.news();
+    assert_eq!(rig.requests, 2);
+
+    rig.world[1].sight = Sight::Shown;
+    rig.world.wait(DAY);
+    assert!(rig.news().contains(&"merged 1".into()));
 }

@@ -200,12 +200,32 @@ fn news_that_was_waiting_survives_and_so_does_the_warning() {
 }
 
 #[test]
-fn a_new_database_keeps_the_old_backup() {
+fn a_missing_file_is_rebuilt_from_its_backup() {
     let mut rig = lived_in();
-    let backup = fs::read(beside(&rig, "backup")).unwrap();
-    fs::remove_file(&rig.setup.database).unwrap();
+    rig.age_backup();
     rig.news();
-    assert!(fs::read(beside(&rig, "backup-1")).unwrap() == backup);
+    let log = rig.sql(LOG);
+    fs::remove_file(&rig.setup.database).unwrap();
+    assert!(rig.news()[0].contains("To start afresh"));
+    assert_eq!(rig.sql(LOG), log);
+}
+
+#[test]
+fn a_recovery_keeps_the_snoozes_and_failed_checks_as_they_last_were() {
+    let mut rig = Rig::watching(2);
+    let [first, second] = ["1", "2"].map(|name| name.parse().unwrap());
+    rig.run(|engine| engine.snooze(&first, None)).unwrap();
+    rig.age_backup();
+    rig.news();
+    rig.run(|engine| engine.wake(&first).and(engine.snooze(&second, None))).unwrap();
+    rig.world.open("octo/app", "After the backup").run("lint", "FAILURE");
+    rig.news();
+    rig.world[2].push();
+
+    rig.sql("UPDATE checks SET checked_at = 'noon'");
+    assert!(check(&mut rig).1);
+    assert_eq!(rig.sql("SELECT node_id FROM snoozes"), ["PR_1"]);
+    assert_eq!(rig.sql("SELECT pr, name FROM check_failures"), ["octo/app#3|lint"]);
 }
 
 #[test]

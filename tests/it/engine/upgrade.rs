@@ -151,7 +151,20 @@ fn the_migration_takes_time_as_a_draft_out_of_the_waits() {
         ));
     }
     migrate(&mut rig);
-    let waits = rig
-        .sql(&format!("SELECT response_seconds, draft_seconds FROM pull_requests WHERE id = {id}"));
+    let waits = rig.sql(&format!(
+        "SELECT response_seconds, paused_seconds FROM pull_requests WHERE id = {id}"
+    ));
     assert_eq!(waits, ["180|180"]);
+}
+
+#[test]
+fn the_migration_drops_a_first_response_that_came_after_the_end() {
+    let mut rig = restored(FORMAT_4);
+    rig.sql(
+        "UPDATE pull_requests SET first_response_at = '2030-01-01T00:00:00Z', response_seconds = 1
+         WHERE finished_at IS NOT NULL",
+    );
+    migrate(&mut rig);
+    let responses = "SELECT DISTINCT first_response_at FROM prs WHERE finished_at IS NOT NULL";
+    assert_eq!(rig.sql(responses), [""]);
 }

@@ -72,6 +72,10 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
 fn node(world: &World, id: &str) -> Value {
     let parts: Vec<_> = id.split('_').collect();
     let number = |part: usize| parts[part].parse::<usize>().unwrap();
+    if parts[0] == "R" {
+        let index = world.pulls.iter().position(|pull| pull.repository == number(1));
+        return repository(world, index.unwrap());
+    }
     let pull = pull_node(world, number(1));
     match parts[0] {
         _ if Refusal::of(&pull).is_some() => pull,
@@ -192,8 +196,11 @@ fn timeline(world: &World, index: usize, list: &str, arguments: &Value) -> Value
             remark(world, index, list, place, &pull.comments[place])
         }),
         "reviews" => {
-            let places =
-                (0..pull.reviews.len()).filter(|it| is_among("states", pull.reviews[*it].what));
+            let author = arguments["author"].as_str();
+            let places = (0..pull.reviews.len()).filter(|it| {
+                let review = &pull.reviews[*it];
+                is_among("states", review.what) && author.is_none_or(|author| author == review.by)
+            });
             connection(world, places, arguments, |place| review(world, index, place))
         }
         "commits" => connection(

@@ -35,7 +35,10 @@ pub fn search(world: &World, arguments: &Value) -> Value {
             && pull.is_open() == wants_open
             && until.is_none_or(|until| *time(pull.updated_at) <= *until)
     };
-    let mut rows: Vec<_> = listed(world, !wants_open).filter(is_hit).collect();
+    capped(world, listed(world, !wants_open).filter(is_hit).collect(), arguments)
+}
+
+fn capped(world: &World, mut rows: Vec<(SortKey, usize)>, arguments: &Value) -> Value {
     let count = rows.len();
     rows.sort_unstable();
     rows.truncate(SEARCH_CAP);
@@ -59,7 +62,7 @@ fn search_reviews(world: &World, query: &str, arguments: &Value) -> Value {
             "reviewed-by:@me" => {
                 pull.reviews.iter().any(|it| it.by == world.viewer && it.what != "PENDING")
             }
-            _ => *time(pull.updated_at) >= *term.strip_prefix("updated:>=").unwrap(),
+            _ => is_within(&time(pull.updated_at), term.strip_prefix("updated:").unwrap()),
         };
         let matches = query
             .split(' ')
@@ -68,7 +71,15 @@ fn search_reviews(world: &World, query: &str, arguments: &Value) -> Value {
             rows.push(((-pull.updated_at, index as i64), index));
         }
     }
-    page(world, rows, arguments, |index| pull_node(world, index))
+    capped(world, rows, arguments)
+}
+
+fn is_within(time: &str, range: &str) -> bool {
+    match (range.split_once(".."), range.split_at(2)) {
+        (Some((since, until)), _) => (since..=until).contains(&time),
+        (None, (">=", since)) => time >= since,
+        (None, (_, until)) => time <= until,
+    }
 }
 
 fn listed(world: &World, by_update: bool) -> impl Iterator<Item = (SortKey, usize)> {

@@ -21,7 +21,7 @@ fn an_older_format_is_read_during_a_check_and_migrated_by_the_next() {
     let before = fs::read(sandbox.database()).unwrap();
     let lock = File::create(sandbox.path("data/prwatch.db.lock")).unwrap();
     lock.lock().unwrap();
-    assert_eq!(sandbox.json("report --since 2020-03")["merged"], 2);
+    assert_eq!(sandbox.json("report --offline --since 2020-03")["merged"], 2);
     assert_eq!(sandbox.json("status")["unseen"], 18);
     assert!(fs::read(sandbox.database()).unwrap() == before);
     drop(lock);

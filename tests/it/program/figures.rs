@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::check::eventful;
 use super::sandbox::Sandbox;
-use crate::fake::{DAY, HOUR, Sight};
+use crate::fake::{DAY, Fault, HOUR, Sight};
 
 #[test]
 fn a_backfill_uses_up_no_news() {
@@ -14,28 +14,122 @@ fn a_backfill_uses_up_no_news() {
 }
 
 #[test]
-fn a_period_is_called_short_until_all_of_it_was_fetched() {
+fn history_names_each_end_of_its_period_that_was_not_fetched() {
     let sandbox = Sandbox::new();
     sandbox.github().career(120);
     sandbox.ok("check");
-    let caveat = |command: &str| sandbox.run(&format!("{command} --since 2020-03-10")).stderr;
-    assert_snapshot!(caveat("history"), @"For mona, merges and closes have been fetched only back to 1 April 2020. Run `prwatch backfill` for the rest.");
+    let caveat = |flags: &str| sandbox.run(&format!("history {flags}")).stderr;
+    assert_snapshot!(caveat("--since 2020-03-10"), @"
+    For mona, merges and closes before 1 April 2020 have not been fetched. Run `prwatch backfill` for the rest.
+    The last check was on 30 June 2020. Run `prwatch check` for what came since.
+    ");
 
     sandbox.github()[15].sight = Sight::SingleSignOn;
-    assert_snapshot!(sandbox.run("backfill"), @"
-    exit 3
-    --- stdout
-    Added to the log: 27 merged, 3 closed without merge.
-    --- stderr
-    Warning: github.com: single sign-on hides some pull requests. Run `gh auth refresh` and authorize the organization, or set `accept_hidden = true` in the config to do without them.
-    What was fetched is kept. Run the same command again for the rest.
-    ");
-    assert!(caveat("report").contains("prwatch backfill"));
+    assert_eq!(sandbox.run("backfill").code, Some(3));
     sandbox.github()[15].sight = Sight::Shown;
     sandbox.ok("backfill --since 2020-03-11");
-    assert!(caveat("report").contains("prwatch backfill"));
+    assert!(caveat("--since 2020-03-10").contains("prwatch backfill"));
     sandbox.ok("backfill --since 2020-03-10");
-    assert_eq!(caveat("report") + &caveat("history"), "");
+    assert_eq!(caveat("--since 2020-03-10 --until 2020-06"), "");
+}
+
+#[test]
+fn a_report_fetches_its_period_and_uses_up_no_news() {
+    let sandbox = Sandbox::new();
+    sandbox.github().career(200);
+    sandbox.github().open("octo/app", "A change");
+    sandbox.ok("check");
+    sandbox.github()[200].merge("carol");
+    let report = sandbox.json("report --since 2020-01");
+    assert_eq!((&report["merged"], &report["complete"]), (&181.into(), &true.into()));
+    assert_eq!(sandbox.json("stats --since 2020-01")["withoutDetails"], 0);
+    assert_eq!(sandbox.news(""), ["merged octo/app#201"]);
+}
+
+#[test]
+fn a_short_result_says_so_itself_and_draws_no_unknown_month_as_zero() {
+    let sandbox = Sandbox::new();
+    sandbox.github().career(200);
+    sandbox.ok("check");
+    sandbox.github().outage = Some(Fault::RateLimited);
+    let period = "--since 2020-03 --until 2020-08";
+    for command in ["report", "stats"] {
+        for format in ["text", "markdown"] {
+            let run = sandbox.run(&format!("{command} {period} --format {format}"));
+            assert!(run.code == Some(3) && run.stdout.contains("This is incomplete"), "{run}");
+            assert!(run.stderr.contains("prwatch backfill"), "{run}");
+        }
+        assert_eq!(sandbox.json(&format!("{command} {period} --offline"))["complete"], false);
+    }
+
+    let text = sandbox.ok(&format!("report {period} --offline"));
+    assert!(text.contains("Apr 2020   ? not fetched"), "{text}");
+    let page = sandbox.ok(&format!("report {period} --offline --format html"));
+    for part in ["This is incomplete", "April 2020: not fetched", "June 2020: at least"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains(": 0 merges"));
+}
+
+#[test]
+fn a_report_has_each_pull_request_that_you_reviewed_once_and_no_mere_reply() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    github.open_many(3, |pull| pull.owner = "dave".into());
+    github[0].review("mona", "APPROVED").open_thread("mona", "A nit").merge("dave").wait(DAY);
+    github[1].open_thread("carol", "Why?").reply("mona").merge("dave");
+    github[2].open_thread("mona", "Why?").merge("dave");
+    drop(github);
+    sandbox.ok("check");
+
+    let report = "report --since 2020-03-01 --until 2020-03-03";
+    assert_snapshot!(sandbox.ok(report), @"
+    Pull requests from 1 March 2020 to 3 March 2020
+    Nothing was merged or closed. 2 reviewed.
+
+    Reviewed (2):
+      octo/app#3 — A change (commented 3 Mar; by dave)
+      octo/app#1 — A change (approved 2 Mar; by dave)
+    ");
+    let page = sandbox.ok(&format!("{report} --format html"));
+    assert!(page.contains("A calendar of 2 reviews") && page.contains("3 Mar 2020: 1 review"));
+    assert_eq!(sandbox.sql("SELECT count(*), count(DISTINCT pr) FROM reviews_given"), ["3|2"]);
+
+    sandbox.configure("reviews = false");
+    assert_eq!(sandbox.json(report)["reviewed"].to_string(), "[]");
+}
+
+#[test]
+fn public_goes_by_what_github_says_now_or_prints_nothing() {
+    let sandbox = Sandbox::new();
+    for repository in ["octo/app", "corp/secret"] {
+        sandbox.github().open(repository, "A change").merge("carol");
+    }
+    sandbox.ok("check");
+    sandbox.github().repository("corp/secret").is_private = true;
+    for command in ["history", "report --offline", "stats --offline"] {
+        let args = format!("{command} --public --since 2020-01");
+        let text = sandbox.ok(&args);
+        assert!(text.contains("octo/app") && !text.contains("secret"), "{text}");
+
+        sandbox.github().faults = [Some(Fault::RateLimited)].into();
+        let run = sandbox.run(&args);
+        assert_eq!((run.code, run.stdout.as_str()), (Some(1), ""));
+    }
+}
+
+#[test]
+fn what_came_after_the_merge_or_a_withdrawal_is_no_sample() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    github.open("octo/app", "Late").ask("carol").merge("dave").review("carol", "APPROVED");
+    github.open("octo/lib", "Withdrawn").ask("carol").unask("carol").review("carol", "APPROVED");
+    drop(github);
+    sandbox.ok("check");
+    let first_row =
+        |by| sandbox.json(&format!("stats --since 2020-01 --by {by}"))["rows"][0].take();
+    assert_eq!(first_row("repo")["hoursToFirstResponse"]["count"], 0);
+    assert_eq!(first_row("reviewer")["hoursToReview"]["count"], 0);
 }
 
 #[test]
@@ -91,7 +185,7 @@ fn stats_say_how_many_lack_details() {
     let sandbox = Sandbox::new();
     sandbox.github().open("octo/app", "Long ago").merge("carol").wait(100 * DAY);
     sandbox.ok("backfill");
-    let run = sandbox.run("stats --since 2020-03 --json");
+    let run = sandbox.run("stats --offline --since 2020-03 --json");
     assert!(run.stdout.contains(r#""withoutDetails":1"#), "{run}");
     assert!(run.stderr.contains("prwatch backfill --details"), "{run}");
 }

@@ -99,7 +99,7 @@ fn the_agent_has_its_own_news_and_holds_no_lock_between_calls() {
     let (_, data) = host.call("pr_watch", json!({ "staleDays": 2.5 }));
     assert_eq!(lines(&data["deltas"]), ["stale octo/app#2"]);
     let (text, data) = host.call("pr_history", json!({ "kind": "merged, stale", "repo": "octo" }));
-    assert_eq!(text, sandbox.ok("history --kind merged,stale"));
+    assert!(text.starts_with(&sandbox.ok("history --kind merged,stale")), "{text}");
     assert_eq!(data["deltas"], sandbox.json("history --kind merged,stale"));
     assert_eq!(host.close(), 0);
 }
@@ -141,10 +141,9 @@ fn a_long_report_comes_in_parts_that_fit() {
     }
     assert_eq!(seen, Vec::from_iter((1..=120).map(|n| format!("new octo/app#{n}"))));
     let (text, data) = host.call("pr_history", json!({}));
-    assert!(lines(&data["deltas"]).len() == 50 && text.contains("There are older ones"));
-    let (text, data) = host.call("pr_history", json!({ "limit": 100 }));
-    assert!(text.encode_utf16().count() < 8000 && text.contains(" more."));
-    assert_eq!((lines(&data["deltas"]).len(), host.close()), (100, 0));
+    assert!(text.encode_utf16().count() < 8000 && text.contains("call again with `after`"));
+    assert!(data["notes"].to_string().contains("There are older ones"));
+    assert_eq!((lines(&data["deltas"]).len(), host.close()), (50, 0));
 }
 
 #[test]
@@ -262,5 +261,61 @@ fn an_argument_of_a_near_type_is_taken_and_a_wait_says_how_to_go_on() {
     assert_eq!(lines(&host.call("pr_history", arguments).1["deltas"]), ["merged octo/app#1"]);
     let (_, data) = host.call("pr_wait", json!({ "pr": 2, "for": "ready", "commit": "" }));
     assert!(data["result"] == "failed" && data["notes"].to_string().contains("wait for `news`"));
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn no_result_floods_an_agent_and_your_move_is_cut_last() {
+    let sandbox = Sandbox::new();
+    sandbox.github().open_many(150, |pull| pull.title = "long ".repeat(50));
+    sandbox.github()[149].run("lint", "FAILURE");
+    let mut host = Host::start(&sandbox);
+    for (tool, arguments) in [("pr_status", json!({})), ("pr_watch", json!({ "all": true }))] {
+        let (_, data) = host.call(tool, arguments);
+        assert!(data.to_string().len() < 40_000, "{tool}");
+        assert!(data["notes"].to_string().contains("Left out of `open`"), "{tool}");
+        assert_eq!(data["open"][0]["key"], "octo/app#150", "{tool}");
+    }
+
+    let mut ids = Vec::new();
+    while ids.len() < 150 {
+        let (_, data) = host.call("pr_history", json!({ "limit": 1000, "after": ids.last() }));
+        assert!(data.to_string().len() < 40_000);
+        ids.extend(data["deltas"].as_array().unwrap().iter().map(|it| it["id"].as_u64()));
+    }
+    assert_eq!(ids, Vec::from_iter((1..=150).rev().map(Some)));
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn a_hint_names_a_tool_and_no_command_that_would_use_up_news() {
+    let sandbox = Sandbox::new();
+    sandbox.github().open_many(2, |_| {});
+    sandbox.github().open("corp/api", "Theirs").ask("octo/core").owner = "dave".into();
+    let mut host = Host::start(&sandbox);
+    let mut texts = String::new();
+    for tool in ["pr_history", "pr_watch", "pr_status", "pr_history"] {
+        texts += &host.ask(call(1, tool, json!({}))).to_string();
+    }
+    assert!(texts.contains("Call pr_status") && !texts.contains("`prwatch"), "{texts}");
+
+    let (_, data) = host.call("pr_status", json!({ "repo": ["corp", "octo/{app,lib}"] }));
+    assert_eq!(
+        (&data["open"][1]["key"], &data["reviews"][0]["key"]),
+        (&json!("octo/app#2"), &json!("corp/api#1"))
+    );
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn the_newer_revisions_want_capabilities_and_no_null_id() {
+    let sandbox = Sandbox::new();
+    let mut host = Host::start(&sandbox);
+    let meta = json!({ "_meta": { "io.modelcontextprotocol/protocolVersion": "2026-07-28" } });
+    assert_eq!(host.ask(request(1, "tools/list", meta))["error"]["code"], -32602);
+    for (revision, has_id) in [("2025-06-18", true), ("2025-11-25", false)] {
+        host.ask(request(0, "initialize", json!({ "protocolVersion": revision })));
+        assert_eq!(host.ask("{ not json").get("id").is_some(), has_id, "{revision}");
+    }
     assert_eq!(host.close(), 0);
 }

@@ -79,3 +79,11 @@ fn an_answer_to_your_review_is_quoted_and_your_own_word_is_not() {
     let text = sandbox.ok("check");
     assert!(text.contains("│ For speed") && !text.contains("Why?"), "{text}");
 }
+
+#[test]
+fn what_may_end_up_in_a_log_has_quotes_only_on_request() {
+    let sandbox = talkative();
+    assert!(!sandbox.ok("check --quiet --peek").contains("Off by one"));
+    sandbox.configure("quotes = true");
+    assert!(sandbox.ok("check --quiet").contains("Off by one"));
+}

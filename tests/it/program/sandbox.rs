@@ -105,6 +105,8 @@ impl Sandbox {
             .envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)))
             .env("TMP", self.home.path());
         command.env(ADDRESS_VARIABLE, &self.server.address).env("PRWATCH_DB", self.database());
+        // Without this, a notification would look for the real desktop's bus.
+        command.env("XDG_RUNTIME_DIR", self.home.path());
         if self.path("config.toml").exists() {
             command.env("PRWATCH_CONFIG", self.path("config.toml"));
         }

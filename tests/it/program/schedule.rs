@@ -5,7 +5,7 @@
 use std::fs;
 
 use super::external::installed;
-use super::sandbox::Sandbox;
+use super::sandbox::{ENTERPRISE, Sandbox};
 use crate::fake::Fault;
 use crate::fake::relay::ADDRESS_VARIABLE;
 
@@ -191,4 +191,26 @@ fn busybox_has_its_own_words_for_an_empty_crontab() {
     );
     sandbox.ok("schedule on");
     assert!(sandbox.path("crontab").exists());
+}
+
+#[test]
+fn a_host_that_the_schedule_has_not_reached_for_a_day_is_trouble() {
+    let sandbox = scheduled();
+    sandbox
+        .configure(&format!("hosts = ['github.com', '{ENTERPRISE}']\nnotify_command = ['true']"));
+    sandbox.server.world(ENTERPRISE).faults = [Some(Fault::RateLimited)].into();
+    assert_eq!(sandbox.run(SCHEDULED).code, Some(3));
+    assert_trouble(&sandbox, Some(ENTERPRISE));
+}
+
+#[test]
+fn on_names_the_accounts_that_it_leaves_out_and_tries_a_first_notification() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("check");
+    sandbox.github().viewer = "mona-at-work".into();
+    let run = sandbox.run("schedule on");
+    assert_eq!(run.code, Some(0));
+    for warning in ["will not check mona on github.com", "could not be sent"] {
+        assert!(run.stderr.contains(warning), "{run}");
+    }
 }

@@ -18,7 +18,7 @@ use rusqlite::Connection;
 
 use self::audit::{PRUNE_AFTER, Row, Story};
 use self::steps::{Act, Step, before_the_upgrade, step};
-use crate::fake::{Fault, Sight, World};
+use crate::fake::{DAY, Fault, Sight, World};
 use crate::rig::{Rig, seeded};
 use proptest::prelude::*;
 
@@ -109,7 +109,7 @@ impl Life {
                 world.faults = faults.into();
                 let exit = self.check(delivered);
                 self.rig.world.faults.clear();
-                if exit == Some(Exit::Complete) {
+                if exit == Some(Exit::Complete) && !self.awaits_sweep() {
                     self.assert_nothing_is_missing();
                 }
             }
@@ -140,6 +140,11 @@ impl Life {
             Step::Damage(table) => self.damage(table),
         }
         self.stories.resize_with(self.rig.world.pulls.len(), Story::default);
+    }
+
+    /// What finished while single sign-on hid it may take a day to be found.
+    fn awaits_sweep(&self) -> bool {
+        self.rig.sql("SELECT skim FROM accounts") != ["null"]
     }
 
     fn toggle_follow(&mut self) {
@@ -277,6 +282,7 @@ impl Life {
 
     fn end(&mut self) {
         self.rig.world.pulls.iter_mut().for_each(|pull| pull.sight = Sight::Shown);
+        self.rig.world.wait(DAY);
         assert_eq!(self.check(true), Some(Exit::Complete));
         self.assert_nothing_is_missing();
         self.assert_the_archive_has_each_event_once();
