@@ -21,6 +21,9 @@ use crate::system::git;
 use crate::system::output::{print, print_json, print_warnings, screen};
 use crate::system::progress::{self, ProgressLine};
 
+/// The quotes have a time of their own, since the wait's may have run out.
+const TIME_FOR_QUOTES: Duration = Duration::from_secs(5);
+
 #[derive(Args)]
 #[command(after_help = examples!(
     "git push && prwatch wait . --for checks",
@@ -77,6 +80,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     let printed = if json {
         print_json(&WaitJson::from(&waited))
     } else {
+        let gh = Gh::new(Cancel::default().within(Some(TIME_FOR_QUOTES)));
         super::online(setup, &gh, ProgressLine::default(), |engine| {
             engine.add_quotes(&mut waited.unseen, &[]);
         });

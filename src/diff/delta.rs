@@ -146,6 +146,9 @@ pub struct Delta {
 }
 
 impl Delta {
+    pub fn is_about_a_remark(&self) -> bool {
+        self.anchor.is_some()
+    }
     /// Returns the address of the comment or review, or else of the pull request.
     pub fn url(&self) -> String {
         self.key.url_of(self.anchor.as_deref())

@@ -66,6 +66,7 @@ impl Engine<'_> {
             let mut client = self.client();
             client.turn_to(Some(&target.account.host), slice::from_ref(&target.account));
             add_older_texts(&mut client, &mut story, entries.unwrap_or(0));
+            story.surroundings = client.surroundings(target.id());
             explain::failures(&mut client, &mut story, round.runs, &self.setup.config.settings);
         }
         Ok(Shown { story, warnings: round.warnings })
@@ -85,16 +86,15 @@ impl Engine<'_> {
 
 /// A crowd of later comments, as a bot's can be, keeps a text out of the window that was read.
 fn add_older_texts(client: &mut Client, story: &mut Story, entries: usize) {
-    let lacks_text = |event: &&Event| {
-        let class =
-            event.remark().filter(|remark| !remark.is_hidden).and_then(|remark| remark.class);
-        class.is_some_and(|class| class.purpose != Purpose::Empty)
-            && !event.is_gone
-            && !story.is_bots_comment(event)
-            && story.own_text(event).is_none()
+    let has_text = |event: &Event| {
+        let class = event.remark().and_then(|remark| remark.class);
+        class.is_some_and(|class| class.purpose != Purpose::Empty) && event.is_readable()
     };
-    let shown = story.reviews.iter().chain(story.latest(entries));
-    let ids: BTreeSet<_> = shown.filter(lacks_text).map(|event| &event.id).take(MAX_IDS).collect();
+    let mut shown = story.latest_of_bots(has_text);
+    shown.extend(&story.reviews);
+    shown.extend(story.latest(entries).iter().filter(|event| !story.is_bots_comment(event)));
+    shown.retain(|event| has_text(event) && story.own_text(event).is_none());
+    let ids: BTreeSet<_> = shown.into_iter().map(|event| &event.id).take(MAX_IDS).collect();
     for (id, texts) in client.remarks(&Vec::from_iter(ids)) {
         story
             .texts

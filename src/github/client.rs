@@ -11,7 +11,7 @@ use super::reply::Reply;
 use super::{Failure, Query, Transport};
 use crate::diff::{Account, Viewer};
 use crate::progress::{Progress, Stage};
-use crate::pull::{Host, MissingFeatures, NodeId, Timestamp};
+use crate::pull::{Excerpt, Host, MissingFeatures, NodeId, Timestamp, WantedLog};
 
 pub(super) const MAX_RETRIES: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -186,9 +186,9 @@ impl<'a> Client<'a> {
             .collect()
     }
 
-    pub(super) fn excerpts(&self, paths: &[String]) -> Vec<Option<String>> {
+    pub(super) fn excerpts(&self, logs: &[WantedLog]) -> Vec<Option<Excerpt>> {
         self.progress.report(Stage::ReadingLogs);
-        self.transport.excerpts(self.session.host.as_ref(), paths)
+        self.transport.excerpts(self.session.host.as_ref(), logs)
     }
 
     fn exchange(&self, query: Query, variables: &Value) -> Result<Reply, Failure> {

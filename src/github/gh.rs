@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use log::debug;
 
-use super::{Exchange, Failure, Transport, excerpt};
+use super::{Exchange, Failure, Transport};
 use crate::cancel::Cancel;
 use crate::child::{self, ChildError, Limits};
-use crate::pull::Host;
+use crate::pull::{Excerpt, Host, WantedLog};
 
 const MAX_REPLY_BYTES: u64 = 64 << 20;
 
@@ -104,20 +104,20 @@ impl Transport for Gh {
         self.run(command(args), body)
     }
 
-    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
+    fn excerpts(&self, host: Option<&Host>, logs: &[WantedLog]) -> Vec<Option<Excerpt>> {
         let deadline = Instant::now() + self.timeout;
         let help = self.run(command(["api", "--help"]), String::new());
         let knows_flag =
             help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains(ALLOW_ESCAPES));
         let mut excerpts = Vec::new();
-        for (index, path) in paths.iter().enumerate() {
+        for (index, WantedLog { path, failed_step_at }) in logs.iter().enumerate() {
             let mut args = vec!["api", path];
             args.extend(knows_flag.then_some(ALLOW_ESCAPES));
             args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
             // The logs share one timeout, and a log that hangs must leave some of it to the others.
             let start = Instant::now();
             let left = deadline.saturating_duration_since(start);
-            let timeout = if index + 1 < paths.len() { left / 2 } else { left };
+            let timeout = if index + 1 < logs.len() { left / 2 } else { left };
             let log =
                 Self { timeout, cancel: self.cancel.clone() }.run(command(args), String::new());
             let outcome = log.as_ref().map(|log| (log.exit_code, log.stdout.len()));
@@ -128,7 +128,7 @@ impl Transport for Gh {
             excerpts.push(
                 log.ok()
                     .filter(|log| log.exit_code == Some(0))
-                    .and_then(|log| excerpt(&log.stdout)),
+                    .and_then(|log| Excerpt::of(&log.stdout, *failed_step_at)),
             );
         }
         excerpts

@@ -9,7 +9,6 @@ mod batches;
 mod client;
 mod details;
 mod errors;
-mod excerpt;
 mod explain;
 mod failure;
 mod find;
@@ -34,12 +33,11 @@ use std::time::Duration;
 
 use crate::diff::{Account, Viewer};
 use crate::pull::{
-    Discovery, Horizon, Host, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs, Timelines,
-    Via, Wanted, WantedProbe, WantedRuns,
+    Discovery, Excerpt, Horizon, Host, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs,
+    Timelines, Via, Wanted, WantedLog, WantedProbe, WantedRuns,
 };
 
 pub use client::Client;
-pub use excerpt::excerpt;
 pub use failure::{Failure, HostFailure, Reset};
 pub use gh::{Gh, TOKEN_VARIABLES};
 pub use given::ReviewSearch;
@@ -51,8 +49,8 @@ pub use ration::Rationed;
 pub trait Transport {
     fn send(&self, host: Option<&Host>, body: String) -> Result<Exchange, Failure>;
 
-    /// Returns an [`excerpt`] of the log at each path of the REST API, as far as it can be had.
-    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>>;
+    /// Returns an excerpt of each log, as far as it can be had.
+    fn excerpts(&self, host: Option<&Host>, logs: &[WantedLog]) -> Vec<Option<Excerpt>>;
 
     /// Waits before a retry.
     fn pause(&self, duration: Duration) -> Result<(), Failure>;

@@ -20,6 +20,7 @@ pub enum Query {
     Mergeability,
     Remarks,
     Failures,
+    Surroundings,
     GivenReviews,
     Visibility,
 }
@@ -44,6 +45,7 @@ impl Query {
             Self::Checks => include_str!("queries/checks.graphql"),
             Self::Remarks => include_str!("queries/remarks.graphql"),
             Self::Failures => include_str!("queries/failures.graphql"),
+            Self::Surroundings => include_str!("queries/surroundings.graphql"),
             Self::GivenReviews => include_str!("queries/given_reviews.graphql"),
             Self::Visibility => include_str!("queries/visibility.graphql"),
             Self::Mergeability => include_str!("queries/mergeability.graphql"),

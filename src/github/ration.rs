@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::reply::Reply;
 use super::{Exchange, Failure, Transport};
-use crate::pull::Host;
+use crate::pull::{Excerpt, Host, WantedLog};
 
 /// A limit that does not say when it resets is taken to last this long.
 const UNKNOWN_RESET: Duration = Duration::from_secs(60);
@@ -50,8 +50,8 @@ impl Transport for Rationed<'_> {
         Ok(exchange)
     }
 
-    fn excerpts(&self, host: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
-        self.transport.excerpts(host, paths)
+    fn excerpts(&self, host: Option<&Host>, logs: &[WantedLog]) -> Vec<Option<Excerpt>> {
+        self.transport.excerpts(host, logs)
     }
 
     fn pause(&self, duration: Duration) -> Result<(), Failure> {

@@ -78,6 +78,7 @@ impl Question for FirstPage {
 fn variables(batch: &[&WantedRuns], scale: Scale, next: Option<&RunCursors>) -> Value {
     let mut variables = json!({
         "size": scale.of(PAGE as usize),
+        "hidden": batch.iter().any(|wanted| wanted.with_hidden),
         "jobs": next.is_none_or(|next| next.jobs.is_some()),
         "jobsAfter": next.and_then(|next| next.jobs.as_ref()),
         "suites": next.is_none_or(|next| next.suites.is_some()),

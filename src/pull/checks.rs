@@ -93,6 +93,8 @@ pub struct Job {
     pub started_at: Option<Timestamp>,
     /// A commit status belongs to no run, and GitHub lists only the latest of each name.
     pub run: Option<Run>,
+    /// GitHub's id of the workflow, which is the same on every commit and for every event.
+    pub workflow: Option<String>,
     /// A commit status's own words, which are never stored.
     pub description: Option<String>,
 }

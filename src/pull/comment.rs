@@ -24,6 +24,8 @@ const AGREEMENTS: [&str; 11] = [
 const RESERVATIONS: [&str; 7] = ["but", "not", "please", "once", "after", "before", "if"];
 const MAX_AGREEMENT_CHARS: usize = 100;
 
+const NO_FINDINGS: [&str; 2] = ["generated no comments", "generated no new comments"];
+
 /// This is stored as JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommentClass {
@@ -33,6 +35,9 @@ pub struct CommentClass {
     pub mentions_you: bool,
     #[serde(default)]
     pub begins_with_mention: bool,
+    /// The text has prose, and not that of a bot which found nothing to say.
+    #[serde(default)]
+    pub has_substance: bool,
     pub landing: Option<LandingSign>,
 }
 
@@ -75,6 +80,7 @@ impl CommentClass {
             purpose,
             begins_with_mention: begins_with_mention(&prose),
             mentions_you: mentions(&prose, you),
+            has_substance: !prose.is_empty() && !NO_FINDINGS.iter().any(|it| prose.contains(it)),
             landing: landing_sign(text),
         }
     }

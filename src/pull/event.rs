@@ -170,6 +170,11 @@ impl Event {
         }
     }
 
+    /// Returns whether this is a comment or review that is neither hidden nor deleted.
+    pub fn is_readable(&self) -> bool {
+        !self.is_gone && self.remark().is_some_and(|remark| !remark.is_hidden)
+    }
+
     pub fn review(&self) -> Option<&Review> {
         match &self.kind {
             EventKind::Reviewed(review) => Some(review),

@@ -10,6 +10,11 @@ pub fn without_html_comments(text: &str) -> String {
     rewrite(text, |code| code)
 }
 
+/// Returns whether GitHub would show anything of the text.
+pub fn is_visible(text: &str) -> bool {
+    !without_html_comments(text).trim().is_empty()
+}
+
 /// Returns how the text begins, on one line, or `None` if it says nothing of its own.
 pub fn opening(text: &str) -> Option<String> {
     let visible = without_html_comments(text);

@@ -5,6 +5,7 @@ mod checks;
 mod comment;
 mod discovery;
 mod event;
+mod excerpt;
 mod facts;
 mod feature;
 mod fetched;
@@ -27,6 +28,7 @@ pub use checks::{
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
 pub use discovery::{Discovery, Omission, Sighting, Via};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
+pub use excerpt::Excerpt;
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
 pub use feature::{Feature, MissingFeatures, QueryVersion};
 pub use fetched::{Absence, Details, Fetched, Lookup, Lookups, Probe, Profile};
@@ -37,10 +39,13 @@ pub use merging::{
 };
 pub use names::{Host, Key, NodeId, PullRequest, Repository, State, is_web_address};
 pub use request::{
-    BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedProbe, WantedRuns,
+    BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedLog, WantedProbe, WantedRuns,
 };
 pub use role::Role;
 pub use summary::{Revision, Summary};
-pub use texts::{Annotation, Discussion, Explanation, LineComment, Texts};
+pub use texts::{
+    ActionsJob, Annotation, ChangedFile, Discussion, Explanation, LineComment, MergeMethod,
+    Surroundings, Texts,
+};
 pub use time::{DORMANT_AFTER, Period, Stretch, Timestamp, UPDATE_LAG};
 pub use timeline::{List, Timeline, Timelines, Totals, Window};

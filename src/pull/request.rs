@@ -101,8 +101,29 @@ pub struct WantedRuns {
     pub id: NodeId,
     pub commit: String,
     pub counts: Option<CheckCounts>,
+    /// Also read the jobs of the events that a pull request does not show, such as `schedule`.
+    pub with_hidden: bool,
     /// How many requests that held the pull request have failed.
     pub failures: u32,
+}
+
+impl WantedRuns {
+    pub fn new(id: &NodeId, commit: &str) -> Self {
+        Self {
+            id: id.clone(),
+            commit: commit.into(),
+            counts: None,
+            with_hidden: false,
+            failures: 0,
+        }
+    }
+}
+
+/// The log of a job.
+pub struct WantedLog {
+    /// The path in the REST API.
+    pub path: String,
+    pub failed_step_at: Option<Timestamp>,
 }
 
 /// A pull request to probe.

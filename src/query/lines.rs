@@ -38,15 +38,13 @@ pub fn has_lines(unseen: &Unseen) -> bool {
     !by_kind(unseen, |_| true).is_empty()
 }
 
-/// Returns the deltas whose comment or review a report quotes.
-pub fn to_quote(unseen: &Unseen) -> Vec<&Delta> {
-    // Only a comment or a review has an address of its own.
-    let is_remark = |delta: &Delta| delta.anchor.is_some();
-    let mut latest: Vec<_> =
-        by_kind(unseen, is_remark).into_values().flatten().map(|line| line[0]).collect();
-    latest.sort_by_key(|delta| Reverse((delta.occurred_at, delta.id)));
-    latest.truncate(MAX_QUOTES);
-    latest
+/// Returns the lines under which a report quotes a comment or review.
+pub fn to_quote(unseen: &Unseen) -> Vec<Line<'_>> {
+    let mut lines =
+        Vec::from_iter(by_kind(unseen, Delta::is_about_a_remark).into_values().flatten());
+    lines.sort_by_key(|line| Reverse((line[0].occurred_at, line[0].id)));
+    lines.truncate(MAX_QUOTES);
+    lines
 }
 
 /// Leaves out what a later delta of the same pull request has made moot.

@@ -9,7 +9,7 @@ use crate::diff::{Account, Delta, DeltaId, Kind};
 use crate::pull::{Role, Timestamp};
 use crate::query::{Shortfall, Trouble};
 use crate::store::Standing;
-use crate::turn::{Reason, Turn};
+use crate::turn::{Ci, Reason, Turn};
 
 /// A check that is older than this is pointed out.
 pub const CHECK_LASTS: TimeDelta = TimeDelta::days(1);
@@ -32,6 +32,16 @@ pub struct Unseen {
 }
 
 impl Unseen {
+    /// Returns the delta that stands for a line: the quoted one, or else the newest.
+    pub fn lead_of<'a>(&self, line: &[&'a Delta]) -> &'a Delta {
+        line.iter().find(|delta| self.quotes.contains_key(&delta.id)).unwrap_or(&line[0])
+    }
+
+    /// Returns the delta's quote, or your note on a pull request that you follow.
+    pub fn aside<'a>(&'a self, delta: &'a Delta) -> Option<&'a String> {
+        self.quotes.get(&delta.id).or(delta.note.as_ref())
+    }
+
     /// Keeps the first deltas, and leaves the rest for later.
     pub fn truncate(&mut self, count: usize) {
         if let Some(first_left) = self.deltas.get(count) {
@@ -75,7 +85,7 @@ impl Overview {
     /// Returns each group that has any pull requests which are `wanted`, in display order.
     pub fn groups(&self, wanted: impl Fn(&Standing) -> bool) -> BTreeMap<Group, Vec<&Standing>> {
         let mut open: Vec<_> = self.all().filter(|open| wanted(open)).collect();
-        open.sort_by_key(|open| (!keeps_a_person_waiting(open), open.verdict.since));
+        open.sort_by_key(|open| (Urgency::of(open), open.verdict.since));
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for open in open {
             groups.entry(Group::of(open)).or_default().push(open);
@@ -109,11 +119,30 @@ fn as_followed(standing: Standing) -> Option<Standing> {
     })
 }
 
-fn keeps_a_person_waiting(open: &Standing) -> bool {
-    open.verdict
-        .reasons
-        .iter()
-        .any(|reason| matches!(reason, Reason::ChangesRequested | Reason::Unanswered))
+/// Where a pull request stands within its group.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Urgency {
+    KeepsAPersonWaiting,
+    Usual,
+    /// A review may turn out needless, or have to be repeated.
+    CanWait,
+}
+
+impl Urgency {
+    fn of(open @ Standing { verdict, .. }: &Standing) -> Self {
+        let details = &verdict.details;
+        let fails = details.checks.iter().any(|it| it.state == Ci::Failing && !it.is_optional);
+        let awaits_answer = verdict.reasons.contains(&Reason::ChangesRequested)
+            || verdict.reasons.contains(&Reason::Unanswered);
+        match Group::of(open) {
+            Group::YourMove if awaits_answer => Self::KeepsAPersonWaiting,
+            Group::ToReview if details.mentioner.is_some() => Self::KeepsAPersonWaiting,
+            Group::ToReview if details.is_approved || details.has_conflict || fails => {
+                Self::CanWait
+            }
+            _ => Self::Usual,
+        }
+    }
 }
 
 /// The groups of `status`, in display order.

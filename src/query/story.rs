@@ -1,30 +1,34 @@
 //! All that is known about one pull request.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Target, read};
 use crate::config::Config;
 use crate::diff::DeltaId;
 use crate::error::Result;
 use crate::pull::{
-    ActorRole, ActorRoles, Discussion, Event, EventKind, EventType, Explanation, NodeId, Role,
-    Texts, Timestamp,
+    ActorRole, ActorRoles, ChangedFile, Check, Discussion, Event, EventKind, EventType,
+    Explanation, NodeId, Role, Surroundings, Texts, Timestamp, markdown,
 };
 use crate::store::{Standing, Store};
 use crate::turn::{self, CheckLine, SinceReview};
 
 pub struct Story {
     pub standing: Standing,
-    /// The checks that do not pass, the failing ones first.
+    /// The checks that do not pass, those most worth explaining first.
     pub checks: Vec<ShownCheck>,
     /// The approvals and requests for changes that stand, oldest first.
     pub reviews: Vec<Event>,
     pub since_your_review: Option<SinceReview>,
     /// The events that people see, oldest first.
     pub timeline: Vec<Event>,
-    bots_comments: BTreeSet<NodeId>,
-    /// This is `None` unless GitHub was just asked.
+    by_bots: BTreeSet<NodeId>,
+    /// On how many commits in this repository each check has failed and then passed.
+    flaky: BTreeMap<String, u32>,
+    pub base_tip: Option<String>,
+    /// These two are `None` unless GitHub was just asked.
     pub texts: Option<Texts>,
+    pub surroundings: Option<Surroundings>,
     /// The end of the log when the story was read.
     pub cursor: DeltaId,
 }
@@ -34,6 +38,8 @@ pub struct ShownCheck {
     /// The check ran on the merge queue's commit, and not on the head.
     pub is_in_queue: bool,
     pub why: Explanation,
+    pub failure_on_base: Option<Check>,
+    pub times_flaky: u32,
 }
 
 impl Story {
@@ -47,36 +53,73 @@ impl Story {
             timeline.author(),
             &config.settings.bots,
         );
-        let is_bots_comment = |event: &&Event| {
-            event.public_type() == Some(EventType::Commented)
-                && roles.role(&event.by) == ActorRole::Bot
-        };
+        let by_bots = timeline.events.iter().filter(|it| roles.role(&it.by) == ActorRole::Bot);
         let head = standing.profile.as_ref().map_or("", |profile| &profile.commit);
-        let lines = standing.verdict.details.checks.iter().cloned();
-        Ok(Self {
-            checks: lines
-                .map(|line| ShownCheck { line, is_in_queue: false, why: Explanation::default() })
-                .collect(),
+        let snapshot = store.snapshot(&target.account, target.id())?;
+        let mut story = Self {
+            checks: Vec::new(),
+            flaky: store.flaky_checks(&standing.pull.key.repository)?,
+            base_tip: snapshot.and_then(|snapshot| snapshot.facts.merge_status.base_tip),
             since_your_review: match standing.role {
                 Role::Reviewer => turn::since_your_review(&timeline, &roles, head),
                 Role::Author | Role::Follower => None,
             },
             reviews: turn::standing_reviews(&timeline, &roles).into_iter().cloned().collect(),
-            bots_comments: timeline
-                .events
-                .iter()
-                .filter(is_bots_comment)
-                .map(|event| event.id.clone())
-                .collect(),
+            by_bots: by_bots.map(|event| event.id.clone()).collect(),
             timeline: timeline
                 .events
                 .into_iter()
                 .filter(|event| event.public_type().is_some())
                 .collect(),
             texts: None,
+            surroundings: None,
             cursor: store.end_of_log()?,
             standing,
-        })
+        };
+        story.add_checks(story.standing.verdict.details.checks.clone(), false);
+        Ok(story)
+    }
+
+    pub fn add_checks(&mut self, lines: Vec<CheckLine>, is_in_queue: bool) {
+        for line in lines {
+            self.checks.push(ShownCheck {
+                times_flaky: self.flaky.get(&line.name).copied().unwrap_or(0),
+                line,
+                is_in_queue,
+                why: Explanation::default(),
+                failure_on_base: None,
+            });
+        }
+        // A cancelled job is mostly the victim of one that failed.
+        self.checks.sort_by_key(|it| (it.line.state, it.line.is_cancelled, it.line.is_optional));
+    }
+
+    /// Returns the labels that GitHub just showed, or else those that the timeline leaves on.
+    pub fn labels(&self) -> Vec<&String> {
+        if let Some(texts) = &self.texts {
+            return texts.labels.iter().collect();
+        }
+        let mut labels = BTreeSet::new();
+        for event in &self.timeline {
+            match &event.kind {
+                EventKind::Labeled(label) => _ = labels.insert(label),
+                EventKind::Unlabeled(label) => _ = labels.remove(label),
+                _ => {}
+            }
+        }
+        labels.into_iter().collect()
+    }
+
+    pub fn description(&self) -> Option<&str> {
+        Some(&self.texts.as_ref()?.description)
+    }
+
+    pub fn files(&self) -> &[ChangedFile] {
+        self.surroundings.as_ref().map_or(&[], |surroundings| &surroundings.files)
+    }
+
+    pub fn file_count(&self) -> usize {
+        self.surroundings.as_ref().map_or(0, |surroundings| surroundings.file_count)
     }
 
     /// Returns where the pull request stands, unless it has finished or was never assessed.
@@ -85,7 +128,26 @@ impl Story {
     }
 
     pub fn is_bots_comment(&self, event: &Event) -> bool {
-        self.bots_comments.contains(&event.id)
+        event.public_type() == Some(EventType::Commented) && self.by_bots.contains(&event.id)
+    }
+
+    /// Returns each bot's latest review and latest comment among those that have a text to show.
+    pub fn bots_last_words(&self) -> Vec<&Event> {
+        self.latest_of_bots(|event| self.own_text(event).is_some_and(markdown::is_visible))
+    }
+
+    /// Returns each bot's latest review and latest comment among the wanted, oldest first.
+    pub fn latest_of_bots(&self, is_wanted: impl Fn(&Event) -> bool) -> Vec<&Event> {
+        let mut met = BTreeSet::new();
+        let mut latest = Vec::new();
+        for event in self.timeline.iter().rev().filter(|it| self.by_bots.contains(&it.id)) {
+            let source = (&event.by.login, event.review().is_some());
+            if !met.contains(&source) && is_wanted(event) {
+                met.insert(source);
+                latest.insert(0, event);
+            }
+        }
+        latest
     }
 
     /// Returns the end of the timeline that has so many entries, not counting bots' comments.
@@ -98,6 +160,21 @@ impl Story {
             .filter(|(_, event)| !self.is_bots_comment(event));
         let left_out = counted.nth(entries).map_or(0, |(index, _)| index + 1);
         &self.timeline[left_out..]
+    }
+
+    /// Returns so many of the latest entries, and so many of the bots' comments. What each bot last
+    /// said goes before its other comments, however old it is.
+    pub fn entries(&self, entries: usize, by_bots: usize) -> Vec<&Event> {
+        let latest = self.latest(entries).iter().rev();
+        let (comments, others): (Vec<_>, Vec<_>) = latest.partition(|it| self.is_bots_comment(it));
+        let mut kept = BTreeSet::new();
+        for event in self.bots_last_words().into_iter().rev().chain(comments) {
+            if kept.len() < by_bots {
+                kept.insert(&event.id);
+            }
+        }
+        kept.extend(others.into_iter().map(|event| &event.id));
+        self.timeline.iter().filter(|event| kept.contains(&event.id)).collect()
     }
 
     /// Returns the open threads with their texts, or none if GitHub was not just asked.

@@ -47,7 +47,7 @@ pub fn markup(text: &str) -> String {
 /// Quotes a text as one word for a POSIX shell.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
     let is_bare =
-        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c));
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-:".contains(c));
     if is_bare { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")).into() }
 }
 

@@ -1,7 +1,7 @@
 //! How much of a story is shown.
 
 use super::words;
-use crate::pull::{Annotation, Explanation};
+use crate::pull::{Annotation, Discussion, Explanation};
 
 /// An excerpt of a log may be so many times as long as another text.
 const LOG_FACTOR: usize = 5;
@@ -14,19 +14,31 @@ pub struct Extent {
     pub items: usize,
     /// So many of a thread's comments: its first, and its latest.
     pub comments: usize,
+    pub files: usize,
     /// So many characters of each text.
     pub chars: usize,
 }
 
 impl Extent {
-    pub const ALL: Self =
-        Self { entries: usize::MAX, items: usize::MAX, comments: usize::MAX, chars: usize::MAX };
-    pub const TERMINAL: Self = Self { entries: 20, comments: 10, chars: 700, ..Self::ALL };
+    pub const ALL: Self = Self {
+        entries: usize::MAX,
+        items: usize::MAX,
+        comments: usize::MAX,
+        files: usize::MAX,
+        chars: usize::MAX,
+    };
+    pub const TERMINAL: Self =
+        Self { entries: 20, comments: 10, files: 10, chars: 700, ..Self::ALL };
 
     /// Returns the comments of a thread that are shown.
     pub fn comments_of<T>(self, comments: &[T]) -> impl Iterator<Item = &T> {
         let left_out = comments.len().saturating_sub(self.comments);
         comments.iter().take(1).chain(comments.iter().skip(1 + left_out))
+    }
+
+    /// Counts the comments of a thread that were not read or are not shown.
+    pub fn left_out_of(self, thread: &Discussion) -> usize {
+        thread.left_out + thread.comments.len().saturating_sub(self.comments)
     }
 
     pub fn start_of(self, text: &str) -> String {
@@ -35,10 +47,13 @@ impl Extent {
 
     /// Code ends at the line that is meant and a path at its file, so the end is kept.
     pub fn end_of_code(self, code: &str) -> String {
-        end_of(code, self.chars)
+        match code.char_indices().nth_back(self.chars) {
+            Some((cut, _)) => format!("…{}", code[cut..].chars().skip(2).collect::<String>()),
+            None => code.into(),
+        }
     }
 
-    /// Cuts each text of the explanation. An excerpt ends near the error, so its end is kept.
+    /// Cuts each text of the explanation.
     pub fn explanation(self, why: &Explanation) -> Explanation {
         let annotations = why.annotations.iter().map(|annotation| Annotation {
             path: self.end_of_code(&annotation.path),
@@ -49,14 +64,8 @@ impl Extent {
             step: why.step.as_ref().map(|step| self.start_of(step)),
             summary: why.summary.as_ref().map(|summary| self.start_of(summary)),
             annotations: annotations.collect(),
-            log: why.log.as_ref().map(|log| end_of(log, self.chars.saturating_mul(LOG_FACTOR))),
+            log: why.log.as_ref().map(|log| log.shortened(self.chars.saturating_mul(LOG_FACTOR))),
+            job: why.job,
         }
-    }
-}
-
-fn end_of(text: &str, chars: usize) -> String {
-    match text.char_indices().nth_back(chars) {
-        Some((cut, _)) => format!("…{}", text[cut..].chars().skip(2).collect::<String>()),
-        None => text.into(),
     }
 }

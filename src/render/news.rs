@@ -90,10 +90,8 @@ pub(super) fn row(line: &Line, unseen: &Unseen, now: Timestamp, screen: Screen) 
     screen.row(&Row { lead: "", key, anchor, title, note: &note })
 }
 
-/// Returns the line's quote, or your note on a pull request that you follow.
 pub(super) fn quote(line: &Line, unseen: &Unseen, screen: Screen) -> String {
-    let quote = unseen.quotes.get(&line[0].id).or(line[0].note.as_ref());
-    quote.map(|quote| screen.aside(quote)).unwrap_or_default()
+    unseen.aside(unseen.lead_of(line)).map(|quote| screen.aside(quote)).unwrap_or_default()
 }
 
 /// Says who, what and when, for the deltas of one line. They are newest first.

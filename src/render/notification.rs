@@ -93,7 +93,7 @@ fn news_popups<'a>(lines: impl Iterator<Item = &'a Line<'a>>, unseen: &Unseen) -
         if !by_pull.contains_key(key) {
             keys.push(key);
         }
-        by_pull.entry(key).or_default().push(line[0]);
+        by_pull.entry(key).or_default().push(unseen.lead_of(line));
     }
     if keys.len() > MAX_SEPARATE {
         let named = keys.iter().map(|key| format!("{key}: {}", words::event(by_pull[key][0])));
@@ -111,8 +111,7 @@ fn pull_popup(deltas: &[&Delta], unseen: &Unseen) -> Popup {
     for delta in deltas {
         let event = words::with_author(delta, words::event(delta));
         lines.push(format!("{} {event}", wording(delta.kind).icon));
-        let quote = unseen.quotes.get(&delta.id).or(delta.note.as_ref());
-        lines.extend(quote.map(|quote| format!("│ {quote}")));
+        lines.extend(unseen.aside(delta).map(|quote| format!("│ {quote}")));
     }
     lines.dedup();
     let mut popup = Popup::new(&format!("{key} — {title}"), &lines);

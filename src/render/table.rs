@@ -79,7 +79,7 @@ impl Table {
         } else {
             format!("{}#{}", short_name(key), key.number)
         };
-        let need = verdict::points(open).into_iter().chain(verdict::asides(open));
+        let need = [verdict::need(open)].into_iter().chain(verdict::asides(open, self.now));
         Cells {
             key: plain(&key).into(),
             age: words::column_time(Some(self.now - open.verdict.since)),
@@ -107,15 +107,15 @@ impl Table {
     }
 
     fn two_lines(&self, link: &str, cells: &Cells, screen: Screen) -> String {
-        // One long key must not leave all the titles without room.
-        let keys = self.keys.min(self.width / 3).max(cells.key.width());
-        let beside_key = self.width.saturating_sub(keys + 2 * GAP.len());
-        let (joint, room) = if beside_key >= cells.title.width().min(MIN_TITLE_WIDTH) {
-            (padding(&cells.key, keys) + GAP, beside_key)
+        // A long key must not leave the titles without room, so its own title takes the next line.
+        let room = self.width.saturating_sub(2 * GAP.len());
+        let keys = self.keys.min(room.saturating_sub(self.titles.min(MIN_TITLE_WIDTH)));
+        let joint = if cells.key.width() <= keys {
+            padding(&cells.key, keys) + GAP
         } else {
-            (format!("\n{GAP}{GAP}"), self.width.saturating_sub(2 * GAP.len()))
+            format!("\n{GAP}{:keys$}{GAP}", "")
         };
-        let title = screen.paint(&clip(&cells.title, room), Tone::Faint);
+        let title = screen.paint(&clip(&cells.title, room - keys), Tone::Faint);
         let indent = self.ages + 3 * GAP.len();
         let need = wrap(&cells.need, self.width.saturating_sub(indent), true)
             .join(&format!("\n{:indent$}", ""));

@@ -9,7 +9,18 @@ use crate::turn::{
 
 /// Says what is needed or awaited, from whom, and for how long.
 pub(super) fn note(open: &Standing, now: Timestamp) -> String {
-    format!("{}; {}", points(open).join(", "), wait(open, now))
+    format!("{}; {}", need(open), wait(open, now))
+}
+
+/// Joins the [`points`] for a line of a list, which for a review also has the size.
+pub(super) fn need(open: &Standing) -> String {
+    let mut points = points(open);
+    if let Some(profile) = &open.profile
+        && open.role == Role::Reviewer
+    {
+        points.push(format!("+{} −{}", profile.additions, profile.deletions));
+    }
+    points.join(", ")
 }
 
 /// Says whose move it is, and then what [`note`] says.
@@ -26,12 +37,17 @@ pub(super) fn note_with_turn(open: &Standing, now: Timestamp) -> String {
 
 pub(super) fn wait(open: &Standing, now: Timestamp) -> String {
     let wait = words::duration(now - open.verdict.since);
-    Vec::from_iter([wait].into_iter().chain(asides(open))).join(", ")
+    Vec::from_iter([wait].into_iter().chain(asides(open, now))).join(", ")
 }
 
 /// Returns what is said of the wait besides its length.
-pub(super) fn asides(open: &Standing) -> Vec<String> {
+pub(super) fn asides(open @ Standing { verdict, .. }: &Standing, now: Timestamp) -> Vec<String> {
     let mut asides = Vec::new();
+    if verdict.waiting_for == Some(WaitingFor::Review)
+        && let Some(at) = verdict.details.commented_at.filter(|at| *at > verdict.since)
+    {
+        asides.push(format!("you last commented {}", words::ago(at, now)));
+    }
     if open.is_overdue {
         asides.push("longer than usual here".into());
     }
@@ -81,8 +97,6 @@ pub(super) fn points(open: &Standing) -> Vec<String> {
         if !names_author(open, review) {
             points.push(format!("by {}", author(open)));
         }
-        points
-            .extend(open.profile.as_ref().map(|it| format!("+{} −{}", it.additions, it.deletions)));
     }
     points
 }
@@ -105,8 +119,11 @@ fn of_follower(standing: &Standing) -> Vec<String> {
 }
 
 /// Says what would change your mind about opening another's pull request.
-fn triage(Verdict { ci, details, .. }: &Verdict) -> Vec<String> {
+fn triage(verdict @ Verdict { ci, details, .. }: &Verdict) -> Vec<String> {
     let mut points = Vec::new();
+    if !is_answered_by_mention(verdict) {
+        points.extend(details.mentioner.as_ref().map(|name| format!("{name} mentioned you")));
+    }
     if *ci == Some(Ci::Failing) {
         points.extend(failures(details));
     }
@@ -118,6 +135,11 @@ fn triage(Verdict { ci, details, .. }: &Verdict) -> Vec<String> {
         points.push(approval(details));
     }
     points
+}
+
+fn is_answered_by_mention(Verdict { reasons, details, .. }: &Verdict) -> bool {
+    let answerer = details.review.as_ref().and_then(|review| review.answerer.as_ref());
+    reasons.contains(&Reason::Answered) && answerer == details.mentioner.as_ref()
 }
 
 fn hold(hold: &Hold) -> String {
@@ -195,8 +217,8 @@ fn reason(reason: Reason, open: &Standing) -> String {
             format!("{} asked you{again}", review.requester.as_deref().unwrap_or(author(open)))
         }
         Reason::Answered => {
-            let is_mention = review.mentioner.is_some() && review.mentioner == review.answerer;
-            let deed = if is_mention { "mentioned you" } else { "answered" };
+            let deed =
+                if is_answered_by_mention(&open.verdict) { "mentioned you" } else { "answered" };
             format!("{} {deed}", review.answerer.as_deref().unwrap_or(author(open)))
         }
         Reason::Dismissed => "your approval was dismissed".into(),

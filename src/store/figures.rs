@@ -10,7 +10,7 @@ use super::repositories::Repositories;
 use super::{CheckTally, Finished, Result, ReviewStep, StatsRow, Store, accounts};
 use crate::args::Filter;
 use crate::diff::Account;
-use crate::pull::{EventType, NodeId, Timestamp};
+use crate::pull::{EventType, NodeId, Repository, Timestamp};
 use crate::turn::Finale;
 
 impl Store {
@@ -139,6 +139,18 @@ impl Store {
             })?
             .collect()
         })
+    }
+
+    /// Counts the commits on which each check failed and then passed, in one repository.
+    pub fn flaky_checks(&self, repository: &Repository) -> Result<BTreeMap<String, u32>> {
+        let sql = "
+            SELECT name, count(DISTINCT commit_oid)
+            FROM failed_checks CROSS JOIN pull_requests AS p ON p.id = pull_id
+            WHERE passed_on_rerun
+                AND repository_id = (SELECT id FROM repositories WHERE host = ? AND node_id = ?)
+            GROUP BY name";
+        let values = (&repository.host, &repository.id);
+        self.read(|db| db.prepare(sql)?.query_map(values, |row| row.try_into())?.collect())
     }
 
     /// Returns one of the account's times to a first response in each repository. `rank` is told

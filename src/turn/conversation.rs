@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::pull::{
-    Actor, ActorRole, ActorRoles, Event, EventKind, NodeId, Opinion, Purpose, Thread, Timeline,
-    Timestamp,
+    Actor, ActorRole, ActorRoles, Event, EventKind, NodeId, Opinion, Purpose, ReviewDecision,
+    Thread, Timeline, Timestamp,
 };
 
 /// Events are compared by their position, since timestamps tie within a second.
@@ -50,7 +50,7 @@ impl Entry<'_> {
         }
     }
 
-    pub fn has_write_access(&self) -> bool {
+    fn has_write_access(&self) -> bool {
         self.event.review().is_some_and(|review| review.has_write_access)
     }
 }
@@ -122,6 +122,29 @@ impl<'a> Conversation<'a> {
             .copied()
             .filter(|entry| entry.opinion() == Some(Opinion::Approval));
         approvals.filter(move |approval| !is_asked_again(approval))
+    }
+
+    /// Returns whether someone with write access still wants changes.
+    pub fn is_vetoed(&self) -> bool {
+        self.standing_requests().any(|request| request.has_write_access())
+    }
+
+    /// Returns the approval that made the pull request approved, if one did.
+    pub fn decisive_approval(&self, decision: Option<ReviewDecision>) -> Option<Entry<'a>> {
+        let mut approvals = self.counting_approvals();
+        match decision {
+            _ if self.is_vetoed() => None,
+            // The base may require several approvals.
+            Some(ReviewDecision::Approved) => approvals.last(),
+            Some(ReviewDecision::ChangesRequested | ReviewDecision::ReviewRequired) => None,
+            None => approvals.find(|it| it.role != ActorRole::Bot && it.has_write_access()),
+        }
+    }
+
+    /// Returns when you last commented or replied.
+    pub fn your_last_comment(&self) -> Option<Timestamp> {
+        let mut remarks = self.entries.iter().filter(|entry| entry.event.remark().is_some());
+        Some(remarks.rfind(|entry| entry.role == ActorRole::You)?.event.at)
     }
 
     /// Returns whether the thread's last word is neither yours nor settled by its writer's approval.

@@ -1,6 +1,7 @@
 //! Where a pull request stands for someone who need not act on it. The other roles build on this.
 
 use super::conversation::{Conversation, names};
+use super::your_reviews::last_mention;
 use super::{ChecksState, Situation, Verdict, VerdictDetails, signals};
 use crate::pull::MergeRequirements;
 
@@ -8,7 +9,12 @@ pub fn follower_verdict(situation: &Situation, checks: &ChecksState) -> Verdict 
     let talk = Conversation::new(situation.timeline, &situation.roles);
     // The checks of most reviews are never read, and are then unknown and not pending.
     let ci = if checks.is_outdated { None } else { checks.ci };
-    let details = common_details(situation, checks, &talk);
+    let mention = last_mention(situation.timeline, &situation.roles);
+    let details = VerdictDetails {
+        is_approved: talk.decisive_approval(situation.facts.merge_status.decision).is_some(),
+        mentioner: mention.map(|mention| mention.by.name()),
+        ..common_details(situation, checks, &talk)
+    };
     Verdict { ci, details, ..Verdict::nobody(situation.pull.opened_at) }
 }
 

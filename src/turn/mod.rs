@@ -4,6 +4,7 @@
 
 mod activity;
 mod author;
+pub mod base;
 mod checks;
 mod clock;
 mod conversation;

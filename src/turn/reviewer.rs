@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::your_reviews::{after, last_full_review, your_reviews};
+use super::your_reviews::{after, is_your_word, last_full_review, mentions_you, your_reviews};
 use super::{ChecksState, Reason, ReviewDetails, Situation, Turn, Verdict, follower_verdict};
 use crate::pull::{
     Actor, ActorRole, DORMANT_AFTER, Event, EventKind, Opinion, Purpose, Reviewer, Timestamp,
@@ -72,7 +72,6 @@ impl<'a> ReviewCase<'a> {
             is_asked_by_name: self.is_asked_by_name(),
             requester: self.request.map(|request| request.by.name()),
             answerer: self.answers.last().map(|answer| answer.by.name()),
-            mentioner: self.last_mention().map(|mention| mention.by.name()),
         };
         let reasons = if turn == Turn::You { reasons } else { Vec::new() };
         let mut verdict =
@@ -84,8 +83,7 @@ impl<'a> ReviewCase<'a> {
     /// Returns your last word before this time.
     pub fn word_before(&self, at: Timestamp) -> Option<&'a Event> {
         let Situation { timeline, roles, .. } = self.situation;
-        let is_word = |event: &Event| event.remark().is_some() && roles.is_viewer(&event.by);
-        timeline.shown().rfind(|event| event.at <= at && is_word(event))
+        timeline.shown().rfind(|event| event.at <= at && is_your_word(event, roles))
     }
 
     /// Returns whether the request is a bot's, on a pull request that you have already reviewed.
@@ -98,20 +96,6 @@ impl<'a> ReviewCase<'a> {
         let answer = self.answers.last().copied();
         let events = [self.last_word, self.requests().next_back(), left_draft, answer];
         events.into_iter().flatten().map(|event| event.at).max()
-    }
-
-    /// Returns the latest mention of you since your last word.
-    fn last_mention(&self) -> Option<&'a Event> {
-        let last_id = self.last_word.map(|word| &word.id);
-        let mut unanswered =
-            self.situation.timeline.shown().rev().take_while(|event| Some(&event.id) != last_id);
-        unanswered.find(|event| self.mentions_you(event))
-    }
-
-    fn mentions_you(&self, event: &Event) -> bool {
-        let class = event.remark().filter(|remark| !remark.is_hidden).and_then(|it| it.class);
-        class.is_some_and(|class| class.mentions_you && class.purpose != Purpose::Commands)
-            && self.situation.roles.role(&event.by) == ActorRole::OtherPerson
     }
 
     fn is_queued(&self) -> bool {
@@ -243,6 +227,6 @@ impl<'a> ReviewCase<'a> {
             _ => review.is_none_or(|review| review.line_comments == 0),
         };
         let answers = replies_to_you || (speaks_outside_threads && !approval_stands);
-        self.mentions_you(event) || (is_by_author && answers && !remark.is_hidden)
+        mentions_you(event, &self.situation.roles) || (is_by_author && answers && !remark.is_hidden)
     }
 }

@@ -96,6 +96,10 @@ pub struct VerdictDetails {
     pub is_unconfirmed: bool,
     /// No other person has responded since the pull request was ready.
     pub awaits_first_response: bool,
+    /// When you last commented on a pull request of your own.
+    pub commented_at: Option<Timestamp>,
+    /// Who last mentioned you since your last word, on another's pull request.
+    pub mentioner: Option<String>,
     /// Only the verdict of a reviewer has this.
     pub review: Option<ReviewDetails>,
 }
@@ -120,8 +124,6 @@ pub struct ReviewDetails {
     pub requester: Option<String>,
     /// Who gave the latest answer to your last word.
     pub answerer: Option<String>,
-    /// Who last mentioned you since your last word.
-    pub mentioner: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
-//! Your reviews of a pull request, and what was pushed after them.
+//! Your words on a pull request, and what came after them.
 
-use crate::pull::{ActorRoles, Event, EventKind, Timeline};
+use crate::pull::{ActorRole, ActorRoles, Event, EventKind, Purpose, Timeline};
 
 /// What has been pushed since your last review.
 pub struct SinceReview {
@@ -41,6 +41,24 @@ pub(super) fn last_full_review<'a>(
 ) -> Option<&'a Event> {
     your_reviews(timeline, roles)
         .rfind(|event| event.review().is_some_and(|review| !review.is_reply))
+}
+
+/// Returns whether the event is your comment, reply or submitted review.
+pub(super) fn is_your_word(event: &Event, roles: &ActorRoles) -> bool {
+    event.remark().is_some() && roles.is_viewer(&event.by)
+}
+
+/// Returns the latest mention of you since your last word.
+pub(super) fn last_mention<'a>(timeline: &'a Timeline, roles: &ActorRoles) -> Option<&'a Event> {
+    let mut unanswered = timeline.shown().rev().take_while(|event| !is_your_word(event, roles));
+    unanswered.find(|event| mentions_you(event, roles))
+}
+
+pub(super) fn mentions_you(event: &Event, roles: &ActorRoles) -> bool {
+    let class = event.remark().and_then(|remark| remark.class);
+    class.is_some_and(|class| class.mentions_you && class.purpose != Purpose::Commands)
+        && event.is_readable()
+        && roles.role(&event.by) == ActorRole::OtherPerson
 }
 
 pub(super) fn after<'a>(

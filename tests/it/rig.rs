@@ -10,9 +10,9 @@ use prwatch::cancel::Cancel;
 use prwatch::config::{Config, Setup};
 use prwatch::engine::{Backfilled, Ending, Engine, News, Wait};
 use prwatch::error::{Error, Result};
-use prwatch::github::{Exchange, Failure, Transport, excerpt};
+use prwatch::github::{Exchange, Failure, Transport};
 use prwatch::progress::{Progress, Silent, Stage};
-use prwatch::pull::{Host, Timestamp};
+use prwatch::pull::{Excerpt, Host, Timestamp, WantedLog};
 use prwatch::render;
 use rusqlite::Connection;
 use rusqlite::types::Value as Sql;
@@ -47,8 +47,11 @@ impl Transport for Direct<'_> {
         Ok(Exchange { stdout, ..Exchange::default() })
     }
 
-    fn excerpts(&self, _: Option<&Host>, paths: &[String]) -> Vec<Option<String>> {
-        paths.iter().map(|path| excerpt(self.world.borrow().log(path)?.as_bytes())).collect()
+    fn excerpts(&self, _: Option<&Host>, logs: &[WantedLog]) -> Vec<Option<Excerpt>> {
+        let world = self.world.borrow();
+        logs.iter()
+            .map(|it| Excerpt::of(world.log(&it.path)?.as_bytes(), it.failed_step_at))
+            .collect()
     }
 
     fn pause(&self, duration: Duration) -> Result<(), Failure> {

@@ -244,6 +244,7 @@ impl Told {
             check,
             started_at: Some(at),
             description: None,
+            workflow: None,
             run: Some(Run { workflow: "CI".into(), number: 1 }),
         });
     }

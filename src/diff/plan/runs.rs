@@ -46,7 +46,7 @@ pub fn runs(reread: Reread, cx: &Context) -> Vec<WantedRuns> {
         };
         debug!("{}: fetching the checks: {why}", summary.pull.key);
         let failures = leftovers.get(id).map_or(0, |leftover| leftover.failures);
-        wanted.push(WantedRuns { id: id.clone(), commit, counts, failures });
+        wanted.push(WantedRuns { counts, failures, ..WantedRuns::new(id, &commit) });
     }
     wanted.sort_by_key(|wanted| {
         let since = leftovers.get(&wanted.id).map_or(Timestamp::MAX, |leftover| leftover.since);

@@ -77,13 +77,16 @@ impl<'a> EventRules<'a> {
             _ if remark.is_hidden => Err(NoNews::Hidden),
             ActorRole::OtherPerson => Ok(Candidate::of_event(Kind::Commented, event, None)),
             ActorRole::Bot => {
+                let has_findings =
+                    event.review().is_some() && remark.class.is_some_and(|it| it.has_substance);
                 let threads = match self.thread_openers.iter().filter(|id| **id == event.id).count()
                 {
+                    0 if has_findings => None,
                     0 => return Err(NoNews::ByBot),
-                    1 => "1 thread".into(),
-                    count => format!("{count} threads"),
+                    1 => Some("1 thread".into()),
+                    count => Some(format!("{count} threads")),
                 };
-                self.while_open(Candidate::of_event(Kind::BotReview, event, Some(threads)))
+                self.while_open(Candidate::of_event(Kind::BotReview, event, threads))
             }
         }
     }

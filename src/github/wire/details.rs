@@ -14,8 +14,8 @@ use crate::diff::Viewer;
 use crate::github::Failure;
 use crate::github::reply::Loaded;
 use crate::pull::{
-    Actor, Details, Event, EventKind, List, Lookup, MergeRequirements, NodeId, Profile,
-    QueryVersion, Scope, Summary, Timeline, Timestamp,
+    Actor, Details, Event, EventKind, List, Lookup, MergeMethod, MergeRequirements, NodeId,
+    Profile, QueryVersion, Scope, Summary, Texts, Timeline, Timestamp,
 };
 
 #[derive(Debug, Deserialize)]
@@ -38,6 +38,14 @@ pub struct WireDetails {
     additions: u32,
     deletions: u32,
     labels: Option<Nodes<Label>>,
+    body: Option<String>,
+    habits: Option<Habits>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Habits {
+    viewer_default_merge_method: MergeMethod,
 }
 
 /// A list is absent from a further page once it has been read far enough.
@@ -91,15 +99,23 @@ impl Pages {
             merge.map(|(by, at)| Event::new(NodeId("merged".into()), at, by, EventKind::Merged));
         let edit = events::edit(&pull.id, wire.last_edited_at, wire.editor);
         let labels: Vec<_> = items(wire.labels).map(|label| label.name).collect();
+        let merge_state = wire.requirements.merge_state_status.into();
+        let requirements = MergeRequirements {
+            base: base.clone(),
+            labels: labels.clone(),
+            ..wire.requirements.into()
+        };
         let details = Details {
             unlisted: [opening].into_iter().chain(merge).chain(edit).collect(),
-            merge_state: wire.requirements.merge_state_status.into(),
-            requirements: scope.requirements.then(|| MergeRequirements {
-                base: base.clone(),
-
+            merge_state,
+            texts: Texts {
+                description: wire.body.unwrap_or_default(),
                 labels: labels.clone(),
-                ..wire.requirements.into()
-            }),
+                permission: requirements.permission,
+                merge_method: wire.habits.map(|habits| habits.viewer_default_merge_method),
+                ..Texts::default()
+            },
+            requirements: if scope.requirements { Some(requirements) } else { None },
             profile: Profile {
                 author: author.name(),
                 branch,

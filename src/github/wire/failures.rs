@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::runs::{App, Conclusion};
 use super::{Nodes, items};
-use crate::pull::{Annotation, Explanation};
+use crate::pull::{ActionsJob, Annotation, Explanation, Timestamp};
 
 const MAX_ANNOTATIONS: usize = 10;
 /// Actions adds this annotation to every job that fails.
@@ -22,14 +22,25 @@ pub struct WireFailure {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Suite {
+    status: String,
     app: Option<App>,
+    workflow_run: Option<Run>,
 }
 
 #[derive(Debug, Deserialize)]
-struct Step {
+#[serde(rename_all = "camelCase")]
+struct Run {
+    database_id: Option<u64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
     name: String,
     conclusion: Option<Conclusion>,
+    pub started_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -60,23 +71,33 @@ struct Position {
 }
 
 impl WireFailure {
-    /// Returns the number of the job, if it is one of GitHub Actions. Only those have a log.
-    pub fn actions_job(&self) -> Option<u64> {
-        self.database_id.filter(|_| self.check_suite.app.as_ref().is_some_and(App::is_actions))
+    /// Only a job of GitHub Actions has a log.
+    pub fn actions_job(&self) -> Option<ActionsJob> {
+        let Suite { status, app, workflow_run } = &self.check_suite;
+        if !app.as_ref()?.is_actions() {
+            return None;
+        }
+        let run = workflow_run.as_ref().and_then(|run| run.database_id);
+        let finished_run = if status == "COMPLETED" { run } else { None };
+        Some(ActionsJob { number: self.database_id?, finished_run })
+    }
+
+    pub fn failed_step(&self) -> Option<&Step> {
+        let mut steps = self.steps.as_ref()?.nodes.iter().flatten();
+        steps.find(|it| matches!(it.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled)))
     }
 }
 
 impl From<WireFailure> for Explanation {
     fn from(wire: WireFailure) -> Self {
-        let has_failed = |step: &Step| {
-            matches!(step.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled))
-        };
+        let (job, step) = (wire.actions_job(), wire.failed_step().map(|step| step.name.clone()));
         let mut annotations: Vec<_> = items(wire.annotations).collect();
         annotations.retain(|annotation| !annotation.message.starts_with(SAYS_NOTHING));
         // Warnings must not crowd out the errors.
         annotations.sort_by_key(|annotation| annotation.annotation_level != Some(Level::Failure));
         Self {
-            step: items(wire.steps).find(has_failed).map(|step| step.name),
+            step,
+            job,
             summary: [wire.summary, wire.title]
                 .into_iter()
                 .flatten()

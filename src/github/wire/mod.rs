@@ -9,6 +9,7 @@ mod requirements;
 mod results;
 mod runs;
 mod summary;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -24,6 +25,7 @@ pub(super) use remarks::WireText;
 pub(super) use requirements::{WireMergeAnswer, WireStackRules};
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireProbe, WireSummary};
+pub(super) use surroundings::WireSurroundings;
 
 /// Where a list that is read forwards goes on.
 #[derive(Debug, Deserialize)]

@@ -4,7 +4,7 @@ use std::mem;
 
 use serde::Deserialize;
 
-use super::{BackPage, Object, PageInfo};
+use super::{BackPage, Nodes, Object, PageInfo, items};
 use crate::github::Failure;
 use crate::github::reply::Loaded;
 use crate::pull::{
@@ -44,6 +44,7 @@ struct Contexts {
 enum Context {
     CheckRun {
         id: NodeId,
+        #[serde(default)]
         is_required: bool,
         name: String,
         conclusion: Option<Conclusion>,
@@ -72,6 +73,7 @@ struct Suite {
     updated_at: Timestamp,
     app: Option<App>,
     workflow_run: Option<WireRun>,
+    check_runs: Option<Nodes<Context>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -172,7 +174,9 @@ impl RunPages {
     /// Returns `None` if an item is missing.
     fn add_lists(&mut self, commit: Commit, is_first: bool) -> Option<()> {
         if let Some(BackPage { nodes, page_info, .. }) = commit.check_suites {
-            let suites: Vec<_> = nodes.into_iter().collect::<Option<_>>()?;
+            let mut suites: Vec<_> = nodes.into_iter().collect::<Option<_>>()?;
+            let of_suites = suites.iter_mut().flat_map(|suite| items(suite.check_runs.take()));
+            self.runs.jobs.as_mut()?.extend(of_suites.map(Job::from));
             if is_first {
                 self.runs.suites = SuiteState::tally(suites.iter().map(|suite| &suite.state));
             }
@@ -274,7 +278,9 @@ impl From<Context> for Job {
                     is_required,
                     ..Check::new(name, result, at)
                 };
-                Self { check, started_at, description: None, run: Some(check_suite.run()) }
+                let run = Some(check_suite.run());
+                let workflow = check_suite.workflow_run.map(|run| run.workflow.id);
+                Self { check, started_at, description: None, run, workflow }
             }
             Context::StatusContext {
                 id,
@@ -296,7 +302,7 @@ impl From<Context> for Job {
                     is_required,
                     ..Check::new(context, result, Some(created_at))
                 };
-                Self { check, started_at: None, run: None, description }
+                Self { check, started_at: None, run: None, workflow: None, description }
             }
         }
     }

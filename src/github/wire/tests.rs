@@ -14,8 +14,7 @@ fn jobs(nodes: Value, hides_checks: bool) -> Result<Option<Vec<Job>>, Failure> {
     let contexts = json!({ "pageInfo": { "hasNextPage": false }, "nodes": nodes });
     let commit = json!({ "statusCheckRollup": { "contexts": contexts } });
     let id = NodeId("pull".into());
-    let mut pages =
-        RunPages::new(&WantedRuns { id, commit: "abc".into(), counts: None, failures: 0 });
+    let mut pages = RunPages::new(&WantedRuns::new(&id, "abc"));
     pages
         .add(Loaded { value: wire(json!({ "repository": { "object": commit } })), hides_checks })?;
     Ok(pages.runs.jobs)

@@ -15,7 +15,8 @@ use crate::render::{Extent, show};
 use crate::system::git;
 
 /// The most that a result holds.
-const WIDEST: Extent = Extent { entries: 20, items: 100, comments: 10, chars: 2000 };
+const WIDEST: Extent = Extent { entries: 20, items: 100, comments: 10, files: 100, chars: 2000 };
+const FEWER_FILES: usize = 20;
 /// Texts are shortened to each of these lengths in turn, and only then are the lists cut.
 const SHORTER: [usize; 6] = [2000, 1400, 1000, 500, 250, 100];
 
@@ -32,10 +33,11 @@ pub(super) struct Arguments {
 impl Tool for Show {
     const NAME: &str = "pr_show";
     const TITLE: &str = "One pull request";
-    const DESCRIPTION: &str = "Asks GitHub about one pull request: whose move it is and why, the \
-        reviews that stand, why each check fails (its step, annotations and log), each open thread \
-        with its code and text, and the latest 20 entries of the timeline. Call it to learn what \
-        must be fixed. Pass its `cursor` to pr_wait as `after`. It uses up no news.";
+    const DESCRIPTION: &str = "Asks GitHub about anyone's pull request: whose move it is and why, \
+        `gh` commands to run next, its description and files, the reviews that stand, why each \
+        check fails and whether it fails on the base too, each open thread with its code and text, \
+        what each bot last said, and the latest 20 entries of the timeline. Call it to learn what \
+        must be fixed or reviewed. Pass its `cursor` to pr_wait as `after`. It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StoryJson<'a>;
 
@@ -54,7 +56,7 @@ impl Tool for Show {
         notes.extend(left_out(&story, extent));
         notes.extend(show::caveats(&story));
         notes.extend(
-            show::how_to_catch_up(&story)
+            show::commands::to_catch_up(&story)
                 .map(|(sentence, ways)| format!("{sentence} {}", ways.join(" && "))),
         );
         Ok(Self::answer(&text, StoryJson::new(&story, extent), notes))
@@ -62,7 +64,10 @@ impl Tool for Show {
 }
 
 fn widest(fits: impl Fn(Extent) -> bool) -> Extent {
-    let mut extent = WIDEST;
+    if fits(WIDEST) {
+        return WIDEST;
+    }
+    let mut extent = Extent { files: FEWER_FILES, ..WIDEST };
     for chars in SHORTER {
         extent.chars = chars;
         if fits(extent) {
@@ -82,13 +87,11 @@ fn json_length(story: &Story, extent: Extent) -> usize {
 /// Says what the structured content does not hold.
 fn left_out(story: &Story, extent: Extent) -> Vec<String> {
     let threads = story.open_threads();
-    let latest = story.latest(extent.entries);
-    let by_bots = latest.iter().filter(|event| story.is_bots_comment(event)).count();
-    let comments =
-        threads.iter().map(|thread| thread.comments.len().saturating_sub(extent.comments));
+    let entries = story.entries(extent.entries, extent.items);
+    let comments = threads.iter().map(|thread| extent.left_out_of(thread));
     let counts = [
-        (story.timeline.len() - latest.len(), "older entries of the timeline"),
-        (by_bots.saturating_sub(extent.items), "comments by bots"),
+        (story.timeline.len() - entries.len(), "older entries of the timeline"),
+        (story.file_count().saturating_sub(extent.files.min(story.files().len())), "files"),
         (threads.len().saturating_sub(extent.items), "open threads"),
         (story.checks.len().saturating_sub(extent.items), "checks that do not pass"),
         (story.reviews.len().saturating_sub(extent.items), "standing reviews"),

@@ -6,9 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::diff::{DeltaId, Kind};
-use crate::pull::{Discussion, Event, EventType, Explanation, Key, LineComment, Role, Timestamp};
+use crate::pull::{
+    ChangedFile, Discussion, Event, EventType, Explanation, Key, LineComment, Role, Timestamp,
+};
 use crate::query::{ShownCheck, Story};
 use crate::render::Extent;
+use crate::render::show::commands;
 use crate::turn::{Ci, Reason, Turn, WaitingFor};
 
 /// What a finished pull request lacks is null or empty, as is what has not been fetched.
@@ -34,6 +37,10 @@ pub struct StoryJson<'a> {
     role: Role,
     reviewed_commit: Option<&'a str>,
     author: Option<&'a str>,
+    description: Option<String>,
+    labels: Vec<&'a String>,
+    files: Vec<&'a ChangedFile>,
+    commands: Vec<String>,
     reviews: Vec<ReviewJson>,
     checks: Vec<CheckJson<'a>>,
     threads: Vec<ThreadJson<'a>>,
@@ -48,6 +55,8 @@ struct CheckJson<'a> {
     optional: bool,
     url: Option<&'a str>,
     in_queue: bool,
+    fails_on_base: bool,
+    flaky: u32,
     #[serde(flatten)]
     why: Explanation,
 }
@@ -71,6 +80,7 @@ struct ThreadJson<'a> {
     outdated: bool,
     code: Option<String>,
     url: String,
+    left_out: usize,
     comments: Vec<CommentJson>,
 }
 
@@ -127,6 +137,10 @@ impl<'a> StoryJson<'a> {
                 .since_your_review
                 .as_ref()
                 .map(|since| since.reviewed_commit.as_str()),
+            description: story.description().map(|text| extent.start_of(text)),
+            labels: story.labels(),
+            files: story.files().iter().take(extent.files).collect(),
+            commands: commands::next(story),
             reviews: story
                 .reviews
                 .iter()
@@ -158,13 +172,15 @@ impl ReviewJson {
 }
 
 impl<'a> CheckJson<'a> {
-    fn new(ShownCheck { line, is_in_queue, why }: &'a ShownCheck, extent: Extent) -> Self {
+    fn new(check @ ShownCheck { line, why, .. }: &'a ShownCheck, extent: Extent) -> Self {
         Self {
             name: &line.name,
             state: line.state,
             optional: line.is_optional,
             url: line.url.as_deref(),
-            in_queue: *is_in_queue,
+            in_queue: check.is_in_queue,
+            fails_on_base: check.failure_on_base.is_some(),
+            flaky: check.times_flaky,
             why: extent.explanation(why),
         }
     }
@@ -186,6 +202,7 @@ impl<'a> ThreadJson<'a> {
             outdated: thread.is_outdated,
             code: thread.code.as_ref().map(|code| extent.end_of_code(code)),
             url: key.url_of(thread.comments.first().map(|first| first.anchor.as_str())),
+            left_out: extent.left_out_of(thread),
             comments: extent.comments_of(&thread.comments).map(comment).collect(),
         }
     }
@@ -196,19 +213,8 @@ fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
     for comment in story.open_threads().iter().flat_map(|thread| &thread.comments) {
         in_open_threads.entry(comment.review.as_ref()).or_default().push(&comment.text);
     }
-    let events = story.latest(extent.entries);
-    // Bots' comments do not count as entries, so they are a list with a limit of its own.
-    let mut surplus = events
-        .iter()
-        .filter(|event| story.is_bots_comment(event))
-        .count()
-        .saturating_sub(extent.items);
     let mut entries = Vec::new();
-    for event in events {
-        if story.is_bots_comment(event) && surplus > 0 {
-            surplus -= 1;
-            continue;
-        }
+    for event in story.entries(extent.entries, extent.items) {
         let Some(r#type) = event.public_type() else { continue };
         // A review without a text of its own says what its line comments say.
         let mut texts = Vec::from_iter(story.own_text(event));
@@ -222,7 +228,7 @@ fn timeline(story: &Story, extent: Extent) -> Vec<EntryJson<'_>> {
             actor: event.by.name(),
             detail: event.detail(),
             url: story.standing.pull.key.url_of(event.anchor()),
-            text: (!texts.is_empty()).then(|| extent.start_of(&texts.join("\n\n"))),
+            text: if texts.is_empty() { None } else { Some(extent.start_of(&texts.join("\n\n"))) },
         });
     }
     entries

@@ -1,21 +1,20 @@
 //! The text of `show`. What must be done comes first, and the whole story last.
 
 mod checks;
+pub mod commands;
 mod threads;
 mod timeline;
 
-use crate::pull::{Profile, Timestamp, markdown};
-use crate::query::Group;
-use crate::query::Story;
-use crate::render::verdict;
-use crate::render::{Extent, Screen, Tone, escape, join_paragraphs, status, words};
+use crate::pull::{ChangedFile, Event, Role, Timestamp, markdown};
+use crate::query::{Group, Story};
+use crate::render::{Extent, Screen, Tone, escape, join_paragraphs, status, verdict, words};
 use crate::store::Standing;
-use crate::turn::SinceReview;
 
 const INDENT: &str = "  ";
 
 const UNRESOLVED: &str =
     "GitHub no longer shows this pull request. The rest is what was last seen.";
+const NO_FILES: &str = "GitHub did not list its files.";
 const NO_TIMELINE: &str =
     "Its timeline has not been fetched. `prwatch show` without --offline fetches it.";
 
@@ -23,31 +22,47 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     join_paragraphs([
         head(story, screen),
         story.open().map(|open| turn(open, now, screen)).unwrap_or_default(),
+        section("Run next:", to_paste(&commands::next(story)), screen),
         since_your_review(story, screen),
+        description(story, extent, screen),
+        files(story, extent, screen),
         reviews(story, extent, now, screen),
         checks::text(story, extent, screen),
         threads::text(story, extent, now, screen),
+        bots(story, extent, now, screen),
         timeline::text(story, extent, screen),
     ])
 }
 
 /// Returns what the text says that the story lacks, since its JSON does not.
 pub fn caveats(story: &Story) -> Vec<String> {
-    let is_unresolved = story.open().is_some_and(|open| open.is_unresolved);
-    let is_forbidden = story.open().is_some_and(|open| open.verdict.details.are_checks_forbidden);
-    let caveats = [
-        is_forbidden.then(|| "The token may not read its checks.".into()),
-        is_unresolved.then(|| UNRESOLVED.into()),
-        threads_without_texts(story),
-        story.timeline.is_empty().then(|| NO_TIMELINE.into()),
-    ];
-    caveats.into_iter().flatten().collect()
+    let mut caveats = Vec::new();
+    if story.open().is_some_and(|open| open.verdict.details.are_checks_forbidden) {
+        caveats.push("The token may not read its checks.".into());
+    }
+    if story.open().is_some_and(|open| open.is_unresolved) {
+        caveats.push(UNRESOLVED.into());
+    }
+    caveats.extend(threads_without_texts(story));
+    if lacks_files(story) {
+        caveats.push(NO_FILES.into());
+    }
+    if story.timeline.is_empty() {
+        caveats.push(NO_TIMELINE.into());
+    }
+    caveats
+}
+
+fn lacks_files(story: &Story) -> bool {
+    story.texts.is_some() && story.surroundings.is_none()
 }
 
 fn threads_without_texts(story: &Story) -> Option<String> {
     let count = story.open()?.verdict.details.open_threads;
-    (count > 0 && story.texts.is_none())
-        .then(|| format!("{}, whose text is not stored.", words::count(count, "open thread")))
+    if count == 0 || story.texts.is_some() {
+        return None;
+    }
+    Some(format!("{}, whose text is not stored.", words::count(count, "open thread")))
 }
 
 fn head(story: &Story, screen: Screen) -> String {
@@ -61,6 +76,10 @@ fn head(story: &Story, screen: Screen) -> String {
     if let Some(profile) = &story.standing.profile {
         facts.push(format!("{} → {}", profile.branch, profile.base));
         facts.push(format!("+{} −{}", profile.additions, profile.deletions));
+    }
+    let labels = Vec::from_iter(story.labels().into_iter().map(|label| format!("[{label}]")));
+    if !labels.is_empty() {
+        facts.push(labels.join(" "));
     }
     let title = screen
         .prose(&pull.title)
@@ -85,43 +104,66 @@ fn turn(open: &Standing, now: Timestamp, screen: Screen) -> String {
 }
 
 fn since_your_review(story: &Story, screen: Screen) -> String {
-    let Some((sentence, ways)) = how_to_catch_up(story) else { return String::new() };
-    // A command or an address must stay on one line to be pasted.
-    let lines = ways.iter().map(|way| format!("{INDENT}{}\n", escape::plain(way)));
-    screen.prose(&sentence) + &lines.collect::<String>()
+    let Some((sentence, ways)) = commands::to_catch_up(story) else { return String::new() };
+    screen.prose(&sentence) + &to_paste(&ways).collect::<String>()
 }
 
-/// Says what was pushed since your last review, with the address or the commands that show just
-/// that.
-pub fn how_to_catch_up(story: &Story) -> Option<(String, Vec<String>)> {
-    let SinceReview { reviewed_commit: reviewed, commits, is_rewritten } =
-        story.since_your_review.as_ref()?;
-    let Profile { commit: head, base, .. } = story.standing.profile.as_ref()?;
-    let since = format!("since your review of {reviewed:.7}");
-    Some(if *is_rewritten {
-        let [reviewed, head, base] = [reviewed, head, base].map(|word| escape::shell_word(word));
-        let commands = vec![
-            format!("git fetch origin refs/heads/{base} {reviewed} {head}"),
-            format!("git range-diff origin/{base} {reviewed:.12} {head:.12}"),
-        ];
-        (format!("It was force-pushed {since}. In a clone, this shows what changed:"), commands)
-    } else if *commits > 0 {
-        let address = format!(
-            "{}/compare/{reviewed:.12}...{head:.12}",
-            story.standing.pull.key.repository.url
-        );
-        (format!("{} {since}:", words::count(*commits, "commit")), vec![escape::url(&address)])
-    } else {
-        (format!("Nothing was pushed {since}."), Vec::new())
-    })
+/// A command or an address must stay on one line to be pasted.
+fn to_paste(lines: &[String]) -> impl Iterator<Item = String> {
+    lines.iter().map(|line| format!("{INDENT}{}\n", escape::plain(line)))
+}
+
+/// You know what your own pull request says and changes.
+fn description(story: &Story, extent: Extent, screen: Screen) -> String {
+    if story.standing.role == Role::Author {
+        return String::new();
+    }
+    section("Description:", story.description().map(|text| quote(text, extent, screen)), screen)
+}
+
+fn files(story: &Story, extent: Extent, screen: Screen) -> String {
+    if story.standing.role == Role::Author {
+        return String::new();
+    } else if lacks_files(story) {
+        return screen.prose(NO_FILES);
+    }
+    let shown = &story.files()[..story.files().len().min(extent.files)];
+    let size = |file: &ChangedFile| format!("+{} −{}", file.additions, file.deletions);
+    let width = shown.iter().map(|file| size(file).chars().count()).max().unwrap_or(0);
+    let mut lines = Vec::new();
+    for file in shown {
+        let size = screen.paint(&format!("{:width$}", size(file)), Tone::Faint);
+        let path = screen.fit_end(&extent.end_of_code(&file.path), width + 2 * INDENT.len());
+        lines.push(format!("{INDENT}{size}{INDENT}{path}\n"));
+    }
+    lines.extend(words::more(story.file_count(), shown.len()).map(|more| item(&more, screen)));
+    section(&format!("Files ({}):", story.file_count()), lines, screen)
+}
+
+fn bots(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> String {
+    let mut last_words = story.bots_last_words();
+    last_words.retain(|event| !is_among_reviews(story, event, extent));
+    let mut lines = Vec::new();
+    for event in last_words.iter().take(extent.items) {
+        let deed = if event.review().is_some() { "reviewed" } else { "commented" };
+        let (name, when) = (event.by.name(), words::ago(event.at, now));
+        lines.push(item(&format!("🤖 {name} {deed} {when}"), screen));
+        lines.extend(story.own_text(event).map(|text| quote(text, extent, screen)));
+    }
+    lines.extend(words::more(last_words.len(), extent.items).map(|more| item(&more, screen)));
+    section("What bots last said:", lines, screen)
+}
+
+fn is_among_reviews(story: &Story, event: &Event, extent: Extent) -> bool {
+    story.reviews.iter().take(extent.items).any(|review| review.id == event.id)
 }
 
 fn item(text: &str, screen: Screen) -> String {
     screen.paragraph((INDENT, Tone::Neutral), text)
 }
 
-fn section(heading: &str, lines: impl Iterator<Item = String>, screen: Screen) -> String {
-    let lines: String = lines.collect();
+fn section(heading: &str, lines: impl IntoIterator<Item = String>, screen: Screen) -> String {
+    let lines = String::from_iter(lines);
     if lines.is_empty() { lines } else { screen.heading(heading, Tone::Neutral) + &lines }
 }
 
@@ -142,7 +184,7 @@ fn reviews(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> Str
             screen,
         ));
     }
-    section("Reviews:", lines.into_iter(), screen)
+    section("Reviews:", lines, screen)
 }
 
 /// Returns the start of what somebody wrote, as GitHub would show it.

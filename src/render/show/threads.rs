@@ -30,10 +30,10 @@ fn thread(
     let mut text =
         format!("{INDENT}{}\n", screen.link(&screen.fit_end(&place(thread), INDENT.len()), &url));
     text.extend(code.as_ref().map(|code| barred(extent.end_of_code(code).lines(), screen)));
-    let left_out = comments.len().saturating_sub(extent.comments);
+    let left_out = extent.left_out_of(thread);
     for (index, comment) in extent.comments_of(comments).enumerate() {
         if index == 1 && left_out > 0 {
-            text += &format!("    … {left_out} more\n");
+            text += &format!("    … {left_out} more from the middle are left out\n");
         }
         let when =
             if comment.is_unsent { "not submitted".into() } else { words::ago(comment.at, now) };

@@ -1,6 +1,6 @@
 //! The timeline, in which no run of bots' comments takes more than a line.
 
-use super::{Extent, INDENT, NO_TIMELINE, quote, section};
+use super::{Extent, INDENT, NO_TIMELINE, is_among_reviews, quote, section};
 use crate::pull::{Event, EventKind, EventType};
 use crate::query::Story;
 use crate::render::{Screen, Tone, words};
@@ -16,6 +16,7 @@ pub(super) fn text(story: &Story, extent: Extent, screen: Screen) -> String {
     };
     let mut lines = Vec::new();
     let mut day = None;
+    let last_words = story.bots_last_words();
     for run in shown.chunk_by(|a, b| story.is_bots_comment(a) && story.is_bots_comment(b)) {
         let event = &run[0];
         let time = event.at.local();
@@ -26,13 +27,17 @@ pub(super) fn text(story: &Story, extent: Extent, screen: Screen) -> String {
         }
         let clock = format!("{INDENT}{} ", time.format("%H:%M"));
         lines.push(screen.paragraph((&clock, Tone::Faint), &who_did_what(run)));
-        lines.extend(
-            texts_not_shown_above(story, event, extent)
-                .into_iter()
-                .map(|text| quote(text, extent, screen)),
-        );
+        if story.is_bots_comment(event) {
+            continue;
+        }
+        let mut texts = Vec::new();
+        if !is_among_reviews(story, event, extent) && !last_words.contains(&event) {
+            texts.extend(story.own_text(event));
+        }
+        texts.extend(story.resolved_texts(event).iter().take(extent.comments).map(String::as_str));
+        lines.extend(texts.into_iter().map(|text| quote(text, extent, screen)));
     }
-    section(&heading, lines.into_iter(), screen)
+    section(&heading, lines, screen)
 }
 
 fn who_did_what(run: &[Event]) -> String {
@@ -43,15 +48,6 @@ fn who_did_what(run: &[Event]) -> String {
     names.sort();
     names.dedup();
     format!("{} commented {} times", words::names(&names), run.len())
-}
-
-fn texts_not_shown_above<'a>(story: &'a Story, event: &Event, extent: Extent) -> Vec<&'a str> {
-    if story.is_bots_comment(event) {
-        return Vec::new();
-    }
-    let is_standing = story.reviews.iter().take(extent.items).any(|review| review.id == event.id);
-    let resolved = story.resolved_texts(event).iter().take(extent.comments).map(String::as_str);
-    story.own_text(event).filter(|_| !is_standing).into_iter().chain(resolved).collect()
 }
 
 fn deed(event: &Event) -> String {

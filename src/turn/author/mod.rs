@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 
 use crate::pull::{
-    ActorRole, ActorRoles, Event, EventKind, Facts, Feature, MergeRequirements, MergeState,
-    Permission, PullRequest, ReviewDecision, Reviewer, Timeline, Timestamp,
+    ActorRoles, Event, EventKind, Facts, Feature, MergeRequirements, MergeState, Permission,
+    PullRequest, Reviewer, Timeline, Timestamp,
 };
 use crate::turn::conversation::{Conversation, names};
 use crate::turn::follower::common_details;
@@ -159,20 +159,10 @@ impl Case<'_> {
 
     /// Returns the time of the approval that made the pull request approved, if it is.
     fn approved_at(&self) -> Option<Timestamp> {
-        let is_vetoed = self.talk.standing_requests().any(|request| request.has_write_access());
-        let mut approvals = self.talk.counting_approvals();
-        let decisive = match self.facts.merge_status.decision {
-            // The base may require several approvals.
-            Some(ReviewDecision::Approved) => approvals.last(),
-            Some(ReviewDecision::ChangesRequested | ReviewDecision::ReviewRequired) => None,
-            None => {
-                approvals.find(|entry| entry.role != ActorRole::Bot && entry.has_write_access())
-            }
-        };
-        match decisive {
-            _ if is_vetoed => None,
+        match self.talk.decisive_approval(self.facts.merge_status.decision) {
             Some(approval) => Some(approval.event.at),
-            None => self.needs_no_approval().then_some(self.pull.opened_at),
+            None if self.needs_no_approval() && !self.talk.is_vetoed() => Some(self.pull.opened_at),
+            None => None,
         }
     }
 
@@ -238,6 +228,7 @@ impl Case<'_> {
             is_unconfirmed: self.is_outdated
                 || (waiting_for == Some(WaitingFor::Rule) && !self.is_blocked()),
             awaits_first_response: self.timeline.totals.is_some() && !has_responded,
+            commented_at: self.talk.your_last_comment(),
             ..common
         }
     }

@@ -12,6 +12,7 @@ fn job((workflow, number): (&str, u64), start: i64, result: CheckResult) -> Job 
     let ended_at = (result != Running).then(|| minute(start + 5));
     Job {
         description: None,
+        workflow: None,
         check: Check::new("test".into(), result, ended_at),
         started_at: Some(minute(start)),
         run: Some(Run { workflow: workflow.into(), number }),

@@ -38,8 +38,14 @@ fn the_first_checks_own_second_is_split_by_what_it_saw() {
 }
 
 #[test]
-fn a_bots_review_is_news_only_with_threads() {
-    let case = table! { Case::watched(); open_thread("rabbit[bot]", "A nit") => "bot_review", };
+fn a_bots_review_is_news_only_with_threads_or_findings() {
+    let case = table! { Case::watched();
+        review_saying("rabbit[bot]", "<!-- state -->\n\n`a.rs` https://example.com") => "",
+        review_saying("copilot[bot]", "I read 3 files and Generated no\nnew comments.") => "",
+        say("rabbit[bot]", "A comment is no review") => "",
+        review_saying("rabbit[bot]", "Found 1 blocking bug") => "bot_review",
+        open_thread("rabbit[bot]", "A nit") => "bot_review",
+    };
     assert_eq!(case.last_detail(), "1 thread");
 }
 

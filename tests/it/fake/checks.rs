@@ -106,7 +106,7 @@ pub fn of_commit(world: &World, index: usize, name: &str, arguments: &Value) -> 
     let pull = &world[index];
     match name {
         "checkSuites" => {
-            connection(world, 0..pull.suites.len(), arguments, |place| suite(pull, place))
+            connection(world, 0..pull.suites.len(), arguments, |place| suite(pull, index, place))
         }
         "statusCheckRollup" if world.repositories[pull.repository].hides_checks => {
             json!({ "refusal": "Forbidden" })
@@ -146,7 +146,14 @@ pub fn results(world: &World, index: usize, results: &[(String, &str)]) -> Value
     json!({ "contexts": { "nodes": nodes } })
 }
 
-fn suite(pull: &Pull, place: usize) -> Value {
+/// Returns a suite's jobs, which it has even if the rollup does not show them.
+pub fn of_suite(world: &World, index: usize, suite: &Value) -> Value {
+    let runs = &world[index].runs;
+    let places = (0..runs.len()).filter(|place| *suite == runs[*place].suite);
+    json!({ "nodes": places.map(|place| check_run(world, index, place)).collect::<Value>() })
+}
+
+fn suite(pull: &Pull, index: usize, place: usize) -> Value {
     let Suite { workflow, event, at, .. } = &pull.suites[place];
     let state = pull.suite_state(place);
     let run = json!({
@@ -157,6 +164,8 @@ fn suite(pull: &Pull, place: usize) -> Value {
     });
     json!({
         "__typename": "CheckSuite",
+        "index": index,
+        "place": place,
         "id": format!("suite_{place}"),
         "status": conclusion(state).map_or(state, |_| "COMPLETED"),
         "conclusion": conclusion(state),
@@ -180,14 +189,14 @@ pub fn check_run(world: &World, index: usize, place: usize) -> Value {
         "isRequired": is_required,
         "startedAt": time(run.at),
         "completedAt": conclusion(run.state).map(|_| time(run.at)),
-        "permalink": format!("https://ci.example.com/{place}"),
-        "checkSuite": suite(pull, run.suite),
+        "permalink": format!("https://ci.example.com/{}", index * JOBS_PER_PULL + place),
+        "checkSuite": suite(pull, index, run.suite),
         "databaseId": index * JOBS_PER_PULL + place,
         "title": null,
         "summary": pull.suites[run.suite].event.is_none().then_some("The App says no"),
         "steps": { "nodes": [
-            { "name": "Set up job", "conclusion": "SUCCESS" },
-            { "name": format!("make {}", run.name), "conclusion": conclusion(run.state) },
+            { "name": "Set up job", "conclusion": "SUCCESS", "startedAt": time(run.at - 9) },
+            { "name": format!("make {}", run.name), "conclusion": conclusion(run.state), "startedAt": time(run.at) },
         ] },
         "annotations": { "nodes": [
             annotation(".github", "FAILURE", "Process completed with exit code 1."),

@@ -53,13 +53,15 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
         }
         ("PullRequest", _) => of_pull(world, index(), name, arguments),
         ("Repository", "object") => {
-            let mut holders = [index()].into_iter().chain(world[index()].queue);
+            let base = world.repositories[world[index()].repository].base_commits.iter().copied();
+            let mut holders = [index()].into_iter().chain(world[index()].queue).chain(base);
             holders
                 .find(|index| arguments["oid"] == world[*index].head())
                 .map(|index| head_commit(world, index))
                 .into()
         }
         ("Commit" | "StatusCheckRollup", _) => checks::of_commit(world, index(), name, arguments),
+        ("CheckSuite", "checkRuns") => checks::of_suite(world, index(), &object["place"]),
         ("PullRequestReviewThread", "comments") => {
             let comments = object["all"].as_array().unwrap();
             connection(world, comments, arguments, Value::clone)
@@ -127,6 +129,13 @@ fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value 
         "id" => format!("PR_{index}").into(),
         "number" => pull.number.into(),
         "title" => pull.title.as_str().into(),
+        "body" => pull.body.as_str().into(),
+        "files" => connection(
+            world,
+            &pull.files,
+            arguments,
+            |path| json!({ "path": path, "additions": 5, "deletions": 1 }),
+        ),
         "state" => pull.state.into(),
         "isDraft" => pull.is_draft.into(),
         "author" => actor(world, pull.author()),
@@ -179,6 +188,7 @@ fn repository(world: &World, index: usize) -> Value {
         "isPrivate": repository.is_private,
         "isArchived": repository.is_archived,
         "viewerPermission": repository.permission,
+        "viewerDefaultMergeMethod": "REBASE",
         "defaultBranchRef": { "name": "main" },
     })
 }

@@ -102,13 +102,19 @@ pub fn branch(world: &World, index: usize, name: &str) -> Value {
         } },
         { "type": if rules.workflows.is_empty() { "DELETION" } else { "WORKFLOWS" }, "parameters": null },
     ]);
+    let mut tip = json!({
+        "__typename": "Commit",
+        "oid": format!("{:040x}", repository.base_moved_at),
+        "statusCheckRollup": checks::results(world, index, &repository.base_results),
+        "parents": { "nodes": [] },
+    });
+    for twin in &repository.base_commits {
+        tip["parents"] = json!({ "nodes": [tip.clone()] });
+        tip["oid"] = world[*twin].head().into();
+    }
     json!({
         "__typename": "Ref",
-        "target": {
-            "__typename": "Commit",
-            "oid": format!("{:040x}", repository.base_moved_at),
-            "statusCheckRollup": checks::results(world, index, &repository.base_results),
-        },
+        "target": tip,
         "associatedPullRequests": { "nodes": from_it },
         "refUpdateRule": (!rules.is_ruleset && !rules.exempts_viewer).then_some(&classic),
         "branchProtectionRule": rules.exempts_viewer.then_some(&classic),

@@ -20,6 +20,8 @@ pub struct Pull {
     pub repository: usize,
     pub number: u32,
     pub title: String,
+    pub body: String,
+    pub files: Vec<String>,
     /// The user whose pull request it is.
     pub owner: String,
     /// A coding agent opened the pull request for the owner, so only search finds it.
@@ -157,6 +159,12 @@ impl Pull {
         let deed = self.deed(state, by, "");
         self.reviews.push(deed);
         self.asked.retain(|name| name != by);
+        self
+    }
+
+    /// Leaves a commenting review that has only a text.
+    pub fn review_saying(&mut self, by: &str, text: &str) -> &mut Self {
+        self.review(by, "COMMENTED").reviews.last_mut().unwrap().text = text.into();
         self
     }
 

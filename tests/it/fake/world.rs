@@ -69,6 +69,8 @@ pub struct Repository {
     pub base_moved_at: i64,
     /// The results on the tip of the base.
     pub base_results: Vec<(String, &'static str)>,
+    /// The pull requests whose heads stand for the base's commits, oldest first.
+    pub base_commits: Vec<usize>,
     last_number: u32,
 }
 
@@ -116,6 +118,15 @@ impl World {
 
     pub fn move_base(&mut self, repository: &str) {
         self.repository(repository).base_moved_at = self.clock.tick();
+    }
+
+    /// Adds a commit to the base of `octo/app`, and returns what stands for it.
+    pub fn commit_to_base(&mut self) -> &mut Pull {
+        let index = self.pulls.len();
+        self.repository("octo/app").base_commits.push(index);
+        let twin = self.open("octo/app", "A commit of the base");
+        twin.owner = "nobody".into();
+        twin
     }
 
     fn repository_index(&mut self, name: &str) -> usize {

@@ -61,8 +61,38 @@ fn the_version_is_the_clients_or_else_the_newest() {
         assert_eq!(reply["result"]["protocolVersion"], agreed);
     }
     host.tell(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
-    let tools = host.ask(request(1, "tools/list", json!({})));
-    assert_snapshot!(serde_json::to_string_pretty(&tools["result"]).unwrap());
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn each_tool_has_its_definition() {
+    let sandbox = Sandbox::new();
+    let mut host = Host::start(&sandbox);
+    let reply = host.ask(request(1, "tools/list", json!({})));
+    let tools = reply["result"]["tools"].as_array().unwrap();
+    assert_eq!(tools.len(), 5);
+    for tool in tools {
+        assert_snapshot!(tool["name"].as_str(), serde_json::to_string_pretty(tool).unwrap());
+    }
+    assert_eq!(host.close(), 0);
+}
+
+#[test]
+fn pr_show_cuts_the_files_first_and_keeps_what_a_bot_last_said() {
+    let sandbox = Sandbox::new();
+    let mut github = sandbox.github();
+    let pull = github.open("octo/app", "Theirs");
+    (pull.owner, pull.body) = ("dave".into(), "Why. ".repeat(300) + "The end.");
+    pull.files = (0..120).map(|file| format!("{}{file}.rs", "folder/".repeat(55))).collect();
+    pull.say("gate[bot]", "Gate failed");
+    (0..25).for_each(|_| _ = pull.say("carol", "Hm"));
+    drop(github);
+    let mut host = Host::start(&sandbox);
+    let (_, data) = host.call("pr_show", json!({ "pr": "octo/app#1" }));
+    assert_eq!(data["files"].as_array().unwrap().len(), 20);
+    assert!(data["description"].as_str().unwrap().ends_with("The end."));
+    assert!(data["notes"].to_string().contains("files: 100 more"));
+    assert_eq!(data["timeline"][0]["text"], "Gate failed");
     assert_eq!(host.close(), 0);
 }
 

@@ -4,6 +4,7 @@ mod acting;
 mod check;
 mod config;
 mod database;
+mod deciding;
 #[cfg(unix)]
 mod external;
 mod figures;

@@ -87,3 +87,26 @@ fn what_may_end_up_in_a_log_has_quotes_only_on_request() {
     sandbox.configure("quotes = true");
     assert!(sandbox.ok("check --quiet").contains("Off by one"));
 }
+
+#[test]
+fn a_mention_of_you_is_quoted_before_a_later_comment_even_after_the_merge() {
+    for is_merged in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.github().open("octo/app", "A change");
+        sandbox.ok("check");
+        sandbox.github()[0].say("carol", "@mona what of the tenants?").say("erin", "Thanks");
+        if is_merged {
+            sandbox.github()[0].merge("carol");
+        }
+        let text = sandbox.ok("check");
+        assert!(text.contains("what of the tenants") && !text.contains("Thanks"), "{text}");
+    }
+}
+
+#[test]
+fn quotes_outlast_the_time_of_a_wait() {
+    let sandbox = talkative();
+    let run = sandbox.run("wait 2 --for checks --after 0 --within 1s");
+    assert_eq!(run.code, Some(6));
+    assert!(run.stdout.contains("Off by one"), "{}", run.stdout);
+}

@@ -64,7 +64,7 @@ fn show_says_what_came_since_your_review() {
     let text = sandbox.ok("show 2");
     assert!(text.contains("2 commits since your review") && text.contains("/compare/"), "{text}");
     sandbox.github()[1].force_push();
-    assert!(sandbox.ok("show 2").contains("git range-diff origin/main c0ff001"));
+    assert!(sandbox.ok("show 2").contains("git range-diff 000000000000 c0ff001"));
     assert_eq!(sandbox.run("wait 2 --for ready").code, Some(2));
     sandbox.configure("reviews = false");
     assert_eq!(sandbox.json("show octo/app#2")["key"], "octo/app#2");

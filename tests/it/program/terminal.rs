@@ -97,6 +97,20 @@ fn status_is_a_table_in_which_no_need_is_cut() {
     assert_snapshot!(at_width(60) + "\n" + &at_width(120));
 }
 
+#[test]
+fn titles_line_up_however_long_the_keys_are() {
+    let sandbox = Sandbox::new();
+    for repository in ["a/api", "b/documentation-site", "c/a-name-that-takes-most-of-the-screen"] {
+        sandbox.github().open(repository, "Fix a lost wakeup in the broadcast channel");
+    }
+    sandbox.ok("check");
+    let mut status = sandbox.prwatch("status");
+    status.env("NO_COLOR", "1");
+    let text = without_links(&Terminal::run(status, 60).finish());
+    let starts = Vec::from_iter(text.lines().filter_map(|line| line.find("Fix a lost")));
+    assert_eq!(starts, [30, 30, 30], "{text}");
+}
+
 fn without_links(text: &str) -> String {
     text.split("␛]8;;").map(|part| part.split_once("␛\\").map_or(part, |(_, rest)| rest)).collect()
 }
