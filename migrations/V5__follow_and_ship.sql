@@ -144,6 +144,10 @@ WHERE id IN (SELECT pull_id FROM pauses);
 ALTER TABLE accounts ADD COLUMN reviews_covered TEXT NOT NULL DEFAULT 'null';
 ALTER TABLE accounts ADD COLUMN skim TEXT NOT NULL DEFAULT 'null';
 
+-- Both are JSON too: the latest day's asking about releases and reverts, and what it has found.
+ALTER TABLE accounts ADD COLUMN asking TEXT NOT NULL DEFAULT 'null';
+ALTER TABLE pull_requests ADD COLUMN aftermath TEXT NOT NULL DEFAULT '{}';
+
 -- The reviews that you submitted on other people's pull requests, less mere replies.
 CREATE TABLE given_reviews (
     pull_id INTEGER NOT NULL REFERENCES pull_requests,
@@ -234,7 +238,9 @@ WHERE d.your_role = 'author' AND d.kind IN ('new', 'reopened', 'merged', 'closed
 -- The columns that name a pull request, for the views below.
 CREATE VIEW named_pull_requests AS
 SELECT p.*, r.repo || '#' || p.number AS pr, r.repo, r.url || '/pull/' || p.number AS url,
-       iif(p.state = 'closed' AND p.has_landed, 'landed', p.state) AS shown_state, r.host, a.login
+       iif(p.state = 'closed' AND p.has_landed, 'landed', p.state) AS shown_state,
+       json_extract(p.aftermath, '$.release.tag') AS released_in,
+       json_extract(p.aftermath, '$.revert.number') AS revert_number, r.host, a.login
 FROM pull_requests AS p
 JOIN named_repositories AS r ON r.id = p.repository_id
 JOIN accounts AS a ON a.id = p.account_id;
@@ -245,7 +251,7 @@ CREATE VIEW own_pull_requests AS SELECT * FROM named_pull_requests WHERE your_ro
 CREATE VIEW history AS
 SELECT d.id, d.occurred_at, d.noticed_at, d.kind,
        r.repo || '#' || d.number AS pr, r.repo, d.number, d.title,
-       r.url || '/pull/' || d.number || coalesce(d.anchor, '') AS url,
+       r.url || iif(d.anchor LIKE '/%', '', '/pull/' || d.number) || coalesce(d.anchor, '') AS url,
        d.actor, d.detail, d.source, r.host, a.login, d.your_role AS role
 FROM deltas AS d
 JOIN named_repositories AS r ON r.id = d.repository_id
@@ -266,7 +272,7 @@ WHERE is_watched AND NOT is_unresolved AND json_extract(verdict_details, '$.revi
 CREATE VIEW followed_prs AS
 SELECT p.pr, p.repo, p.number, p.title, p.url, p.author,
        iif(p.is_unresolved, 'unresolved', p.shown_state) AS state, f.note, f.followed_at,
-       p.host, p.login
+       p.released_in, p.repo || '#' || p.revert_number AS reverted_by, p.host, p.login
 FROM follows AS f JOIN named_pull_requests AS p USING (account_id, node_id);
 
 CREATE VIEW reviews_given AS
@@ -277,7 +283,7 @@ WHERE p.your_role <> 'author';
 CREATE VIEW prs AS
 SELECT pr, repo, number, title, url, shown_state AS state, opened_at, ready_at, first_response_at,
        first_approval_at, finished_at, additions, deletions, totals IS NOT NULL AS has_details,
-       host, login
+       host, login, released_in, repo || '#' || revert_number AS reverted_by
 FROM own_pull_requests;
 
 CREATE VIEW timeline AS

@@ -24,6 +24,7 @@ pub enum Stage {
     ReadingDetails { done: usize, total: usize },
     ReadingChecks { done: usize, total: usize },
     ReadingLogs,
+    AskingAboutReleases,
     Retrying,
     Throttled(Duration),
     Backfilled { outcomes: usize, back_to: Timestamp },

@@ -18,4 +18,5 @@ pub enum Goal {
     Checks,
     Ready,
     Merged,
+    Released,
 }

@@ -95,7 +95,7 @@ enum Command {
     Status(status::Flags),
     /// Show one pull request: what it needs, what was said, and its whole story
     Show(show::Flags),
-    /// Block until there is news, checks finish, or a pull request is ready or merged
+    /// Block until there is news, checks finish, or a pull request is ready, merged or released
     Wait(wait::Flags),
     /// Hear what becomes of someone else's pull request
     Follow(follow::Flags),

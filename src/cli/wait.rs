@@ -28,6 +28,7 @@ const TIME_FOR_QUOTES: Duration = Duration::from_secs(5);
 #[command(after_help = examples!(
     "git push && prwatch wait . --for checks",
     "prwatch wait api#415 --for merged --within 2h",
+    "prwatch wait tokio-rs/tokio#7012 --for released",
     "prwatch wait --after 41 --json";
     concat!(
         about_pr!(),
@@ -51,7 +52,7 @@ pub struct Flags {
     /// Give up after this long, such as 90s, 30m or 2h
     #[arg(long, value_name = "DURATION", value_parser = when::duration)]
     within: Option<Duration>,
-    /// How often to ask [default: 15s for one pull request, 60s for all]
+    /// How often to ask [default: 15s for one pull request, 60s for all, 5m for a release]
     #[arg(long, value_name = "DURATION", value_parser = when::duration)]
     every: Option<Duration>,
     /// Print JSON

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Topic, WatchTimes};
+use super::{Asking, Topic, WatchTimes};
 use crate::pull::{Host, MissingFeatures, NodeId, Role, Stretch, Timestamp};
 
 /// Who `gh` is logged in as, from the first reply of a host.
@@ -38,6 +38,8 @@ pub struct Account {
     /// Every review that you gave in this stretch has been fetched.
     pub reviews_covered: Option<Stretch>,
     pub skim: Option<Skim>,
+    /// The latest asking about releases and reverts.
+    pub asking: Option<Asking>,
     pub leftovers: Leftovers,
     pub missing: MissingFeatures,
 }
@@ -97,6 +99,7 @@ impl Account {
                 covered_since: None,
                 reviews_covered: None,
                 skim: None,
+                asking: None,
                 leftovers: Leftovers::default(),
                 missing: MissingFeatures::default(),
             },

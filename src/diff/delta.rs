@@ -34,7 +34,7 @@ pub struct Finding {
     pub detail: Option<String>,
     /// GitHub's id for the event or commit behind the finding, or a [`FailureCause`].
     pub cause: Option<String>,
-    /// What the address of the comment or review adds to the pull request's.
+    /// Where the finding's address leads, as [`Key::url_of`] takes it.
     pub anchor: Option<String>,
     /// For `stale`, the last activity.
     pub idle_since: Option<Timestamp>,
@@ -147,9 +147,9 @@ pub struct Delta {
 
 impl Delta {
     pub fn is_about_a_remark(&self) -> bool {
-        self.anchor.is_some()
+        self.anchor.as_ref().is_some_and(|anchor| !anchor.starts_with('/'))
     }
-    /// Returns the address of the comment or review, or else of the pull request.
+    /// Returns the address of the comment, review, tag or revert, or else of the pull request.
     pub fn url(&self) -> String {
         self.key.url_of(self.anchor.as_deref())
     }

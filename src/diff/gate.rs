@@ -68,6 +68,12 @@ impl<'a> Gate<'a> {
         self.roles.iter().copied().find(|role| topic::watched_by(*role).contains(&topic))
     }
 
+    /// Returns the time before which nothing of the topic is news.
+    pub fn watched_since(&self, topic: Topic) -> Timestamp {
+        let own_time = self.memory.watched_since.get(&topic).copied().unwrap_or(Timestamp::MIN);
+        self.cx.account.watch_time(topic).unwrap_or(self.cx.now).max(own_time)
+    }
+
     /// Judges each event of the timeline that no check has judged, and returns those that are
     /// now settled.
     pub fn judge_events(&mut self, timeline: &Timeline, rules: &EventRules) -> BTreeSet<NodeId> {
@@ -139,15 +145,15 @@ impl<'a> Gate<'a> {
         if self.saw_what_came_before(&policy) {
             return Decision::Log(Origin::Check);
         }
-        let account_time = self.cx.account.watch_time(policy.topic);
-        let own_time = self.memory.watched_since.get(&policy.topic).copied();
-        let since = account_time.unwrap_or(self.cx.now).max(own_time.unwrap_or(Timestamp::MIN));
+        let since = self.watched_since(policy.topic);
         let is_fresh = candidate.evidence_at > since
             || (candidate.evidence_at == since && self.would_have_been_seen(&policy, since));
         match policy.sameness {
-            _ if is_fresh && account_time.is_none() => Decision::Later,
+            _ if is_fresh && self.cx.account.watch_time(policy.topic).is_none() => Decision::Later,
             _ if is_fresh => Decision::Log(Origin::Check),
-            Sameness::State(_) | Sameness::Landing => Decision::Log(Origin::Backfill),
+            Sameness::State(_) | Sameness::Landing | Sameness::Once => {
+                Decision::Log(Origin::Backfill)
+            }
             _ => Decision::Drop(NoNews::Old(since)),
         }
     }
@@ -164,6 +170,13 @@ impl<'a> Gate<'a> {
         let is_logged = match policy.sameness {
             Sameness::State(state) => self.logged.state == Some(state),
             Sameness::Landing => self.logged.has_landed,
+            Sameness::Once => self
+                .cx
+                .stored
+                .log_of(&self.pull.id)
+                .0
+                .iter()
+                .any(|it| it.finding.kind == finding.kind),
             Sameness::Cause | Sameness::ConditionOrCause => self.has_logged(finding),
             Sameness::Condition | Sameness::Failure | Sameness::Spell | Sameness::End => false,
         };
@@ -191,6 +204,7 @@ impl<'a> Gate<'a> {
     /// Returns whether the value before the change was observed, so that its time does not matter.
     fn saw_what_came_before(&self, policy: &Policy) -> bool {
         match policy.sameness {
+            Sameness::Once => false,
             // A follower saw how the pull request stood, and logs only what came later.
             _ if self.watcher(policy.topic) == Some(Role::Follower) => true,
             // An open pull request is announced however old it is.

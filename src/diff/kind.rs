@@ -13,6 +13,8 @@ use strum::VariantArray;
 pub enum Kind {
     Merged,
     Landed,
+    Reverted,
+    Released,
     Closed,
     ChangesRequested,
     CiFailed,

@@ -90,7 +90,7 @@ impl Memory {
         let Policy { topic, sameness, .. } = policy(finding.kind);
         let Some(known) = self.known.get(&topic) else { return sameness == Sameness::End };
         match sameness {
-            Sameness::State(_) | Sameness::Landing | Sameness::Cause => false,
+            Sameness::State(_) | Sameness::Landing | Sameness::Cause | Sameness::Once => false,
             Sameness::Condition | Sameness::ConditionOrCause => known.holds,
             Sameness::Failure => {
                 let failure = FailureCause::of(finding);
@@ -104,7 +104,10 @@ impl Memory {
     /// Makes the finding the last known value of its condition, if it is about one.
     pub(super) fn learn(&mut self, finding: &Finding) {
         let Policy { topic, sameness, .. } = policy(finding.kind);
-        if matches!(sameness, Sameness::State(_) | Sameness::Landing | Sameness::Cause) {
+        if matches!(
+            sameness,
+            Sameness::State(_) | Sameness::Landing | Sameness::Cause | Sameness::Once
+        ) {
             return;
         }
         let is_known = self.knows(finding);

@@ -5,6 +5,7 @@
 
 mod account;
 mod advance;
+mod aftermath;
 mod context;
 pub mod coverage;
 mod delta;
@@ -25,6 +26,7 @@ pub mod watching;
 use std::collections::BTreeSet;
 
 pub use account::{Account, Leftover, LeftoverMap, Leftovers, Skim, Viewer};
+pub use aftermath::{Asking, Inquiry, Shipment};
 pub use context::Context;
 pub use delta::{Delta, DeltaId, FailureCause, Finding, Logged, LoggedDelta, LoggedState, Origin};
 pub use kind::Kind;

@@ -12,6 +12,8 @@ pub(super) enum Sameness {
     Landing,
     /// The log has the same cause.
     Cause,
+    /// The log has the kind at all.
+    Once,
     /// The condition was last known to hold.
     Condition,
     /// The condition was last known to hold, or the log has the same cause.
@@ -37,6 +39,7 @@ pub(super) fn policy(kind: Kind) -> Policy {
         Kind::Merged => (Topic::State, Sameness::State(State::Merged)),
         Kind::Closed => (Topic::State, Sameness::State(State::Closed)),
         Kind::Landed => (Topic::Landing, Sameness::Landing),
+        Kind::Reverted | Kind::Released => (Topic::Aftermath, Sameness::Once),
         Kind::Approved | Kind::ChangesRequested | Kind::Commented => {
             (Topic::Remarks, Sameness::Cause)
         }
@@ -66,6 +69,10 @@ pub(super) fn policy(kind: Kind) -> Policy {
 }
 
 impl Kind {
+    /// Returns whether a delta of this kind says how a pull request ended, or that it has not.
+    pub fn is_outcome(self) -> bool {
+        matches!(policy(self).sameness, Sameness::State(_) | Sameness::Landing)
+    }
     /// Returns the logged state that a delta of this kind sets, if any.
     pub fn state(self) -> Option<State> {
         match policy(self).sameness {

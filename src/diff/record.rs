@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Finding, Snapshot};
-use crate::pull::{ActorRole, Event, Profile, PullRequest, Role, Timestamp, Totals};
+use crate::pull::{ActorRole, Aftermath, Event, Profile, PullRequest, Role, Timestamp, Totals};
 use crate::turn::Milestones;
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,7 @@ pub struct Record {
     pub has_landed: Option<bool>,
     pub update: Option<ArchiveUpdate>,
     pub checks: Option<CheckResults>,
+    pub aftermath: Option<Aftermath>,
 }
 
 /// What becomes of the pull request's snapshot.
@@ -40,11 +41,15 @@ impl Record {
             has_landed: None,
             update: None,
             checks: None,
+            aftermath: None,
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        let has_facts = self.is_examined || self.update.is_some() || self.checks.is_some();
+        let has_facts = self.is_examined
+            || self.update.is_some()
+            || self.checks.is_some()
+            || self.aftermath.is_some();
         self.watch == Watch::Same && self.findings.is_empty() && !has_facts
     }
 }

@@ -26,6 +26,8 @@ pub enum Topic {
     Archived,
     Unresolved,
     Reviews,
+    /// A release and a revert.
+    Aftermath,
 }
 
 /// The first time of a topic's watch. Nothing from before it is news.
@@ -37,9 +39,9 @@ pub(super) fn watched_by(role: Role) -> &'static [Topic] {
     match role {
         Role::Author => &[
             State, Landing, Remarks, Events, Queue, Checks, Conflict, Ready, Stale, Archived,
-            Unresolved,
+            Unresolved, Aftermath,
         ],
         Role::Reviewer => &[Reviews],
-        Role::Follower => &[State, Landing, Unresolved],
+        Role::Follower => &[State, Landing, Unresolved, Aftermath],
     }
 }

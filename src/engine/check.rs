@@ -156,7 +156,9 @@ impl Engine<'_> {
                     let account = Account::of(&listed.viewer, known);
                     let now = listed.viewer.now;
                     let fetch = Fetch::new(source, store, &account, &config.settings, now);
-                    updates.push(fetch.check(listed, warnings)?);
+                    let mut update = fetch.check(listed, warnings)?;
+                    self.add_aftermath(&mut update, &account, (source, store), warnings)?;
+                    updates.push(update);
                 }
                 Err(failure) => {
                     let failure = HostFailure { host: host.cloned(), failure };

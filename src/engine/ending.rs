@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 
 use crate::args::Goal;
-use crate::pull::{Role, State, Timestamp};
+use crate::pull::{Aftermath, Prospect, Role, State, Timestamp};
 use crate::query::Unseen;
 use crate::store::Standing;
 use crate::turn::{Ci, Turn, is_failure_early};
@@ -19,8 +19,12 @@ pub enum Ending {
     News,
     Merged,
     Landed,
+    Released,
     ChecksPass,
     Ready,
+    Reverted,
+    /// The pull request went in, and no release of it can be named.
+    Unreleasable,
     Closed,
     Unresolved,
     Archived,
@@ -54,6 +58,8 @@ impl Ending {
             Self::News | Self::Merged | Self::Landed | Self::ChecksPass | Self::Ready => {
                 WaitResult::Met
             }
+            Self::Released => WaitResult::Met,
+            Self::Reverted | Self::Unreleasable => WaitResult::Failed,
             Self::Closed | Self::Unresolved | Self::Archived => WaitResult::Failed,
             Self::Conflict | Self::WentInWithout | Self::ReviewOver => WaitResult::Failed,
             Self::ChecksFail | Self::NoChecks | Self::YourMove => WaitResult::Failed,
@@ -102,6 +108,9 @@ impl WaitState {
 
         match standing.pull.state {
             _ if standing.has_gone_in() && !has_commit => return Some(Ending::WentInWithout),
+            _ if standing.has_gone_in() && goal == Goal::Released => {
+                return end_of_aftermath(&standing.aftermath);
+            }
             State::Merged => return Some(Ending::Merged),
             State::Closed if standing.has_landed => return Some(Ending::Landed),
             State::Closed => {
@@ -129,5 +138,14 @@ impl WaitState {
             }
             _ => None,
         }
+    }
+}
+
+fn end_of_aftermath(aftermath: &Aftermath) -> Option<Ending> {
+    match aftermath.prospect {
+        _ if aftermath.release.is_some() => Some(Ending::Released),
+        _ if aftermath.revert.is_some() => Some(Ending::Reverted),
+        Prospect::Unknown | Prospect::Awaited => None,
+        Prospect::NoCommit | Prospect::NoTags | Prospect::TooManyTags => Some(Ending::Unreleasable),
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Update {
     pub account: Account,
     pub now: Timestamp,
     pub records: Vec<Record>,
-    repositories: Vec<Repository>,
+    pub repositories: Vec<Repository>,
 }
 
 impl Update {

@@ -23,19 +23,21 @@ impl Engine<'_> {
         if target.standing.role == Role::Author {
             return Ok(Followed { standing: target.standing, warnings: Vec::new() });
         }
-        let (target, round) = self.first_round(target, name, Scope::WHOLE)?;
-        self.follow_after(round, &target, note)
+        let (target, mut round) = self.first_round(target, name, Scope::WHOLE)?;
+        self.follow_after(&mut round, &target, note)?;
+        self.add_look_after(&mut round, &target)?;
+        let standing = self.open_to_read()?.map(|store| target.reload(&store)).transpose()?;
+        Ok(Followed { standing: standing.unwrap_or(target.standing), warnings: round.warnings })
     }
 
     /// Follows a pull request of the demo's.
     pub fn follow_from(&self, source: &mut dyn Source, target: &Target, note: &str) -> Result<()> {
-        let round = self.round(source, target, Scope::WHOLE)?;
-        self.follow_after(round, target, Some(note)).map(drop)
+        self.follow_after(&mut self.round(source, target, Scope::WHOLE)?, target, Some(note))
     }
 
     /// What is news depends on how the pull request stands now, so the round must have seen that.
-    fn follow_after(&self, round: Round, target: &Target, note: Option<&str>) -> Result<Followed> {
-        let Some(now) = round.at else { return Err(round.into_error()) };
+    fn follow_after(&self, round: &mut Round, target: &Target, note: Option<&str>) -> Result<()> {
+        let Some(now) = round.at else { return Err(round.error()) };
         let lock = self.lock()?;
         let mut store = Store::open(&lock)?;
         let standing = target.reload(&store)?;
@@ -46,13 +48,13 @@ impl Engine<'_> {
             });
         }
         let mut warnings = self.warnings();
-        warnings.list = round.warnings;
         if standing.role != Role::Author {
             let note = note.map(str::trim);
             store.write(|writer| writer.follow(&target.account, target.id(), note, now))?;
             back_up_if_due(&mut store, &mut warnings)?;
         }
-        Ok(Followed { standing: target.reload(&store)?, warnings: warnings.list })
+        round.warnings.append(&mut warnings.list);
+        Ok(())
     }
 
     pub fn unfollow(&self, name: &PullName) -> Result<Key> {

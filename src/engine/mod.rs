@@ -1,5 +1,6 @@
 //! The work that joins GitHub, the rules and the store. Nothing here prints.
 
+mod aftermath;
 mod backfill;
 mod check;
 mod ending;

@@ -30,7 +30,7 @@ pub(super) struct Round {
 
 impl Round {
     /// Says why GitHub did not answer.
-    pub fn into_error(self) -> Error {
+    pub fn error(&self) -> Error {
         Error::GitHub(self.warnings.iter().filter_map(Warning::cause).cloned().collect())
     }
 }
@@ -52,6 +52,16 @@ impl Engine<'_> {
         }
         Ok((target, round))
     }
+    /// Adds to a round that GitHub answered what became of the pull request, if it has gone in.
+    pub(super) fn add_look_after(&self, round: &mut Round, target: &Target) -> Result<()> {
+        if let Some(now) = round.at
+            && !round.warnings.iter().any(|warning| warning.silences(&target.account.host))
+        {
+            round.warnings.extend(self.look_after(target, now)?);
+        }
+        Ok(())
+    }
+
     /// Returns a round that found nothing changed, or that failed. It takes one request and no
     /// lock. If anything differs from what is stored, it returns `None` and a full round must
     /// follow.
@@ -135,8 +145,7 @@ impl Engine<'_> {
 
 /// Returns the account as it is now, and what it has stored on the pull request.
 fn stored_on(target: &Target, store: &Store) -> Result<(Account, Stored)> {
-    let known = store.accounts()?.into_iter().find(|account| account.is_same(&target.account));
-    let account = known.unwrap_or_else(|| target.account.clone());
+    let account = target.current_account(store)?;
     let id = target.id();
     let snapshot = match store.snapshot(&account, id)? {
         Some(snapshot) => snapshot,

@@ -50,13 +50,14 @@ impl Engine<'_> {
         };
         let paging = if entries.is_some() { Paging::UntilKnown } else { Paging::ToTheStart };
         let scope = Scope { texts: true, paging, ..Scope::WHOLE };
-        let (target, round) = self.first_round(target, name, scope)?;
+        let (target, mut round) = self.first_round(target, name, scope)?;
+        self.add_look_after(&mut round, &target)?;
         if round.at.is_none()
             && target.standing.checked_at.is_none()
             && target.standing.role != Role::Author
         {
             // The database has nothing on a pull request that was only just found.
-            return Err(round.into_error());
+            return Err(round.error());
         }
         let mut story = self.story(&target)?;
         story.texts = round.texts;

@@ -16,6 +16,7 @@ use crate::warning::Warning;
 
 const EVERY_FOR_ONE: Duration = Duration::from_secs(15);
 const EVERY_FOR_ALL: Duration = Duration::from_secs(60);
+const EVERY_FOR_A_RELEASE: Duration = Duration::from_secs(300);
 
 pub struct Wait {
     pub name: Option<PullName>,
@@ -79,7 +80,11 @@ impl Engine<'_> {
 
 impl Waiting<'_> {
     fn run(&mut self, warn: &mut impl FnMut(&Warning)) -> Result<Waited> {
-        let usual = if self.wait.name.is_some() { EVERY_FOR_ONE } else { EVERY_FOR_ALL };
+        let usual = match self.wait.name {
+            _ if self.wait.goal == Goal::Released => EVERY_FOR_A_RELEASE,
+            Some(_) => EVERY_FOR_ONE,
+            None => EVERY_FOR_ALL,
+        };
         let every = self.wait.every.unwrap_or(usual);
         let mut warned = Vec::new();
         loop {
@@ -120,7 +125,7 @@ impl Waiting<'_> {
             return Ok((Some(Timestamp::now()), self.engine.refresh()?.warnings));
         };
         let scope = Scope::WHOLE;
-        let round = match &self.target {
+        let mut round = match &self.target {
             Some(target) => {
                 let quiet =
                     if self.is_up_to_date { self.engine.quiet_round(target)? } else { None };
@@ -152,6 +157,11 @@ impl Waiting<'_> {
                 round
             }
         };
+        if let Some(target) = &self.target
+            && self.wait.goal == Goal::Released
+        {
+            self.engine.add_look_after(&mut round, target)?;
+        }
         self.is_up_to_date = round.at.is_some() && !holds_back(&round.warnings);
         Ok((round.at, round.warnings))
     }
@@ -273,7 +283,7 @@ fn refuse_if_pointless(goal: Goal, standing: &Standing) -> Result<()> {
     };
     Err(Error::BadInput {
         cause: format!("{} {problem}", standing.pull.key),
-        hint: "Wait for `checks` or `merged`, or hear what becomes of it with `prwatch follow`.",
+        hint: "Wait for `checks`, `merged` or `released`, or hear what becomes of it with `prwatch follow`.",
     })
 }
 

@@ -28,6 +28,9 @@ pub(super) trait Question {
     type Item;
     type Answer;
 
+    /// No request holds more items than this.
+    const MOST: usize = BATCH;
+
     fn id(item: &Self::Item) -> &NodeId;
 
     /// Returns how many earlier requests that held the item have failed.
@@ -118,7 +121,7 @@ fn pack<Q: Question>(items: &[Q::Item]) -> VecDeque<Batch<'_, Q::Item>> {
     let mut queue = VecDeque::new();
     for mut rest in items.chunk_by(|a, b| Q::failures(a) == Q::failures(b)) {
         let failures = Q::failures(rest[0]);
-        let most = Scale::halved(failures).of(BATCH);
+        let most = Scale::halved(failures).of(Q::MOST);
         while !rest.is_empty() {
             let count =
                 (2..=most.min(rest.len())).take_while(|count| Q::fits(&rest[..*count])).last();

@@ -77,10 +77,10 @@ impl GraphqlError {
         self.path().first().and_then(Value::as_str).is_some_and(test)
     }
 
-    /// Returns whether the error concerns a single pull request.
+    /// Returns whether the error concerns a single pull request or repository.
     pub fn is_in_a_slot(&self) -> bool {
         self.path().iter().any(Value::is_number)
-            || self.starts_at(|alias| alias.starts_with("pull"))
+            || self.starts_at(|alias| alias.starts_with("pull") || alias.starts_with("repository_"))
     }
 
     /// Returns whether GitHub refused the query as written, and would do so again.

@@ -5,6 +5,7 @@
 //! `details`, `probe`, `runs` and `mergeability` each ask one question, and `wire` turns the JSON
 //! into the model.
 
+mod aftermath;
 mod batches;
 mod client;
 mod details;
@@ -33,8 +34,9 @@ use std::time::Duration;
 
 use crate::diff::{Account, Viewer};
 use crate::pull::{
-    Discovery, Excerpt, Horizon, Host, Lookup, MergeAnswer, MissingFeatures, NodeId, Probe, Runs,
-    Timelines, Via, Wanted, WantedLog, WantedProbe, WantedRuns,
+    Arrival, Discovery, Excerpt, Horizon, Host, Lookup, MergeAnswer, MissingFeatures, NodeId,
+    Probe, Runs, TagPage, Timelines, Via, Wanted, WantedComparisons, WantedLog, WantedProbe,
+    WantedRuns, WantedTags,
 };
 
 pub use client::Client;
@@ -92,6 +94,14 @@ pub trait Source {
 
     /// Waits a moment, and asks whether the pull requests can be merged.
     fn ask_again(&mut self, ids: &[NodeId]) -> Partial<MergeAnswer>;
+
+    /// Reads how the pull requests went in. Here and below, `None` is what GitHub no longer shows.
+    fn arrivals(&mut self, ids: &[NodeId]) -> Partial<Option<Arrival>>;
+
+    fn tags(&mut self, wanted: &[WantedTags]) -> Partial<Option<TagPage>>;
+
+    /// Tells for each pull request whether each of its first tags contains its commit.
+    fn compare(&mut self, wanted: &[WantedComparisons]) -> Partial<Vec<Option<bool>>>;
 }
 
 pub struct Listed {
@@ -181,5 +191,17 @@ impl Source for Client<'_> {
 
     fn ask_again(&mut self, ids: &[NodeId]) -> Partial<MergeAnswer> {
         mergeability::ask_again(self, ids)
+    }
+
+    fn arrivals(&mut self, ids: &[NodeId]) -> Partial<Option<Arrival>> {
+        aftermath::arrivals(self, ids)
+    }
+
+    fn tags(&mut self, wanted: &[WantedTags]) -> Partial<Option<TagPage>> {
+        batches::ask::<aftermath::Tags>(self, wanted)
+    }
+
+    fn compare(&mut self, wanted: &[WantedComparisons]) -> Partial<Vec<Option<bool>>> {
+        batches::ask::<aftermath::Comparisons>(self, wanted)
     }
 }

@@ -23,6 +23,9 @@ pub enum Query {
     Surroundings,
     GivenReviews,
     Visibility,
+    Arrivals,
+    Tags,
+    Comparisons,
 }
 
 /// Any operation may use any of these.
@@ -48,6 +51,9 @@ impl Query {
             Self::Surroundings => include_str!("queries/surroundings.graphql"),
             Self::GivenReviews => include_str!("queries/given_reviews.graphql"),
             Self::Visibility => include_str!("queries/visibility.graphql"),
+            Self::Arrivals => include_str!("queries/arrivals.graphql"),
+            Self::Tags => include_str!("queries/tags.graphql"),
+            Self::Comparisons => include_str!("queries/comparisons.graphql"),
             Self::Mergeability => include_str!("queries/mergeability.graphql"),
         };
         template::fill(&[operation, FRAGMENTS].concat(), variables, lacks)

@@ -1,6 +1,7 @@
 //! The facts of a pull request. Nothing here depends on another module.
 
 mod actor;
+mod aftermath;
 mod checks;
 mod comment;
 mod discovery;
@@ -21,6 +22,10 @@ mod time;
 mod timeline;
 
 pub use actor::{Actor, ActorRole, ActorRoles, Bots};
+pub use aftermath::{
+    AWAIT_RELEASE, Aftermath, Arrival, COMPARISONS, Citation, DatedCommit, Prospect, Release,
+    Revert, Tag, TagPage, WantedComparisons, WantedTags,
+};
 pub use checks::{
     Check, CheckCounts, CheckResult, CheckSight, EarlierChecks, HeadChecks, Job, Results, Run,
     RunState, Runs, StandIns, SuiteStates, WorkflowRun,

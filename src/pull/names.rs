@@ -96,9 +96,17 @@ impl Key {
         self.url_of(None)
     }
 
-    /// Returns the address of a comment or review within the pull request.
+    /// Returns where an anchor leads: `#…` within the pull request, and `/…` within its repository.
     pub fn url_of(&self, anchor: Option<&str>) -> String {
-        [&self.repository.url, "/pull/", &self.number.to_string(), anchor.unwrap_or("")].concat()
+        match anchor.unwrap_or_default() {
+            path if path.starts_with('/') => [&self.repository.url, path].concat(),
+            part => [&self.repository.url, "/pull/", &self.number.to_string(), part].concat(),
+        }
+    }
+
+    /// Returns the key of another pull request in the same repository.
+    pub fn sibling(&self, number: u32) -> Self {
+        Self { number, ..self.clone() }
     }
 }
 

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
-use crate::pull::{Role, Timestamp};
+use crate::pull::{AWAIT_RELEASE, Role, Timestamp};
 use crate::query::{Shortfall, Trouble};
 use crate::store::Standing;
 use crate::turn::{Ci, Reason, Turn};
@@ -65,7 +65,7 @@ pub struct Overview {
 
 impl Overview {
     /// Sorts the open pull requests that are watched, and the followed ones.
-    pub fn of(watched: Vec<Standing>, followed: Vec<Standing>) -> Self {
+    pub fn of(watched: Vec<Standing>, mut followed: Vec<Standing>, now: Timestamp) -> Self {
         let (own, mut reviews): (Vec<_>, Vec<_>) =
             watched.into_iter().partition(|open| open.role == Role::Author);
         reviews.retain(|open| open.verdict.listed_review().is_some() && !open.is_unresolved);
@@ -73,7 +73,11 @@ impl Overview {
         let (unresolved, mut open): (Vec<_>, Vec<_>) =
             own.into_iter().partition(|open| open.is_unresolved);
         open.sort_by(|a, b| a.pull.key.cmp(&b.pull.key));
-        let mut following: Vec<_> = followed.into_iter().filter_map(as_followed).collect();
+        followed.retain(|it| match it.pull.finished_at {
+            Some(finished_at) => it.awaits_release() && now - finished_at <= AWAIT_RELEASE,
+            None => true,
+        });
+        let mut following: Vec<_> = followed.into_iter().map(as_followed).collect();
         following.sort_by_key(|followed| (followed.verdict.since, followed.pull.key.clone()));
         Self { open, unresolved: unresolved.len(), reviews, following }
     }
@@ -106,17 +110,10 @@ impl Overview {
     }
 }
 
-/// Returns the pull request as its follower sees it, if it is on the list.
-fn as_followed(standing: Standing) -> Option<Standing> {
-    if !standing.pull.is_open() {
-        return None;
-    }
+/// Returns the pull request as its follower sees it.
+fn as_followed(standing: Standing) -> Standing {
     let since = standing.pull.finished_at.unwrap_or(standing.pull.opened_at);
-    Some(Standing {
-        role: Role::Follower,
-        verdict: standing.verdict.for_follower(since),
-        ..standing
-    })
+    Standing { role: Role::Follower, verdict: standing.verdict.for_follower(since), ..standing }
 }
 
 /// Where a pull request stands within its group.

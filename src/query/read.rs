@@ -185,7 +185,7 @@ fn overview_of(
         }
     }
     watched.retain(|standing| !ignore.hides(&standing.pull.key));
-    Ok(Overview::of(watched, followed))
+    Ok(Overview::of(watched, followed, now))
 }
 
 /// Returns where the target stands now, ignored or not.

@@ -90,6 +90,12 @@ impl Target {
         fits.pop().ok_or_else(|| Error::NoMatch(name.to_string()))
     }
 
+    /// Reads the account again.
+    pub fn current_account(&self, store: &Store) -> Result<Account> {
+        let known = store.accounts()?.into_iter().find(|account| account.is_same(&self.account));
+        Ok(known.unwrap_or_else(|| self.account.clone()))
+    }
+
     /// Reads the pull request again.
     pub fn reload(&self, store: &Store) -> Result<Standing> {
         Ok(store.standing(&self.account, self.id())?.unwrap_or_else(|| self.standing.clone()))

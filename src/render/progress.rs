@@ -17,6 +17,7 @@ pub fn text(stage: &Stage) -> String {
         }
         Stage::ReadingChecks { done, total } => format!("Reading checks: {done} of {total}"),
         Stage::ReadingLogs => "Reading the logs of the jobs that failed".into(),
+        Stage::AskingAboutReleases => "Asking about releases and reverts".into(),
         Stage::Retrying => "GitHub did not answer properly; trying again".into(),
         Stage::Throttled(pause) => format!("Waiting {} s, as GitHub asks", pause.as_secs()),
         Stage::Backfilled { outcomes, back_to } => {
@@ -36,5 +37,6 @@ pub fn text(stage: &Stage) -> String {
         Stage::Waiting(Goal::Checks) => "Waiting for the checks".into(),
         Stage::Waiting(Goal::Ready) => "Waiting until it is ready to merge".into(),
         Stage::Waiting(Goal::Merged) => "Waiting for the merge".into(),
+        Stage::Waiting(Goal::Released) => "Waiting for a release".into(),
     }
 }

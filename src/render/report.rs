@@ -144,7 +144,12 @@ pub(super) fn outcome_word(pull: &Finished) -> &'static str {
 }
 
 fn outcome(pull: &Finished, report: &Report) -> String {
-    format!("{} {}", outcome_word(pull), day(pull.finished_at, report))
+    format!("{} {}{}", outcome_word(pull), day(pull.finished_at, report), aftermath(pull))
+}
+
+pub(super) fn aftermath(pull: &Finished) -> String {
+    let phrases = words::aftermath(pull.released_in.as_deref(), pull.reverted_by.as_ref());
+    phrases.iter().map(|phrase| format!(", {phrase}")).collect()
 }
 
 fn day(at: Timestamp, report: &Report) -> String {

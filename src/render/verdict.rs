@@ -1,7 +1,7 @@
 //! The wording of a verdict, wherever it is shown.
 
 use super::words;
-use crate::pull::{Parent, Role, Timestamp};
+use crate::pull::{Parent, Prospect, Role, Timestamp};
 use crate::store::Standing;
 use crate::turn::{
     CheckLine, Ci, Hold, Reason, ReviewDetails, Turn, Verdict, VerdictDetails, WaitingFor,
@@ -106,7 +106,10 @@ fn of_follower(standing: &Standing) -> Vec<String> {
     let details = &standing.verdict.details;
     let state = match standing.outcome() {
         _ if standing.is_unresolved => return vec!["GitHub no longer shows it".into()],
-        Some(outcome) => return vec![words::wording(outcome).event.into()],
+        Some(outcome) => {
+            let outcome = words::wording(outcome).event.into();
+            return [outcome].into_iter().chain(aftermath(standing)).collect();
+        }
         None if details.is_archived => "its repository is archived",
         None if details.is_queued => "in the merge queue",
         None if standing.pull.is_draft => "draft",
@@ -116,6 +119,24 @@ fn of_follower(standing: &Standing) -> Vec<String> {
     points.extend(triage(&standing.verdict));
     points.extend(standing.author().map(|author| format!("by {author}")));
     points
+}
+
+/// Says what became of a pull request that went in, as far as there is anything to say.
+pub(super) fn aftermath(standing: &Standing) -> Vec<String> {
+    if standing.awaits_release() {
+        return vec!["not yet released".into()];
+    }
+    words::aftermath(standing.released_in(), standing.reverted_by().as_ref())
+}
+
+/// Says why no release can be named, if that is so.
+pub(super) fn why_no_release(standing: &Standing) -> Option<&'static str> {
+    match standing.aftermath.prospect {
+        Prospect::Unknown | Prospect::Awaited => None,
+        Prospect::NoCommit => Some("the commit that brought it in is unknown"),
+        Prospect::NoTags => Some("its repository has no version tag that counts"),
+        Prospect::TooManyTags => Some("over 1,000 tags have come since"),
+    }
 }
 
 /// Says what would change your mind about opening another's pull request.

@@ -25,6 +25,14 @@ pub fn ending(waited: &Waited) -> String {
         Ending::News => format!("There is news on {name}"),
         Ending::Merged => format!("{name} is merged"),
         Ending::Landed => format!("{name} has landed"),
+        Ending::Released | Ending::Reverted => {
+            let aftermath = target.map(verdict::aftermath).unwrap_or_default();
+            format!("{name} was {}", aftermath.join(", and "))
+        }
+        Ending::Unreleasable => {
+            let why = target.and_then(verdict::why_no_release).unwrap_or_default();
+            format!("No release of {name} can be named, since {why}")
+        }
         Ending::ChecksPass => format!("The checks of {name} pass"),
         Ending::Ready => format!("{name} is ready to merge"),
         Ending::Closed => format!("{name} was closed without merge"),
@@ -55,6 +63,7 @@ pub fn ending(waited: &Waited) -> String {
             Goal::Merged if open.is_some_and(|open| open.verdict.turn == Turn::Merge) => {
                 format!("The time ran out: {name} is ready, and nothing will merge it by itself")
             }
+            Goal::Released => format!("The time ran out before {name} was released{why}"),
             Goal::Merged => format!("The time ran out before {name} was merged{why}"),
         },
         Ending::CommitNeverCame => format!("The time ran out before {name} had the awaited commit"),

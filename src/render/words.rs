@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 
 use super::Tone;
 use crate::diff::{Delta, Kind};
-use crate::pull::{Host, Timestamp};
+use crate::pull::{Host, Key, Timestamp};
 
 pub(super) struct Wording {
     pub icon: &'static str,
@@ -19,6 +19,8 @@ pub(super) fn wording(kind: Kind) -> Wording {
     let (icon, heading, event, tone) = match kind {
         Kind::Merged => ("✅", "Merged", "merged", Good),
         Kind::Landed => ("🛬", "Landed", "landed", Good),
+        Kind::Reverted => ("⏪", "Reverted", "reverted", Bad),
+        Kind::Released => ("🚀", "Released", "released", Good),
         Kind::Closed => ("⛔", "Closed without merge", "closed", Bad),
         Kind::ChangesRequested => ("🔧", "Changes requested", "changes requested", Caution),
         Kind::CiFailed => ("❌", "Checks failed", "checks failed", Bad),
@@ -54,6 +56,7 @@ pub(super) fn detail(delta: &Delta) -> Option<String> {
     let detail = delta.detail.as_deref()?;
     Some(match delta.kind {
         Kind::Closed if delta.actor.is_some() => detail.replacen("by ", "with ", 1),
+        Kind::Released | Kind::Reverted => format!("in {detail}"),
         Kind::Dismissed => format!("{detail}'s approval"),
         Kind::MarkedStale => format!("label {detail}"),
         _ => detail.into(),
@@ -63,7 +66,10 @@ pub(super) fn detail(delta: &Delta) -> Option<String> {
 /// Says what happened, such as `checks failed: lint` or `merged by carol`.
 pub(super) fn event(delta: &Delta) -> String {
     let idle = delta.idle_since.map(|since| duration(delta.occurred_at - since));
-    let before_detail = if matches!(delta.kind, Kind::Closed | Kind::Landed) { " " } else { ": " };
+    let before_detail = match delta.kind {
+        Kind::Closed | Kind::Landed | Kind::Released | Kind::Reverted => " ",
+        _ => ": ",
+    };
     let mut text = String::from(wording(delta.kind).event);
     for (joint, part) in
         [(" by ", &delta.actor), (before_detail, &detail(delta)), (" after ", &idle)]
@@ -71,6 +77,15 @@ pub(super) fn event(delta: &Delta) -> String {
         text.extend(part.iter().flat_map(|part| [joint, part]));
     }
     text
+}
+
+/// Says what became of a pull request that went in.
+pub(super) fn aftermath(released_in: Option<&str>, reverted_by: Option<&Key>) -> Vec<String> {
+    let release = released_in.map(|tag| format!("released in {tag}"));
+    release
+        .into_iter()
+        .chain(reverted_by.map(|key| format!("reverted in #{}", key.number)))
+        .collect()
 }
 
 /// Adds whose pull request it is, unless it is your own or the author is the one who acted.

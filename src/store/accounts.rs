@@ -35,6 +35,7 @@ pub(super) fn all(db: &Connection) -> rusqlite::Result<BTreeMap<i64, Account>> {
                 covered_since: row.get("covered_since")?,
                 reviews_covered: json(row, "reviews_covered")?,
                 skim: json(row, "skim")?,
+                asking: json(row, "asking")?,
                 leftovers: json(row, "leftovers")?,
                 missing: json(row, "gaps")?,
             };
@@ -56,7 +57,7 @@ impl Writer<'_> {
                 completely_checked_at = :listed_at, searched_at = :searched_at,
                 watched_since = :watched_since, backfilled_at = :backfilled_at,
                 covered_since = :covered_since, leftovers = :leftovers, gaps = :gaps,
-                reviews_covered = :reviews_covered, skim = :skim
+                reviews_covered = :reviews_covered, skim = :skim, asking = :asking
             WHERE host = :host AND node_id = :node_id
             RETURNING id";
         let values = named_params! {
@@ -72,6 +73,7 @@ impl Writer<'_> {
             ":covered_since": account.covered_since,
             ":reviews_covered": Json(&account.reviews_covered),
             ":skim": Json(&account.skim),
+            ":asking": Json(&account.asking),
             ":leftovers": Json(&account.leftovers),
             ":gaps": Json(&account.missing),
         };

@@ -50,6 +50,10 @@ impl Writer<'_> {
             if let Some(results) = &record.checks {
                 self.note_checks(row, results)?;
             }
+            if let Some(aftermath) = &record.aftermath {
+                let sql = "UPDATE pull_requests SET aftermath = ? WHERE id = ?";
+                self.db.prepare_cached(sql)?.execute((Json(aftermath), row))?;
+            }
             match &record.watch {
                 Watch::Same => {}
                 Watch::Set(snapshot) => self.save_snapshot(row, snapshot)?,

@@ -21,12 +21,16 @@ impl Store {
             let mut repositories = Repositories::new(db)?;
             let mut select = db.prepare(&format!(
                 "SELECT repository_id, number, title, outcome, has_landed, opened_at, outcome_at,
-                        response_seconds, totals IS NOT NULL AS has_details
+                        response_seconds, totals IS NOT NULL AS has_details, released_in, revert_number
                  FROM own_pull_requests WHERE outcome IS NOT NULL AND {conditions}"
             ))?;
             let finished = |row: &Row| {
+                let key = repositories.key(row.get("repository_id")?, row.get("number")?)?;
+                let revert: Option<u32> = row.get("revert_number")?;
                 Ok(Finished {
-                    key: repositories.key(row.get("repository_id")?, row.get("number")?)?,
+                    released_in: row.get("released_in")?,
+                    reverted_by: revert.map(|number| key.sibling(number)),
+                    key,
                     title: row.get("title")?,
                     outcome: row.get("outcome")?,
                     has_landed: row.get("has_landed")?,

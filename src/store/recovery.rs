@@ -38,6 +38,23 @@ const TAKE_FOLLOWS: &str = "
            iif(state = 'open', NULL, followed_at), has_landed, 'follower'
     FROM follows WHERE true ON CONFLICT DO NOTHING";
 
+/// Gives each pull request the release and the revert that the deltas past `?1` log.
+const TAKE_AFTERMATHS: &str = "
+    UPDATE pull_requests AS p
+    SET aftermath = json_patch(aftermath, (
+        SELECT json_group_object(iif(kind = 'released', 'release', 'revert'), json(iif(
+            kind = 'released',
+            json_object('tag', coalesce(detail, ''), 'at', occurred_at),
+            json_object(
+                'number', CAST(ltrim(coalesce(anchor, ''), '/pul') AS INTEGER),
+                'merged_at', occurred_at
+            )
+        )))
+        FROM deltas WHERE account_id = p.account_id AND node_id = p.node_id
+            AND kind IN ('released', 'reverted') AND id > ?1
+    ))
+    WHERE node_id IN (SELECT node_id FROM deltas WHERE id > ?1)";
+
 /// Gives an account that the backup lacks the times that its deltas tell. Format 2 knew only the
 /// topics that are listed, so the others begin at the last check.
 const DATE_ACCOUNTS: &str = "
@@ -141,6 +158,7 @@ fn rebuild(database: &Path) -> Result<Rebuilt, Problem> {
     db.execute_batch(DATE_ACCOUNTS)?;
     db.execute(TAKE_LOGGED_STATES, [backup_end])?;
     db.execute(TAKE_FOLLOWS, [])?;
+    db.execute(TAKE_AFTERMATHS, [backup_end])?;
     for source in sources {
         source.copy_failed_checks(&db)?;
     }

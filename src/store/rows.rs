@@ -66,6 +66,8 @@ pub struct Finished {
     pub has_landed: bool,
     pub opened_at: Timestamp,
     pub finished_at: Timestamp,
+    pub released_in: Option<String>,
+    pub reverted_by: Option<Key>,
     /// How long another person took to respond, if that is known.
     pub first_response: Option<TimeDelta>,
     pub has_details: bool,

@@ -7,14 +7,14 @@ use super::conditions::Conditions;
 use super::repositories::Repositories;
 use super::{Result, Store, accounts};
 use crate::diff::{Account, DeltaId, Kind};
-use crate::pull::{NodeId, Profile, PullRequest, Role, State, Timestamp};
+use crate::pull::{Aftermath, Key, NodeId, Profile, Prospect, PullRequest, Role, State, Timestamp};
 use crate::turn::Verdict;
 
 const SELECT: &str = "
     SELECT node_id, p.repository_id, p.number, p.title, p.state, is_draft, p.opened_at, updated_at,
            finished_at, your_role, is_watched, is_unresolved, p.has_landed, p.author,
            branch, branch_repository, base, head, additions, deletions, last_activity_at, turn,
-           reasons, waiting_for, since, ci, verdict_details, followed_at, note
+           reasons, waiting_for, since, ci, verdict_details, aftermath, followed_at, note
     FROM pull_requests AS p LEFT JOIN follows USING (account_id, node_id)";
 
 /// Where a pull request stands, as it was last seen.
@@ -27,6 +27,7 @@ pub struct Standing {
     pub note: Option<String>,
     pub is_unresolved: bool,
     pub has_landed: bool,
+    pub aftermath: Aftermath,
     /// This is `None` until the details have been fetched.
     pub profile: Option<Profile>,
     /// Without an assessment, the verdict is a blank one.
@@ -50,6 +51,7 @@ impl Standing {
             note: None,
             is_unresolved: false,
             has_landed: false,
+            aftermath: Aftermath::default(),
             profile: None,
             is_assessed: false,
             verdict: Verdict::nobody(pull.opened_at),
@@ -81,6 +83,23 @@ impl Standing {
         matches!(self.outcome(), Some(Kind::Merged | Kind::Landed))
     }
 
+    pub fn released_in(&self) -> Option<&str> {
+        Some(&self.aftermath.release.as_ref()?.tag)
+    }
+
+    pub fn reverted_by(&self) -> Option<Key> {
+        Some(self.pull.key.sibling(self.aftermath.revert.as_ref()?.number))
+    }
+
+    /// Returns whether the pull request went in, and a tag that counts may yet release it.
+    pub fn awaits_release(&self) -> bool {
+        let Aftermath { release, revert, prospect, .. } = &self.aftermath;
+        self.has_gone_in()
+            && release.is_none()
+            && revert.is_none()
+            && *prospect == Prospect::Awaited
+    }
+
     /// Returns how the pull request ended, if it has.
     pub fn outcome(&self) -> Option<Kind> {
         match self.pull.state {
@@ -105,6 +124,8 @@ pub enum Which<'a> {
     LoggedAfter(DeltaId),
     /// Your pull requests without details that were open at this time or later.
     LackingDetails(Timestamp),
+    /// Your own and the followed pull requests that were merged or landed at this time or later.
+    WentInSince(Timestamp),
 }
 
 impl Store {
@@ -138,6 +159,11 @@ impl Store {
                     conditions
                         .add("node_id IN (SELECT node_id FROM deltas WHERE id > ?)", Some(id));
                 }
+                Which::WentInSince(since) => conditions.add(
+                    "(p.state = 'merged' OR p.state = 'closed' AND p.has_landed)
+                    AND (outcome IS NOT NULL OR followed_at IS NOT NULL) AND finished_at >= ?",
+                    Some(since),
+                ),
                 Which::LackingDetails(since) => conditions.add(
                     "your_role = 'author' AND totals IS NULL
                      AND (finished_at IS NULL OR finished_at >= ?)",
@@ -168,6 +194,7 @@ fn standing(
         note: row.get("note")?,
         is_unresolved: row.get::<_, Option<_>>("is_unresolved")?.unwrap_or(false),
         has_landed: row.get("has_landed")?,
+        aftermath: json(row, "aftermath")?,
         profile: profile(row)?,
         checked_at: account.checked_at,
         ..Standing::of(pull(row, repositories)?, row.get("your_role")?)

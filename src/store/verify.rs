@@ -12,10 +12,10 @@ use rusqlite::{Connection, Row};
 use super::columns::Json;
 use super::format::{self, LATEST_VERSION};
 use super::{Problem, Recovery, Result, Store, files};
-use crate::diff::{Kind, Leftovers, Memory, Origin, Skim, WatchTimes};
+use crate::diff::{Asking, Kind, Leftovers, Memory, Origin, Skim, WatchTimes};
 use crate::pull::{
-    ActorRole, EventKind, EventType, Facts, Host, MissingFeatures, Role, Stance, State, Stretch,
-    Timestamp, Totals,
+    ActorRole, Aftermath, EventKind, EventType, Facts, Host, MissingFeatures, Role, Stance, State,
+    Stretch, Timestamp, Totals,
 };
 use crate::turn::{Ci, Reason, Turn, VerdictDetails, WaitingFor};
 
@@ -202,6 +202,8 @@ pub(super) fn test_for(column: &str) -> Test {
         "stance" => reads::<Stance>,
         "reviews_covered" => reads::<Json<Option<Stretch>>>,
         "skim" => reads::<Json<Option<Skim>>>,
+        "asking" => reads::<Json<Option<Asking>>>,
+        "aftermath" => reads::<Json<Aftermath>>,
         "gaps" => reads::<Json<MissingFeatures>>,
         "totals" => reads::<Json<Totals>>,
         "act" => reads::<Json<EventKind>>,

@@ -1,18 +1,17 @@
 //! The demo's stand-in for GitHub, which tells each story as far as it has come.
 
-use std::rc::Rc;
-
 use chrono::TimeDelta;
 
 use super::stories::{self, Happening, Story};
 use crate::diff::{Account, Viewer};
 use crate::github::{Failure, Holes, Listed, Partial, Source};
 use crate::pull::{
-    Actor, Check, CheckCounts, CheckResult, CheckSight, Details, Discovery, Event, EventKind,
-    GivenReview, Horizon, Host, Job, Key, List, Lookup, MergeAnswer, MergeRequirements, MergeState,
-    MergeStatus, Mergeability, MissingFeatures, NodeId, Permission, Probe, Profile, PullRequest,
-    QueryVersion, Remark, Repository, Review, ReviewedPull, Reviewer, Revision, Role, Run, Runs,
-    Sighting, Stance, State, Summary, Timelines, Timestamp, Via, Wanted, WantedProbe, WantedRuns,
+    Actor, Arrival, Check, CheckCounts, CheckResult, CheckSight, DatedCommit, Details, Discovery,
+    Event, EventKind, GivenReview, Horizon, Host, Job, Key, List, Lookup, MergeAnswer,
+    MergeRequirements, MergeState, MergeStatus, Mergeability, MissingFeatures, NodeId, Permission,
+    Probe, Profile, PullRequest, QueryVersion, Remark, Repository, Review, ReviewedPull, Reviewer,
+    Revision, Role, Run, Runs, Sighting, Stance, State, Summary, Tag, TagPage, Timelines,
+    Timestamp, Via, Wanted, WantedComparisons, WantedProbe, WantedRuns, WantedTags,
 };
 use crate::query::Target;
 use crate::store::Standing;
@@ -91,6 +90,10 @@ impl Sample {
             .filter(|told| told.summary.pull.opened_at <= self.viewer.now)
     }
 
+    fn all(&self) -> impl Iterator<Item = (Summary, Details)> {
+        self.current().map(|told| (told.summary, told.details)).chain(self.career())
+    }
+
     fn tell(&self, story: &Story) -> Told {
         let time = |hours_ago| self.today - TimeDelta::hours(hours_ago);
         let mut told = Told::opened(story, time(story.opened_hours_ago));
@@ -113,15 +116,14 @@ fn person(login: &str) -> Actor {
     Actor { id: Some(NodeId(login.into())), ..Actor::named(login) }
 }
 
+fn repository(name: &str) -> Repository {
+    let url = format!("https://github.example/{name}");
+    Repository { id: NodeId(name.into()), host: Host::github(), name: name.into(), url }
+}
+
 impl Told {
     fn opened(story: &Story, at: Timestamp) -> Self {
-        let repository = Rc::new(Repository {
-            id: NodeId(story.repository.into()),
-            host: Host::github(),
-            name: story.repository.into(),
-            url: format!("https://github.example/{}", story.repository),
-        });
-        let key = Key { repository, number: story.number };
+        let key = Key { repository: repository(story.repository).into(), number: story.number };
         let head = format!("{:x}", u64::from(story.number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let branch = story.title.to_lowercase().split(' ').take(2).collect::<Vec<_>>().join("-");
         let pull = PullRequest {
@@ -312,5 +314,40 @@ impl Source for Sample {
 
     fn ask_again(&mut self, _: &[NodeId]) -> Partial<MergeAnswer> {
         Partial::default()
+    }
+
+    fn arrivals(&mut self, ids: &[NodeId]) -> Partial<Option<Arrival>> {
+        let mut partial = Partial::default();
+        for (Summary { pull, .. }, _) in self.all().filter(|(it, _)| ids.contains(&it.pull.id)) {
+            // A commit goes by its date, which is all that a comparison needs here.
+            let commit =
+                pull.finished_at.map(|at| DatedCommit { oid: at.to_string(), committed_date: at });
+            let arrival = Arrival { pull, commit, paths: Vec::new(), citations: Vec::new() };
+            partial.found.insert(arrival.pull.id.clone(), Some(arrival));
+        }
+        partial
+    }
+
+    fn tags(&mut self, wanted: &[WantedTags]) -> Partial<Option<TagPage>> {
+        let mut partial = Partial::default();
+        for WantedTags { repository: id, .. } in wanted {
+            let mut tags = Vec::new();
+            for (name, hours_ago) in stories::releases(&id.0) {
+                let at = self.today - TimeDelta::hours(hours_ago);
+                tags.push(Tag { name, commit: at.to_string(), at });
+            }
+            let page = TagPage { repository: repository(&id.0), tags, next: None };
+            partial.found.insert(id.clone(), Some(page));
+        }
+        partial
+    }
+
+    fn compare(&mut self, wanted: &[WantedComparisons]) -> Partial<Vec<Option<bool>>> {
+        let mut partial = Partial::default();
+        for WantedComparisons { pull, commit, tags, .. } in wanted {
+            let answers = tags.iter().map(|tag| Some(tag.commit >= *commit));
+            partial.found.insert(pull.clone(), answers.collect());
+        }
+        partial
     }
 }

@@ -128,7 +128,17 @@ pub fn followed() -> Story {
         author: "frank",
         title: "Close idle connections",
         opened_hours_ago: 260,
-        happenings: vec![(30, Reviewed(Approval, "grace"))],
+        happenings: vec![(30, Reviewed(Approval, "grace")), (28, Merged("grace"))],
+    }
+}
+
+/// Returns a repository's releases, newest first, each with how many hours ago it was made.
+pub fn releases(repository: &str) -> Vec<(String, i64)> {
+    let monthly = (0..13).map(|month| (format!("v2.{}.0", 13 - month), 200 + month * 720));
+    match repository {
+        "acme/api" => [("v2.13.1".into(), 6)].into_iter().chain(monthly).collect(),
+        "ferris/runtime" => monthly.collect(),
+        _ => Vec::new(),
     }
 }
 

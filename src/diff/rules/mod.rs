@@ -7,6 +7,8 @@ pub(super) mod conditions;
 pub(super) mod events;
 pub(super) mod landing;
 pub(super) mod lifecycle;
+pub(super) mod releases;
+pub(super) mod reverts;
 pub(super) mod reviews;
 
 /// A change that may be news.

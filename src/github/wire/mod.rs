@@ -1,5 +1,6 @@
 //! The shapes of GitHub's JSON, and their conversion to the model. They mirror `queries/`.
 
+mod aftermath;
 mod details;
 mod events;
 mod failures;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 
 use crate::pull::{Actor, NodeId};
 
+pub(super) use aftermath::{WireArrival, WireComparison, WireTags};
 pub(super) use details::{Pages, WireDetails};
 pub(super) use failures::WireFailure;
 pub(super) use given::WireReviewed;

@@ -31,7 +31,7 @@ pub(super) struct Arguments {
     /// The pull request: owner/repo#12, its URL, repo#12, 12, a branch, or . for the git branch
     /// that is checked out where the server runs. Leave it out to wait for news on any.
     pr: Option<String>,
-    /// What to wait for: news (the default), checks, ready or merged. All but news need `pr`.
+    /// What to wait for: news (the default), checks, ready, merged or released. All but news need `pr`.
     r#for: Option<String>,
     /// The hash of the commit that was just pushed, so that the previous commit is not judged.
     commit: Option<String>,
@@ -52,7 +52,7 @@ impl Tool for Wait {
     const NAME: &str = "pr_wait";
     const TITLE: &str = "Wait for a pull request";
     const DESCRIPTION: &str = "Blocks until there is news on the user's pull requests, or until \
-        one's checks finish, it is ready to merge, or it is merged. Call it after a push, in place \
+        one's checks finish, it is ready to merge, merged or released. Call it after a push, in place \
         of polling. `result` is met, failed (it went the other way; call pr_show) or timeout (call \
         again, with `cursor` as `after`). It uses up no news.";
 
@@ -63,8 +63,9 @@ impl Tool for Wait {
         let seconds = arguments.seconds.unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
         let within = Duration::try_from_secs_f64(seconds)
             .map_err(|_| bad_argument("`seconds` must not be negative".into()))?;
-        let goal = parse_optional("for", arguments.r#for)
-            .map_err(|_| bad_argument("`for` must be news, checks, ready or merged".into()))?;
+        let goal = parse_optional("for", arguments.r#for).map_err(|_| {
+            bad_argument("`for` must be news, checks, ready, merged or released".into())
+        })?;
         let wait = engine::Wait {
             name: parse_pull_request(arguments.pr)?,
             goal: goal.unwrap_or_default(),

@@ -112,6 +112,8 @@ fn a_review_answers_the_latest_request_and_its_clock_stops_for_drafts_and_closes
 fn finished(repository: &str, outcome: State, days_ago: i64, hours_open: i64) -> Finished {
     let finished_at = hour(-24 * days_ago);
     Finished {
+        released_in: None,
+        reverted_by: None,
         key: key("github.com", repository, 1),
         title: String::new(),
         outcome,

@@ -64,6 +64,8 @@ struct FinishedJson<'a> {
     landed: bool,
     opened_at: Timestamp,
     finished_at: Timestamp,
+    released_in: Option<&'a str>,
+    reverted_by: Option<&'a Key>,
 }
 
 impl<'a> ReportJson<'a> {
@@ -81,6 +83,8 @@ impl<'a> ReportJson<'a> {
             landed: pull.has_landed,
             opened_at: pull.opened_at,
             finished_at: pull.finished_at,
+            released_in: pull.released_in.as_deref(),
+            reverted_by: pull.reverted_by.as_ref(),
         };
         let repository = |group: &'a RepositoryReport| RepositoryJson {
             repo: &group.name,

@@ -39,6 +39,8 @@ pub struct StoryJson<'a> {
     author: Option<&'a str>,
     description: Option<String>,
     labels: Vec<&'a String>,
+    released_in: Option<&'a str>,
+    reverted_by: Option<Key>,
     files: Vec<&'a ChangedFile>,
     commands: Vec<String>,
     reviews: Vec<ReviewJson>,
@@ -139,6 +141,8 @@ impl<'a> StoryJson<'a> {
                 .map(|since| since.reviewed_commit.as_str()),
             description: story.description().map(|text| extent.start_of(text)),
             labels: story.labels(),
+            released_in: story.standing.released_in(),
+            reverted_by: story.standing.reverted_by(),
             files: story.files().iter().take(extent.files).collect(),
             commands: commands::next(story),
             reviews: story

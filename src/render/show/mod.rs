@@ -5,7 +5,7 @@ pub mod commands;
 mod threads;
 mod timeline;
 
-use crate::pull::{ChangedFile, Event, Role, Timestamp, markdown};
+use crate::pull::{Aftermath, ChangedFile, Event, Release, Revert, Role, Timestamp, markdown};
 use crate::query::{Group, Story};
 use crate::render::{Extent, Screen, Tone, escape, join_paragraphs, status, verdict, words};
 use crate::store::Standing;
@@ -22,6 +22,7 @@ pub fn text(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> St
     join_paragraphs([
         head(story, screen),
         story.open().map(|open| turn(open, now, screen)).unwrap_or_default(),
+        aftermath(&story.standing, now, screen),
         section("Run next:", to_paste(&commands::next(story)), screen),
         since_your_review(story, screen),
         description(story, extent, screen),
@@ -101,6 +102,31 @@ fn turn(open: &Standing, now: Timestamp, screen: Screen) -> String {
     let points = verdict::points(open).into_iter().map(|point| item(&point, screen));
     screen.heading(&format!("{heading} ({}):", verdict::wait(open, now)), tone)
         + &points.chain(open.note.as_ref().map(|note| screen.aside(note))).collect::<String>()
+}
+
+fn aftermath(standing: &Standing, now: Timestamp, screen: Screen) -> String {
+    let (key, Aftermath { release, revert, .. }) = (&standing.pull.key, &standing.aftermath);
+    let mut text = String::new();
+    if let Some(Release { tag, at }) = release {
+        let line = format!("Released in {tag}, {}.", words::ago(*at, now));
+        text += &screen.paragraph(("🚀 ", Tone::Good), &line);
+    }
+    if let Some(Revert { number, merged_at, .. }) = revert {
+        let line =
+            format!("Reverted in {}, {}.", key.sibling(*number), words::ago(*merged_at, now));
+        text += &screen.paragraph(("⏪ ", Tone::Bad), &line);
+    }
+    if standing.awaits_release() {
+        text += &screen.prose("Not yet released.");
+    } else if let Some(why) = verdict::why_no_release(standing)
+        && text.is_empty()
+    {
+        text += &screen.prose(&format!("No release can be named, since {why}."));
+    }
+    if !standing.pull.is_open() {
+        text.extend(standing.note.as_ref().map(|note| screen.aside(note)));
+    }
+    text
 }
 
 fn since_your_review(story: &Story, screen: Screen) -> String {

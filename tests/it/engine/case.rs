@@ -121,6 +121,14 @@ impl Case {
         self.rig.world.is_search_down = fails;
     }
 
+    pub fn tag(&mut self, name: &str) {
+        self.rig.world.tag("octo/app", name);
+    }
+
+    pub fn revert(&mut self) {
+        self.rig.world.revert(0);
+    }
+
     pub fn by_agent(&mut self) {
         self.is_by_agent = true;
     }

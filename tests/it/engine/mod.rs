@@ -16,6 +16,7 @@ mod promise;
 mod ready;
 mod reviews;
 mod roles;
+mod shipping;
 mod turns;
 mod upgrade;
 mod verdicts;

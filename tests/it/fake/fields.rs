@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::lists::{self, connection};
 use super::pull::has_write_access;
-use super::{Deed, Pull, Sight, World, checks, merge_box};
+use super::{Deed, Pull, Sight, World, checks, merge_box, shipping};
 
 /// A node that GitHub answers with a null and an error.
 pub struct Refusal<'a>(&'a str);
@@ -49,8 +49,15 @@ pub fn resolve(world: &World, object: &Value, name: &str, arguments: &Value) -> 
         }
         ("Repository", "ref") => {
             let name = arguments["qualifiedName"].as_str().unwrap();
-            merge_box::branch(world, index(), name.strip_prefix("refs/heads/").unwrap())
+            match name.strip_prefix("refs/tags/") {
+                Some(tag) => shipping::tag_ref(world, index(), tag),
+                None => {
+                    merge_box::branch(world, index(), name.strip_prefix("refs/heads/").unwrap())
+                }
+            }
         }
+        ("Repository", "refs") => shipping::tags(world, index(), arguments),
+        ("Ref", "compare") => shipping::compare(world, index(), object, &arguments["headRef"]),
         ("PullRequest", _) => of_pull(world, index(), name, arguments),
         ("Repository", "object") => {
             let base = world.repositories[world[index()].repository].base_commits.iter().copied();
@@ -76,7 +83,10 @@ fn node(world: &World, id: &str) -> Value {
     let number = |part: usize| parts[part].parse::<usize>().unwrap();
     if parts[0] == "R" {
         let index = world.pulls.iter().position(|pull| pull.repository == number(1));
-        return repository(world, index.unwrap());
+        return match world.repositories[number(1)].sight {
+            Sight::Shown => repository(world, index.unwrap()),
+            hidden => json!({ "refusal": format!("{hidden:?}") }),
+        };
     }
     let pull = pull_node(world, number(1));
     match parts[0] {
@@ -145,6 +155,7 @@ fn of_pull(world: &World, index: usize, name: &str, arguments: &Value) -> Value 
         "closedAt" => pull.finished.as_ref().map(|deed| time(deed.at)).into(),
         "mergedAt" => merge.map(|deed| time(deed.at)).into(),
         "mergedBy" => merge.map(|deed| actor(world, &deed.by)).into(),
+        "mergeCommit" => shipping::merge_commit(pull),
         "lastEditedAt" | "editor" => Value::Null,
         "additions" => 10.into(),
         "deletions" => 2.into(),
@@ -335,6 +346,7 @@ fn event(world: &World, index: usize, place: usize) -> Value {
         "createdAt": time(deed.at),
         "actor": actor(world, &deed.by),
         "closer": pull.is_closed_by_commit.then(|| head_commit(world, index)),
+        "source": deed.text.parse().ok().map(|citing| pull_node(world, citing)),
         "label": { "name": deed.text },
         "reason": deed.text,
         "beforeCommit": pull.queue.map(|twin| json!({ "oid": world[twin].head() })),

@@ -172,9 +172,11 @@ impl<'a> Execution<'a> {
 fn is_a(object: &Value, type_name: &str) -> bool {
     match type_name {
         "Actor" => object.get("login").is_some(),
-        "Node" | "PullRequestTimelineItems" | "RequestedReviewer" | "StatusCheckRollupContext" => {
-            true
-        }
+        "GitObject"
+        | "Node"
+        | "PullRequestTimelineItems"
+        | "RequestedReviewer"
+        | "StatusCheckRollupContext" => true,
         _ => object["__typename"] == type_name,
     }
 }

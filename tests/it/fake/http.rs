@@ -47,6 +47,7 @@ impl World {
             None => {
                 let (reply, points) = graphql::answer(self, &request);
                 self.points += points;
+                self.comparisons += variables.to_string().matches("refs/tags/").count();
                 (200, String::new(), reply.to_string())
             }
             Some(Fault::Silence) => return None,

@@ -12,6 +12,7 @@ mod merge_box;
 mod pull;
 pub mod relay;
 mod server;
+mod shipping;
 mod world;
 
 pub use http::Fault;

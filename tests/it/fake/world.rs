@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
+use super::shipping::Tag;
 use super::{Fault, Pull};
 
 pub const HOUR: i64 = 3600;
@@ -55,6 +56,8 @@ pub struct World {
     pub requests: usize,
     /// What the requests have cost of the hourly allowance.
     pub points: u64,
+    /// How many tags have been compared with a commit.
+    pub comparisons: usize,
     clock: Clock,
 }
 
@@ -71,6 +74,9 @@ pub struct Repository {
     pub base_results: Vec<(String, &'static str)>,
     /// The pull requests whose heads stand for the base's commits, oldest first.
     pub base_commits: Vec<usize>,
+    pub tags: Vec<Tag>,
+    /// Whatever asks for the repository by its id is refused in this way.
+    pub sight: super::Sight,
     last_number: u32,
 }
 

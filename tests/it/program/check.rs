@@ -56,8 +56,8 @@ pub fn eventful() -> Sandbox {
     sandbox
 }
 
-/// Adds the kinds about the reviews that you owe.
-fn with_reviews() -> Sandbox {
+/// Adds the kinds about the reviews that you owe, and those that come after a merge.
+fn with_every_kind() -> Sandbox {
     let sandbox = eventful();
     let mut github = sandbox.github();
     github.open("octo/theirs", "Rotate the keys").ask_by("dave", "mona").owner = "dave".into();
@@ -68,13 +68,15 @@ fn with_reviews() -> Sandbox {
         .review("mona", "APPROVED")
         .dismiss_approvals("carol")
         .owner = "erin".into();
+    github.tag("octo/app", "v1.4.0");
+    github.revert(1);
     drop(github);
     sandbox
 }
 
 #[test]
 fn every_kind_has_its_heading_in_order() {
-    let sandbox = with_reviews();
+    let sandbox = with_every_kind();
     let logged = sandbox.json("check --peek")["deltas"].to_string();
     for kind in Kind::VARIANTS {
         assert!(logged.contains(&format!(r#""kind":"{kind}""#)), "the world has no `{kind}`");

@@ -24,7 +24,7 @@ fn the_demo_needs_no_gh_and_leaves_the_users_files_alone() {
     let database = history.split_whitespace().find(|word| word.ends_with(".db")).unwrap();
     let db = Connection::open(sandbox.path(&database["~/".len()..])).unwrap();
     let merges = "SELECT pr FROM history WHERE kind = 'merged' AND source = 'check'";
-    assert_eq!(rows(&db, merges).unwrap(), ["acme/api#412"]);
+    assert_eq!(rows(&db, merges).unwrap(), ["ferris/runtime#712", "acme/api#412"]);
 }
 
 #[test]

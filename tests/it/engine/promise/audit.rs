@@ -49,6 +49,8 @@ pub struct Story {
     pub has_news: bool,
     pub is_followed: bool,
     has_landed: bool,
+    /// Which of `released` and `reverted` are logged.
+    aftermath: BTreeSet<String>,
     has_conflict: Option<bool>,
     /// The cause of the last failure, or nothing after a recovery.
     failure: Option<String>,
@@ -71,6 +73,7 @@ impl Story {
             "merged" => self.state = "MERGED",
             "closed" => self.state = "CLOSED",
             "landed" => self.has_landed = true,
+            "released" | "reverted" => _ = self.aftermath.insert(row.kind.clone()),
             "conflict" | "conflict_resolved" => self.has_conflict = Some(row.kind == "conflict"),
             "ci_failed" => {
                 (self.failure, self.named) = (Some(row.cause.clone()), row.detail.clone())
@@ -88,7 +91,21 @@ impl Story {
         let finished_at = pull.finished.as_ref().map(|deed| deed.at);
         let has_finished_since = baseline.is_some() && finished_at > baseline;
         let cause = (row.kind.clone(), row.cause.clone());
-        if row.is_followers {
+        if let "released" | "reverted" = row.kind.as_str() {
+            let Some((detail, at)) = aftermath(pull, world).remove(&*row.kind) else {
+                return false;
+            };
+            let is_announced_rightly = match row.is_followers {
+                true => self.is_followed,
+                false => {
+                    pull.owner == world.viewer
+                        && row.is_news == baseline.is_some_and(|since| at > since)
+                }
+            };
+            return is_announced_rightly
+                && detail == row.detail
+                && !self.aftermath.contains(&row.kind);
+        } else if row.is_followers {
             let kinds = ["merged", "closed", "landed", "reopened", "unresolved"];
             if !self.is_followed || !row.is_news || !kinds.contains(&&*row.kind) {
                 return false;
@@ -131,7 +148,11 @@ impl Story {
                     && world.now() - idle_since >= 14 * DAY
                     && self.stale_since != row.idle_since
             }
-            "ready" => world.would_merge(row.index) && !self.causes.contains(&cause),
+            "ready" => {
+                // While GitHub says `UNKNOWN`, its last answer stands.
+                let may_merge = world.would_merge(row.index) || pull.mergeable == "UNKNOWN";
+                may_merge && !self.causes.contains(&cause)
+            }
             "archived" => world.repositories[pull.repository].is_archived,
             _ => {
                 events(row.index, pull, baseline.unwrap()).contains_key(&cause)
@@ -194,6 +215,16 @@ impl Story {
         }
     }
 
+    /// A day after the last change, the log has every release and revert of what it saw merged.
+    pub fn assert_has_its_aftermath(&self, index: usize, world: &World) {
+        let pull = &world[index];
+        if self.state == "MERGED" && (self.is_followed || pull.owner == world.viewer) {
+            for kind in aftermath(pull, world).into_keys() {
+                assert!(self.aftermath.contains(kind), "PR_{index} lacks {kind}");
+            }
+        }
+    }
+
     /// Returns whether the event must be logged, however the checks fell.
     fn is_owed(&self, (kind, cause): &(String, String), at: i64, pull: &Pull, since: i64) -> bool {
         let closes = || pull.events.iter().filter(|deed| deed.what == "ClosedEvent");
@@ -216,6 +247,28 @@ impl Story {
             _ => true,
         }
     }
+}
+
+/// Returns the detail and the time of the pull request's revert and of its release.
+fn aftermath(pull: &Pull, world: &World) -> BTreeMap<&'static str, (String, i64)> {
+    let repository = &world.repositories[pull.repository];
+    let end = |pull: &Pull| pull.finished.as_ref().unwrap().at;
+    let mut found = BTreeMap::new();
+    if let Some(citation) = pull.events.iter().find(|deed| deed.what == "CrossReferencedEvent") {
+        let revert = &world[citation.text.parse::<usize>().unwrap()];
+        if end(revert) - end(pull) <= 30 * DAY {
+            found.insert(
+                "reverted",
+                (format!("{}#{}", repository.name, revert.number), end(revert)),
+            );
+        }
+    }
+    if let Some(tag) = repository.tags.iter().find(|tag| tag.contains(pull))
+        && found.get("reverted").is_none_or(|(_, at)| tag.date() < *at)
+    {
+        found.insert("released", (tag.name.clone(), tag.date()));
+    }
+    found
 }
 
 fn fails(pull: &Pull) -> bool {

@@ -18,7 +18,7 @@ use rusqlite::Connection;
 
 use self::audit::{PRUNE_AFTER, Row, Story};
 use self::steps::{Act, Step, before_the_upgrade, step};
-use crate::fake::{DAY, Fault, Sight, World};
+use crate::fake::{DAY, Fault, Pull, Sight, World};
 use crate::rig::{Rig, seeded};
 use proptest::prelude::*;
 
@@ -85,9 +85,20 @@ impl Life {
             Step::OpenTheirs => {
                 world.open(&repository, "Theirs").owner = audit_reviews::AUTHOR.into()
             }
+            Step::Tag => {
+                let name = format!("v1.{}", world.now());
+                for index in 0..world.repositories.len() {
+                    world.tag(&world.repositories[index].name.clone(), &name);
+                }
+            }
+            Step::Revert => {
+                let is_open_to_it = |pull: &Pull| pull.state == "MERGED" && pull.number == 1;
+                if let Some(index) = world.pulls.iter().rposition(is_open_to_it) {
+                    world.revert(index);
+                }
+            }
             Step::OnTheirs(act) => {
-                if let Some(index) = world.pulls.iter().rposition(|pull| pull.owner != world.viewer)
-                {
+                if let Some(index) = latest_of_theirs(world) {
                     apply(act, index, world);
                 }
             }
@@ -149,8 +160,9 @@ impl Life {
 
     fn toggle_follow(&mut self) {
         let world = &self.rig.world;
-        let theirs = world.pulls.iter().rposition(|pull| pull.owner != world.viewer);
-        let Some(index) = theirs.filter(|_| self.baseline.is_some()) else { return };
+        let Some(index) = latest_of_theirs(world).filter(|_| self.baseline.is_some()) else {
+            return;
+        };
         let name = format!("octo/app{index}#1").parse().unwrap();
         let start = (world[index].state, audit::has_landed(&world[index]));
         if self.follows.remove(&index).is_some() {
@@ -285,6 +297,9 @@ impl Life {
         self.rig.world.wait(DAY);
         assert_eq!(self.check(true), Some(Exit::Complete));
         self.assert_nothing_is_missing();
+        for (index, story) in self.stories.iter().enumerate() {
+            story.assert_has_its_aftermath(index, &self.rig.world);
+        }
         self.assert_the_archive_has_each_event_once();
         let news = self.news_ids();
         if self.was_damaged {
@@ -293,6 +308,10 @@ impl Life {
             assert_eq!(self.shown, news);
         }
     }
+}
+
+fn latest_of_theirs(world: &World) -> Option<usize> {
+    world.pulls.iter().rposition(|pull| pull.owner == audit_reviews::AUTHOR)
 }
 
 /// Those that are merged get a turn only now and then.

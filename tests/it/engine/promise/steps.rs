@@ -20,6 +20,10 @@ pub enum Step {
     Land(Sight),
     /// Acts on the pull request that was opened so many before the latest.
     Act(usize, Act),
+    /// Every repository gets a version's tag.
+    Tag,
+    /// The latest merged pull request is reverted.
+    Revert,
     Pass(i64),
     /// If it is not `delivered`, the process dies before the news is printed.
     Check {
@@ -64,7 +68,7 @@ fn act() -> impl Strategy<Value = Act> {
         3 => Just(Act::CloseOrReopen),
         3 => select(&["carol", "ghost", "mona", "ci[bot]"][..]).prop_map(Act::Comment),
         3 => state.prop_map(Act::Review),
-        2 => select(&[Act::ReviewByBot, Act::AskYou, Act::MarkStale][..]),
+        3 => select(&[Act::ReviewByBot, Act::AskYou, Act::AskYou, Act::MarkStale][..]),
         3 => select(&[Act::Push, Act::Dismiss, Act::ToggleQueue][..]),
         7 => (select(&["lint", "test", "test", "test"][..]), conclusion)
             .prop_map(|(name, conclusion)| Act::Run(name, conclusion)),
@@ -101,6 +105,7 @@ pub fn step() -> impl Strategy<Value = Step> {
         1 => select(&[Shown, Shown, SingleSignOn, Broken][..]).prop_map(Step::Land),
         1 => Just(Step::OpenTheirs),
         1 => Just(Step::ToggleFollow),
+        2 => select(vec![Step::Tag, Step::Revert]),
         7 => act_of_a_review().prop_map(Step::OnTheirs),
         22 => (age(), act()).prop_map(|(age, act)| Step::Act(age, act)),
         3 => select(&[2 * HOUR, DAY, 8 * DAY][..]).prop_map(Step::Pass),
