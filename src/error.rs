@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use crate::args::when::Reversed;
 use crate::cancel::Cancelled;
 use crate::config::ConfigError;
-use crate::github::HostFailure;
-use crate::pull::PullRequest;
+use crate::github::{Failure, HostFailure};
+use crate::pull::{Host, PullRequest};
 use crate::store::StoreError;
 use crate::warning::Warning;
 
@@ -68,6 +68,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn on_host(host: Option<Host>, failure: Failure) -> Self {
+        Self::GitHub(vec![HostFailure { host, failure }])
+    }
+
     pub fn after(self, warning: Option<Warning>) -> Self {
         match warning {
             Some(warning) => Self::AfterWarning { warning: warning.into(), error: self.into() },

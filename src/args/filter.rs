@@ -52,8 +52,7 @@ impl Pattern {
 
     /// Returns whether the pattern is the repository's name without its owner.
     pub fn lacks_owner_of(&self, repository: &Repository) -> bool {
-        let name = repository.name.rsplit('/').next().unwrap_or_default();
-        self.name.matches(&name.to_lowercase())
+        self.name.matches(&repository.short_name().to_lowercase())
     }
 
     pub fn as_given(&self) -> &str {
@@ -71,9 +70,9 @@ impl Pattern {
     }
 
     fn matches_name(&self, repository: &Repository) -> bool {
-        let name = repository.name.to_lowercase();
-        let owner = name.split('/').next().unwrap_or_default();
-        self.name.matches(&name) || self.name.matches(owner)
+        [&repository.name, repository.owner()]
+            .iter()
+            .any(|it| self.name.matches(&it.to_lowercase()))
     }
 }
 

@@ -17,9 +17,9 @@ pub struct PullName {
 #[derive(Clone, Debug)]
 enum Form {
     Key(KeyPattern),
-    /// `repo#12` or `12`. The repository's name is in lower case and has no owner.
+    /// `repo#12`, or `12` with an empty repository. The repository's name has no owner.
     Short {
-        repository: Option<String>,
+        repository: String,
         number: u32,
     },
     /// `.`, with the places that the current git branch may have been pushed to, the
@@ -91,20 +91,12 @@ impl PullName {
         }
     }
 
-    fn destinations(&self) -> &[Destination] {
-        if let Form::Checkout(destinations) = &self.form { destinations } else { &[] }
-    }
-
     /// Returns how well the pull request fits the name, if it does. The lowest rank fits best.
     pub fn rank(&self, pull: &PullRequest, profile: Option<&Profile>) -> Option<usize> {
         let fit = match &self.form {
             Form::Key(pattern) if pattern.matches(&pull.key) => 0,
 
-            Form::Short { repository, number }
-                if is_short_for(repository.as_deref(), *number, &pull.key) =>
-            {
-                0
-            }
+            Form::Short { repository, number } if is_short_for(repository, *number, &pull.key) => 0,
             Form::Checkout(_) => self.destination_of(pull, profile?)?.0,
             Form::Detached(commit) if pull.is_open() && profile?.commit == *commit => 0,
             Form::Detached(_) => return None,
@@ -127,32 +119,28 @@ impl PullName {
         pull: &PullRequest,
         profile: &Profile,
     ) -> Option<(usize, &Destination)> {
-        let destinations = || {
-            self.destinations().iter().filter(|destination| destination.branch == profile.branch)
-        };
-        let holds_branch = |destination: &&Destination| {
-            profile
-                .branch_repository
-                .as_ref()
-                .is_some_and(|name| name.eq_ignore_ascii_case(&destination.repository))
-        };
-        // A remote may have a repository's former name, or the checkout may lack the fork.
-        let is_related = |destination: &&Destination| {
-            destination.pushed.commit == profile.commit
-                || pull.key.repository.name.eq_ignore_ascii_case(&destination.repository)
-        };
-        let (is_distant, found) = destinations()
-            .find(holds_branch)
-            .map(|destination| (false, destination))
-            .or_else(|| Some((true, destinations().find(is_related)?)))?;
-        let position = self.destinations().iter().position(|other| std::ptr::eq(other, found))?;
-        Some((position + usize::from(is_distant) * self.destinations().len(), found))
+        let Form::Checkout(destinations) = &self.form else { return None };
+        let home = profile.branch_repository.as_deref().unwrap_or_default();
+        let mut fits = Vec::new();
+        for (position, it) in
+            destinations.iter().enumerate().filter(|(_, it)| it.branch == profile.branch)
+        {
+            if it.repository.eq_ignore_ascii_case(home) {
+                fits.push((position, it));
+            } else if it.pushed.commit == profile.commit
+                || it.repository.eq_ignore_ascii_case(&pull.key.repository.name)
+            {
+                // A remote may have a repository's former name, or the checkout may lack the fork.
+                fits.push((position + destinations.len(), it));
+            }
+        }
+        fits.into_iter().min_by_key(|(rank, _)| *rank)
     }
 }
 
-fn is_short_for(repository: Option<&str>, number: u32, key: &Key) -> bool {
-    let name = key.repository.name.rsplit('/').next().unwrap_or_default();
-    key.number == number && repository.is_none_or(|given| given.eq_ignore_ascii_case(name))
+fn is_short_for(name: &str, number: u32, key: &Key) -> bool {
+    key.number == number
+        && (name.is_empty() || name.eq_ignore_ascii_case(key.repository.short_name()))
 }
 
 impl FromStr for PullName {
@@ -161,7 +149,6 @@ impl FromStr for PullName {
     fn from_str(text: &str) -> Result<Self, BadPattern> {
         let text = text.trim();
         let (repository, digits) = text.split_once('#').unwrap_or(("", text));
-        let number = digits.parse().ok().filter(|_| !digits.starts_with('+'));
         let form = if text == "." {
             Form::Checkout(Vec::new())
         } else if text.contains('/')
@@ -169,10 +156,10 @@ impl FromStr for PullName {
         {
             Form::Key(key)
         } else if !text.contains('/')
-            && let Some(number) = number
+            && !digits.starts_with('+')
+            && let Ok(number) = digits.parse()
         {
-            let repository = (!repository.is_empty()).then(|| repository.to_lowercase());
-            Form::Short { repository, number }
+            Form::Short { repository: repository.into(), number }
         } else if may_name_a_branch(text) {
             Form::Branch
         } else {
@@ -209,9 +196,10 @@ impl FromStr for CommitPrefix {
         let text = text.trim().to_ascii_lowercase();
         let is_valid =
             (4..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_valid
-            .then_some(Self(text))
-            .ok_or("expected a commit's hash, or at least its first 4 digits")
+        if !is_valid {
+            return Err("expected a commit's hash, or at least its first 4 digits");
+        }
+        Ok(Self(text))
     }
 }
 

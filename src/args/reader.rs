@@ -11,12 +11,7 @@ impl Reader {
     pub const CLI: &str = "cli";
 
     pub fn cli() -> Self {
-        Self::builtin(Self::CLI)
-    }
-
-    /// Returns a reader whose name prwatch itself has chosen.
-    pub fn builtin(name: &'static str) -> Self {
-        Self(name.into())
+        Self(Self::CLI.into())
     }
 
     pub fn name(&self) -> &str {
@@ -24,16 +19,12 @@ impl Reader {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("expected a name, such as cron")]
-pub struct BadReader;
-
 impl FromStr for Reader {
-    type Err = BadReader;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<Self, BadReader> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let name = text.trim();
         let is_valid = !name.is_empty() && !name.contains(char::is_control);
-        is_valid.then(|| Self(name.into())).ok_or(BadReader)
+        if is_valid { Ok(Self(name.into())) } else { Err("expected a name, such as cron") }
     }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use chrono::{
     Datelike, Days, Month, Months, NaiveDate, NaiveTime, TimeDelta, TimeZone, Utc, Weekday,
 };
+use itertools::Itertools;
 
 use crate::pull::{Period, Timestamp};
 
@@ -98,7 +99,7 @@ impl FromStr for When {
     type Err = BadWhen;
 
     fn from_str(text: &str) -> Result<Self, BadWhen> {
-        let text = text.to_ascii_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = text.to_ascii_lowercase().split_whitespace().join(" ");
         relative(&text)
             .or_else(|| year_or_part(&text))
             .or_else(|| text.parse().ok().map(Self::Weekday))
@@ -162,7 +163,10 @@ fn calendar(text: &str) -> Option<Result<When, BadWhen>> {
         [year, month, day] => (Unit::Day, year, month, day),
         _ => return None,
     };
-    let number = |part: &str| part.parse::<u16>().ok().filter(|_| !part.starts_with('+'));
+    if text.contains('+') {
+        return None;
+    }
+    let number = |part: &str| part.parse::<u16>().ok();
     let date =
         NaiveDate::from_ymd_opt(number(year)?.into(), number(month)?.into(), number(day)?.into());
     Some(match date.filter(|date| date.year() > 0) {
@@ -294,8 +298,10 @@ pub fn default_start(length: Span, until: Timestamp, zone: &impl TimeZone) -> Ti
         Span::Exact(span) => end - span,
         Span::Months(count) => end - Months::new(count),
     };
-    let ends_a_day = start_of(end, zone) == Some(until.next());
-    start_of(first, zone).filter(|_| ends_a_day).unwrap_or_else(|| length.from(until, Side::Past))
+    match start_of(first, zone) {
+        Some(start) if start_of(end, zone) == Some(until.next()) => start,
+        _ => length.from(until, Side::Past),
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,14 +5,11 @@ use clap::Args;
 
 use super::flags::Hosts;
 use crate::args::when::{self, When};
-use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::error::{Exit, Result};
-use crate::github::Gh;
 use crate::pull::Timestamp;
-use crate::render::backfill;
+use crate::render::receipts;
 use crate::system::output::{print, print_note, print_warnings, screen};
-use crate::system::progress::ProgressLine;
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -35,15 +32,12 @@ pub fn run(flags: Flags, mut setup: Setup) -> Result<Exit> {
     let since =
         when::period(flags.since, None, Timestamp::now(), &Local)?.since.unwrap_or(Timestamp::MIN);
     setup.config.hosts = flags.hosts.or(setup.config.hosts);
-    let gh = Gh::new(Cancel::default());
-    let backfilled = super::online(&setup, &gh, ProgressLine::on_terminal(), |engine| {
-        engine.backfill(since, flags.details)
-    })?;
+    let backfilled = super::online(&setup, |engine| engine.backfill(since, flags.details))?;
 
     print_warnings(&backfilled.warnings);
-    print(backfill::text(&backfilled, flags.details, screen()))?;
+    print(receipts::backfilled(&backfilled, flags.details, screen()))?;
     if !backfilled.warnings.is_empty() {
-        print_note(backfill::INCOMPLETE);
+        print_note(receipts::BACKFILL_IS_INCOMPLETE);
     }
     Ok(Exit::after(&backfilled.warnings))
 }

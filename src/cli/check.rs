@@ -71,11 +71,10 @@ pub fn run(flags: Flags, paths: &Paths) -> Result<Exit> {
     let is_scheduled = flags.notify && flags.reader.name() == scheduler::READER;
     let setup = Setup::load(paths);
     // The schedule names its database in a flag, so that is known even if the config is bad.
-    let database = setup
-        .as_ref()
-        .ok()
-        .map(|setup| setup.database.clone())
-        .or_else(|| Some(Setup::with(Config::default(), paths).ok()?.database));
+    let database = match &setup {
+        Ok(setup) => Some(setup.database.clone()),
+        Err(_) => Setup::with(Config::default(), paths).ok().map(|setup| setup.database),
+    };
     let result = setup.map_err(Error::from).and_then(|setup| check(flags, setup));
     if is_scheduled && let Some(database) = database {
         let failure = match &result {
@@ -112,7 +111,7 @@ fn check(flags: Flags, mut setup: Setup) -> Result<News> {
     let gh = Gh { timeout: Duration::from_secs(flags.timeout.into()), cancel: Cancel::default() };
     let send = |notice| notify::send(notice, &setup.config.notify_command, gh.timeout);
     let progress = if flags.quiet { ProgressLine::default() } else { ProgressLine::on_terminal() };
-    let (checked, session) = super::online(&setup, &gh, progress, |engine| {
+    let (checked, session) = super::through(&setup, &gh, progress, |engine| {
         engine.session(flags.reader).map(|session| (engine.check(&session, usize::MAX), session))
     })?;
     let Checked { mut news, new_warnings } = match checked {
@@ -130,7 +129,7 @@ fn check(flags: Flags, mut setup: Setup) -> Result<News> {
     let are_quotes_sent =
         flags.notify && setup.config.may_quote(!setup.config.notify_command.is_empty());
     if are_quotes_printed || are_quotes_sent {
-        super::online(&setup, &gh, ProgressLine::default(), |engine| {
+        super::through(&setup, &gh, ProgressLine::default(), |engine| {
             engine.add_quotes(&mut news.unseen, &news.warnings);
         });
     }
@@ -145,11 +144,8 @@ fn check(flags: Flags, mut setup: Setup) -> Result<News> {
     } else if flags.json {
         print_json(&NewsJson::from(&news))
     } else {
-        print(news::text(
-            &news,
-            if flags.all { OpenList::ByActivity } else { OpenList::None },
-            screen(),
-        ))
+        let list = if flags.all { OpenList::ByActivity } else { OpenList::None };
+        print(news::text(&news, list, screen()))
     };
     let recovery = news.warnings.iter().find(|warning| matches!(warning, Warning::Recovered(_)));
     printed.map_err(|error| error.after(recovery.cloned()))?;

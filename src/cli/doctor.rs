@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use crate::args::{MissingHost, Selector};
-use crate::cancel::Cancel;
 use crate::config::{Config, Paths, Setup};
 use crate::engine;
 use crate::error::{Error, Exit, Result};
-use crate::github::{Client, Failure, Gh, HostFailure, Source};
+use crate::github::{Client, Failure, Gh, Source};
 use crate::pull::{Host, Timestamp};
 use crate::query::read;
 use crate::render::doctor::{self, Diagnosis};
@@ -22,7 +21,7 @@ const OLDEST_GH: (u32, u32) = (2, 23);
 
 pub fn run(paths: &Paths) -> Result<Exit> {
     signals::watch();
-    let gh = Gh::new(Cancel::default());
+    let gh = Gh::default();
     let mut exit = Exit::Complete;
     let mut show = |result: Result<Diagnosis>| {
         if matches!(result, Err(_) | Ok(Diagnosis::ScheduleTrouble(_))) {
@@ -52,8 +51,7 @@ pub fn run(paths: &Paths) -> Result<Exit> {
 }
 
 fn gh_version(gh: &Gh) -> Result<Diagnosis> {
-    let version =
-        gh.version().map_err(|failure| Error::GitHub(vec![HostFailure { host: None, failure }]))?;
+    let version = gh.version().map_err(|failure| Error::on_host(None, failure))?;
     let mut numbers = version.iter().flat_map(|version| version.split('.')).map(str::parse::<u32>);
     let hint = "Install 2.23 or later from https://cli.github.com";
     match (&version, numbers.next(), numbers.next()) {
@@ -80,20 +78,17 @@ fn logins(gh: &Gh, hosts: &[Host]) -> (Vec<Result<Diagnosis>>, Vec<Host>) {
                 let lacks_repo =
                     scopes.is_some_and(|scopes| !scopes.iter().any(|scope| scope == "repo"));
                 results.push(Ok(Diagnosis::LoggedIn(viewer)));
-                results.extend(lacks_repo.then(|| Ok(Diagnosis::LacksRepoScope(host.clone()))));
+                if lacks_repo {
+                    results.push(Ok(Diagnosis::LacksRepoScope(host.clone())));
+                }
                 checked.push(host);
             }
             Err(Failure::GhMissing) => {
-                let cause = format!(
-                    "the login to {} cannot be tested",
-                    host.map_or("GitHub", Host::as_str)
-                );
+                let host = host.map_or("GitHub", Host::as_str);
+                let cause = format!("the login to {host} cannot be tested");
                 results.push(Err(Error::System { cause, hint: "Install `gh` first." }));
             }
-            Err(failure) => {
-                results
-                    .push(Err(Error::GitHub(vec![HostFailure { host: host.cloned(), failure }])));
-            }
+            Err(failure) => results.push(Err(Error::on_host(host.cloned(), failure))),
         }
     }
     // If `gh` never answered, it is unknown which host it would have used.
@@ -119,7 +114,7 @@ fn stored(setup: Setup, checked: &[Host]) -> Vec<Result<Diagnosis>> {
 
 fn schedule() -> Result<Diagnosis> {
     let set = Machine::this()?.schedule()?;
-    let record = record::read().filter(|_| set.is_some());
+    let record = if set.is_some() { record::read() } else { None };
     Ok(match record.as_ref().and_then(|record| record::trouble(record, Timestamp::now())) {
         Some(trouble) => Diagnosis::ScheduleTrouble(trouble),
         None => Diagnosis::Schedule(set, record.and_then(|record| record.last_run_at)),

@@ -3,14 +3,11 @@
 use clap::Args;
 
 use crate::args::PullName;
-use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::error::{Exit, Result};
-use crate::github::Gh;
-use crate::render::follow;
+use crate::render::receipts;
 use crate::system::git;
 use crate::system::output::{print, print_warnings, screen};
-use crate::system::progress::ProgressLine;
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -35,14 +32,11 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     let name = git::locate(flags.pr)?;
     if flags.off {
         let key = super::offline(setup, |engine| engine.unfollow(&name))?;
-        print(screen().prose(&follow::unfollowed(&key)))?;
+        print(screen().prose(&receipts::unfollowed(&key)))?;
         return Ok(Exit::Complete);
     }
-    let gh = Gh::new(Cancel::default());
-    let followed = super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
-        engine.follow(&name, flags.note.as_deref())
-    })?;
-    print(follow::followed(&followed.standing, screen()))?;
+    let followed = super::online(setup, |engine| engine.follow(&name, flags.note.as_deref()))?;
+    print(receipts::followed(&followed.standing, screen()))?;
     print_warnings(&followed.warnings);
     Ok(Exit::after(&followed.warnings))
 }

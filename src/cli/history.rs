@@ -5,19 +5,15 @@ use strum::VariantNames;
 
 use super::flags::{Past, at_least_one, one_of};
 use crate::args::{Filter, PullName};
-use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::diff::Kind;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::github::Gh;
 use crate::pull::{Role, Timestamp};
 use crate::query::read::Log;
 use crate::render::advice;
 use crate::render::history::{Csv, Daily, Json, Printer};
 use crate::system::git;
 use crate::system::output::{self, print_caveats, print_note};
-use crate::system::progress::ProgressLine;
 
 #[derive(Args)]
 #[command(after_help = examples!(
@@ -69,9 +65,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         ..flags.past.into_filter(Timestamp::now())?
     };
     if is_public {
-        let gh = Gh::new(Cancel::default());
-        let ask = |engine: Engine| engine.public_repositories(&filter);
-        filter.public = Some(super::online(setup, &gh, ProgressLine::on_terminal(), ask)?);
+        filter.public = Some(super::online(setup, |engine| engine.public_repositories(&filter))?);
     }
     show(filter, flags.pr.map(git::locate).transpose()?.as_ref(), flags.format, setup)
 }

@@ -45,7 +45,6 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use log::debug;
 
 use crate::args::Reader;
-use crate::cancel::Cancel;
 use crate::config::{Paths, Setup};
 use crate::engine::Engine;
 use crate::error::{Error, Exit, Result};
@@ -55,7 +54,7 @@ use crate::system::output::{error_screen, print, print_aside, print_error};
 use crate::system::progress::ProgressLine;
 use crate::system::{signals, verbose};
 
-/// Tells you what changed in the pull requests you authored on GitHub, and what to do about it
+/// Tracks the GitHub pull requests that you author, review or follow, from first review to release
 #[derive(Parser)]
 #[command(name = "prwatch", version, max_term_width = 100)]
 #[command(after_help = examples!(
@@ -196,14 +195,19 @@ fn explain(usage: &clap::Error) -> Result<Exit> {
     Ok(Exit::BadInput)
 }
 
-/// Runs `work` against GitHub. The progress line is erased when this returns.
-fn online<T>(setup: &Setup, gh: &Gh, progress: ProgressLine, work: impl FnOnce(Engine) -> T) -> T {
+/// Runs `work` against GitHub, with the usual timeout and a progress line.
+fn online<T>(setup: &Setup, work: impl FnOnce(Engine) -> T) -> T {
+    through(setup, &Gh::default(), ProgressLine::on_terminal(), work)
+}
+
+/// Runs `work` through this `gh`. The progress line is erased when this returns.
+fn through<T>(setup: &Setup, gh: &Gh, progress: ProgressLine, work: impl FnOnce(Engine) -> T) -> T {
     signals::watch();
     work(Engine { setup, transport: gh, progress: &progress, cancel: &gh.cancel })
 }
 
 /// Runs `work` that asks GitHub nothing.
 fn offline<T>(setup: &Setup, work: impl FnOnce(Engine) -> T) -> T {
-    let gh = Gh::new(Cancel::default());
+    let gh = Gh::default();
     work(Engine { setup, transport: &gh, progress: &ProgressLine::default(), cancel: &gh.cancel })
 }

@@ -5,16 +5,14 @@ use clap::Args;
 use super::flags::{Hosts, Past};
 use crate::args::Filter;
 use crate::args::when::Span;
-use crate::cancel::Cancel;
 use crate::config::Setup;
 use crate::engine::{Engine, Needs, Refreshed};
 use crate::error::{Exit, Result};
-use crate::github::{Gh, Rationed};
+use crate::github::Rationed;
 use crate::pull::{Host, Stretch, Timestamp};
 use crate::query::read::Log;
-use crate::query::{Caveat, Coverage, Subject};
+use crate::query::{Caveat, Coverage};
 use crate::system::output::{print_caveats, print_warnings};
-use crate::system::progress::ProgressLine;
 use crate::warning::Warning;
 
 #[derive(Args)]
@@ -43,9 +41,8 @@ impl PeriodFlags {
         let is_public = self.past.public;
         let (mut filter, period) = self.past.with_default(usual, Timestamp::now())?;
         setup.config.hosts = self.hosts.or(setup.config.hosts.clone());
-        let gh = Gh::new(Cancel::default());
         let mut refreshed = Refreshed::default();
-        super::online(setup, &gh, ProgressLine::on_terminal(), |engine| -> Result<()> {
+        super::online(setup, |engine| -> Result<()> {
             let engine = Engine { transport: &Rationed::new(engine.transport), ..engine };
             if !self.offline {
                 refreshed = engine.refresh_period(&filter, needs)?;
@@ -61,18 +58,8 @@ impl PeriodFlags {
         if let Some(store) = &log.store {
             // The machine's clock may be ahead of GitHub's.
             let until = period.until.min(refreshed.at.unwrap_or_else(Timestamp::now));
-            let subjects: &[_] = if needs.reviews {
-                &[Subject::Outcomes, Subject::Reviews]
-            } else {
-                &[Subject::Outcomes]
-            };
-            coverage = Coverage::read(
-                store,
-                &filter,
-                &setup.config.hosts,
-                Stretch { until, ..period },
-                subjects,
-            )?;
+            let (hosts, wanted) = (&setup.config.hosts, Stretch { until, ..period });
+            coverage = Coverage::read(store, &filter, hosts, wanted, needs.reviews)?;
         }
         for host in refreshed.warnings.iter().filter_map(|it| it.cause()?.host.as_ref()) {
             if !is_public || *host == Host::github() {

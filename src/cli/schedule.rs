@@ -2,7 +2,6 @@
 
 use clap::{Args, Subcommand};
 
-use crate::cancel::Cancel;
 use crate::config::{Paths, Setup, variable};
 use crate::error::{Exit, Result};
 use crate::github::{Gh, TOKEN_VARIABLES};
@@ -10,7 +9,6 @@ use crate::pull::{Host, Timestamp};
 use crate::query::{Interval, ScheduleRecord};
 use crate::render::{Tone, notification, schedule};
 use crate::system::output::{error_screen, print, print_aside, screen};
-use crate::system::progress::ProgressLine;
 use crate::system::scheduler::{self, Entry, Machine, record};
 use crate::system::{notify, signals};
 
@@ -61,12 +59,14 @@ fn turn_on(machine: &Machine, every: Interval, paths: &Paths) -> Result<()> {
     let setup = Setup::load(paths)?;
     let entry = Entry::new(&setup, paths, every)?;
     let set = machine.turn_on(&entry)?;
-    record::write(&ScheduleRecord::new(
-        scheduler::own_path()?,
-        setup.database.clone(),
-        every,
-        Timestamp::now(),
-    ))?;
+    record::write(&ScheduleRecord {
+        program: scheduler::own_path()?,
+        database: setup.database.clone(),
+        minutes: every.minutes(),
+        since: Timestamp::now(),
+        last_run_at: None,
+        failure: None,
+    })?;
     let mut warnings: Vec<_> = entry.withheld.iter().map(|name| schedule::withheld(name)).collect();
     if has_only_a_token(&setup.config.hosts) {
         warnings.push(schedule::ONLY_A_TOKEN.into());
@@ -74,15 +74,12 @@ fn turn_on(machine: &Machine, every: Interval, paths: &Paths) -> Result<()> {
     if machine.stops_at_logout(&set) {
         warnings.push(schedule::STOPS_AT_LOGOUT.into());
     }
-    let gh = Gh::new(Cancel::default());
     // A database that cannot be read is for the first run to mend or report.
-    let unchecked = super::online(&setup, &gh, ProgressLine::on_terminal(), |engine| {
-        engine.unchecked_accounts()
-    });
+    let unchecked = super::online(&setup, |engine| engine.unchecked_accounts());
     warnings.extend(unchecked.iter().flatten().map(schedule::unchecked));
     let mut text = screen().prose(&schedule::turned_on(&set));
     if setup.config.notify_command.is_empty() {
-        match notify::send(notification::first(), &[], gh.timeout) {
+        match notify::send(notification::first(), &[], Gh::default().timeout) {
             Ok(()) => text += &screen().prose(schedule::IF_NONE_APPEARED),
             Err(error) => warnings.push(schedule::first_notification_failed(&error.to_string())),
         }
@@ -117,7 +114,6 @@ fn has_only_a_token(configured: &[Host]) -> bool {
     }
     let chosen = variable("GH_HOST").and_then(|host| host.to_str()?.parse().ok());
     let hosts = if configured.is_empty() { chosen.as_slice() } else { configured };
-    Gh::new(Cancel::default())
-        .stored_hosts()
-        .is_ok_and(|stored| stored.is_empty() || hosts.iter().any(|host| !stored.contains(host)))
+    let Ok(stored) = Gh::default().stored_hosts() else { return false };
+    stored.is_empty() || hosts.iter().any(|host| !stored.contains(host))
 }

@@ -3,16 +3,13 @@
 use clap::Args;
 
 use crate::args::PullName;
-use crate::cancel::Cancel;
 use crate::config::Setup;
-use crate::engine::{Engine, Shown};
+use crate::engine::Shown;
 use crate::error::{Exit, Result};
-use crate::github::Gh;
 use crate::pull::Timestamp;
 use crate::render::json::StoryJson;
 use crate::render::{Extent, show};
 use crate::system::output::{print, print_json, print_note, print_warnings, screen};
-use crate::system::progress::ProgressLine;
 use crate::system::{browser, git};
 
 #[derive(Args)]
@@ -39,12 +36,12 @@ pub struct Flags {
 
 pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
     let name = git::locate(flags.pr)?;
-    let gh = Gh::new(Cancel::default());
     if flags.web {
-        let find = |engine: Engine| {
-            if flags.offline { engine.find_known(&name) } else { engine.find(&name) }
+        let target = if flags.offline {
+            super::offline(setup, |engine| engine.find_known(&name))?
+        } else {
+            super::online(setup, |engine| engine.find(&name))?
         };
-        let target = super::online(setup, &gh, ProgressLine::on_terminal(), find)?;
         return browser::open(&target.standing.pull.key.url()).map(|()| Exit::Complete);
     }
 
@@ -55,14 +52,10 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
         (Extent::ALL, None)
     };
     let shown = if flags.offline {
-        Shown {
-            story: super::offline(setup, |engine| engine.show_offline(&name))?,
-            warnings: Vec::new(),
-        }
+        let story = super::offline(setup, |engine| engine.show_offline(&name))?;
+        Shown { story, warnings: Vec::new() }
     } else {
-        super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
-            engine.show(&name, entries)
-        })?
+        super::online(setup, |engine| engine.show(&name, entries))?
     };
     if flags.json {
         print_json(&StoryJson::new(&shown.story, extent))?

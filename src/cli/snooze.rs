@@ -8,7 +8,7 @@ use crate::args::when::{BadWhen, When};
 use crate::config::Setup;
 use crate::error::{Error, Result};
 use crate::pull::Timestamp;
-use crate::render::{snooze, words};
+use crate::render::{receipts, words};
 use crate::system::git;
 use crate::system::output::{print, screen};
 
@@ -54,9 +54,9 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let name = git::locate(flags.pr)?;
     let text = super::offline(setup, |engine| {
         if flags.off {
-            engine.wake(&name).map(|key| snooze::woken(&key))
+            engine.wake(&name).map(|key| receipts::woken(&key))
         } else {
-            engine.snooze(&name, until).map(|key| snooze::snoozed(&key, until))
+            engine.snooze(&name, until).map(|key| receipts::snoozed(&key, until))
         }
     })?;
     print(screen().prose(&text))

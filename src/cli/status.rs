@@ -52,11 +52,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
     let schedule = record::read().filter(|record| record.database == setup.database);
     status.schedule_trouble = schedule.and_then(|record| record::trouble(&record, now));
     if flags.short {
-        return print(if store.is_some() {
-            render::status::short(&status, now)
-        } else {
-            String::new()
-        });
+        return if store.is_some() { print(render::status::short(&status, now)) } else { Ok(()) };
     }
     if flags.json {
         print_json(&StatusJson::from(&status))?;
@@ -64,9 +60,11 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<()> {
         let listed = Listed { is_all: flags.all, limit: usize::MAX };
         print(render::status::text(&status, listed, now, screen()))?;
     }
-    match store.filter(|_| !status.accounts.is_empty()) {
-        Some(store) => print_caveats(&read::pattern_caveats(&store, &filter.repositories)?),
-        None => print_caveats(&[Caveat::NoDatabase]),
+    match store {
+        Some(store) if !status.accounts.is_empty() => {
+            print_caveats(&read::pattern_caveats(&store, &filter.repositories)?)
+        }
+        _ => print_caveats(&[Caveat::NoDatabase]),
     }
     Ok(())
 }

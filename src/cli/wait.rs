@@ -72,7 +72,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
         limit: usize::MAX,
     };
     let gh = Gh::new(Cancel::default().within(within));
-    let mut waited = super::online(setup, &gh, ProgressLine::on_terminal(), |engine| {
+    let mut waited = super::through(setup, &gh, ProgressLine::on_terminal(), |engine| {
         engine.wait(&wait, |warning| {
             let _erased = progress::erase();
             print_warnings(slice::from_ref(warning));
@@ -82,7 +82,7 @@ pub fn run(flags: Flags, setup: &Setup) -> Result<Exit> {
         print_json(&WaitJson::from(&waited))
     } else {
         let gh = Gh::new(Cancel::default().within(Some(TIME_FOR_QUOTES)));
-        super::online(setup, &gh, ProgressLine::default(), |engine| {
+        super::through(setup, &gh, ProgressLine::default(), |engine| {
             engine.add_quotes(&mut waited.unseen, &[]);
         });
         print(render::wait::text(&waited, Timestamp::now(), screen()))

@@ -217,6 +217,6 @@ impl FromStr for Login {
         let login = text.trim().trim_start_matches('@').to_lowercase();
         let login = login.trim_end_matches("[bot]");
         let is_valid = !login.is_empty() && !login.contains([' ', ',', '/']);
-        is_valid.then(|| Self(login.into())).ok_or("expected one login, such as rustbot")
+        if is_valid { Ok(Self(login.into())) } else { Err("expected one login, such as rustbot") }
     }
 }

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::gate::Gate;
 use super::ingest::{self, Observation};
 use super::need::{self, Need};
-use super::rules::conditions::Reading;
+use super::rules::conditions::{self, Reading};
 use super::rules::events::EventRules;
-use super::rules::{conditions, landing, lifecycle, reviews};
+use super::rules::{lifecycle, reviews};
 use super::{Context, Finding, Memory, Record, Snapshot, Topic, Watch, watching};
 use crate::pull::{Details, NodeId, Role, State, Timeline};
 use crate::turn::{
@@ -149,9 +149,9 @@ impl<'a> Step<'a> {
 
         if let Some(seen) = self.seen {
             let logged = watching::compared_state(pull, cx);
-            let change = lifecycle::candidate(seen.summary, &self.merged, logged, cx.now);
+            let change = lifecycle::change(seen.summary, &self.merged, logged, cx.now);
             let landing = seen.details.and_then(|details| {
-                landing::candidate(pull, &details.labels, &self.merged, &cx.settings.bots)
+                lifecycle::landing(pull, &details.labels, &self.merged, &cx.settings.bots)
             });
             if seen.details.is_some() && pull.state == State::Closed {
                 record.has_landed = Some(landing.is_some());

@@ -186,9 +186,8 @@ impl Inquiry {
 
     /// Returns the pull requests that have a release or a revert, whose log the gate must know.
     pub fn with_findings(&self) -> impl Iterator<Item = &NodeId> {
-        let has_any =
-            |it: &&Shipment| it.aftermath.release.is_some() || it.aftermath.revert.is_some();
-        self.cases.iter().map(|case| &case.shipment).filter(has_any).map(|it| &it.pull.id)
+        let shipments = self.cases.iter().map(|case| &case.shipment);
+        shipments.filter(|it| it.aftermath.is_decided()).map(|it| &it.pull.id)
     }
 
     /// Returns what is to be written.
@@ -325,7 +324,8 @@ impl Case {
             memory.restart(Topic::Aftermath, follow.since);
         }
         let mut gate = Gate::new(pull, watcher.as_slice(), memory, cx);
-        let has_looked = aftermath.first_look_at >= Some(gate.watched_since(Topic::Aftermath));
+        let since = gate.watched_since(Topic::Aftermath);
+        let has_looked = aftermath.first_look_at.is_some_and(|at| at >= since);
         if let Some(release) = &aftermath.release {
             // A plain tag has only its commit's date, so one that a look did not find is new.
             let evidence_at = if has_looked { Timestamp::MAX } else { release.at };

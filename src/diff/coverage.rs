@@ -66,8 +66,7 @@ pub fn after_check(cx: &Context) -> Account {
         let reach = earliest_outcome(account, now);
         // A backfill from before this check's reach leaves a gap between the two.
         let adjoins = account.backfilled_at.is_some_and(|at| at >= reach);
-        let backfilled = account.covered_since.filter(|_| adjoins);
-        after.covered_since = Some(backfilled.map_or(reach, |since| since.min(reach)));
+        after.covered_since = Some(extended(account, reach, adjoins));
         after.first_checked_at = Some(now);
     }
     after.checked_at = Some(now);
@@ -101,12 +100,17 @@ fn is_in_sight(topic: Topic, cx: &Context) -> bool {
 
 /// Returns the account after a whole backfill of what finished since `since`.
 pub fn after_backfill(account: &Account, now: Timestamp, since: Timestamp) -> Account {
-    let adjoins = account.first_checked_at.is_some() || account.backfilled_at >= Some(since);
-    let covered = account.covered_since.filter(|_| adjoins);
-    Account {
-        backfilled_at: Some(now),
-        covered_since: Some(covered.map_or(since, |covered| covered.min(since))),
-        ..account.clone()
+    let adjoins =
+        account.first_checked_at.is_some() || account.backfilled_at.is_some_and(|at| at >= since);
+    let covered_since = Some(extended(account, since, adjoins));
+    Account { backfilled_at: Some(now), covered_since, ..account.clone() }
+}
+
+/// Returns since when the log is whole, once it has all from `since` on.
+fn extended(account: &Account, since: Timestamp, adjoins: bool) -> Timestamp {
+    match account.covered_since {
+        Some(covered) if adjoins => covered.min(since),
+        _ => since,
     }
 }
 
@@ -134,16 +138,12 @@ pub fn review_searches(covered: Option<Stretch>, since: Timestamp) -> Vec<Period
 }
 
 /// Returns the stretch that is covered once those searches have been read.
-pub fn after_review_searches(
-    covered: Option<Stretch>,
-    since: Timestamp,
-    now: Timestamp,
-) -> Stretch {
+pub fn after_review_searches(covered: Option<Stretch>, searched: Stretch) -> Stretch {
     match covered {
-        Some(covered) if covered.until >= since => {
-            Stretch { since: since.min(covered.since), until: now }
+        Some(covered) if covered.until >= searched.since => {
+            Stretch { since: searched.since.min(covered.since), ..searched }
         }
-        _ => Stretch { since, until: now },
+        _ => searched,
     }
 }
 
@@ -151,7 +151,8 @@ pub fn after_review_searches(
 /// check and no check has logged that, GitHub left it out silently. The next check must then look
 /// back that far.
 pub fn after_meeting(account: &Account, pull: &PullRequest, logged: Option<State>) -> Account {
-    let is_news = account.first_checked_at.is_some_and(|first| pull.finished_at >= Some(first));
+    let is_news =
+        account.first_checked_at.zip(pull.finished_at).is_some_and(|(first, end)| end >= first);
     let mut after = account.clone();
     if is_news && logged != Some(pull.state) {
         after.listed_at = account.listed_at.min(Some(pull.updated_at));

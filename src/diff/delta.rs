@@ -102,6 +102,10 @@ pub struct LoggedState {
 }
 
 impl Logged {
+    pub(super) fn has(&self, kind: Kind) -> bool {
+        self.0.iter().any(|delta| delta.finding.kind == kind)
+    }
+
     /// Returns what the log last says of a pull request of your own.
     pub fn of_author(&self) -> LoggedState {
         self.replay(LoggedState::default(), Role::Author, 0)

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 
 use log::debug;
 
-use super::policy::{Policy, Sameness, policy};
+use super::policy::{Policy, Sameness, policy, watched_by};
 use super::rules::conditions::Reading;
 use super::rules::events::EventRules;
 use super::rules::{Candidate, NoNews};
-use crate::diff::{Context, Finding, Kind, LoggedState, Memory, Origin, Topic, topic};
+use crate::diff::{Context, Finding, Kind, LoggedState, Memory, Origin, Topic};
 use crate::pull::{NodeId, PullRequest, Role, State, Timeline, Timestamp};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl<'a> Gate<'a> {
 
     /// Returns the role in which you watch the topic, if you do.
     pub fn watcher(&self, topic: Topic) -> Option<Role> {
-        self.roles.iter().copied().find(|role| topic::watched_by(*role).contains(&topic))
+        self.roles.iter().copied().find(|role| watched_by(*role).contains(&topic))
     }
 
     /// Returns the time before which nothing of the topic is news.
@@ -159,24 +159,15 @@ impl<'a> Gate<'a> {
     }
 
     /// Returns why the candidate is no news, however fresh it is.
-    fn objection(
-        &self,
-        Candidate { finding, undoes, .. }: &Candidate,
-        policy: &Policy,
-    ) -> Option<NoNews> {
+    fn objection(&self, candidate: &Candidate, policy: &Policy) -> Option<NoNews> {
+        let Candidate { finding, undoes, .. } = candidate;
         if self.memory.knows(finding) {
             return Some(NoNews::Known);
         }
         let is_logged = match policy.sameness {
             Sameness::State(state) => self.logged.state == Some(state),
             Sameness::Landing => self.logged.has_landed,
-            Sameness::Once => self
-                .cx
-                .stored
-                .log_of(&self.pull.id)
-                .0
-                .iter()
-                .any(|it| it.finding.kind == finding.kind),
+            Sameness::Once => self.cx.stored.log_of(&self.pull.id).has(finding.kind),
             Sameness::Cause | Sameness::ConditionOrCause => self.has_logged(finding),
             Sameness::Condition | Sameness::Failure | Sameness::Spell | Sameness::End => false,
         };
@@ -193,8 +184,11 @@ impl<'a> Gate<'a> {
 
     fn has_logged(&self, finding: &Finding) -> bool {
         let Some(cause) = finding.cause.as_deref() else { return false };
-        let is_last = |last: &Finding| last.kind == finding.kind && last.cause == finding.cause;
-        self.causes.contains(&(cause, finding.kind)) || self.passed.last().is_some_and(is_last)
+        self.causes.contains(&(cause, finding.kind))
+            || self
+                .passed
+                .last()
+                .is_some_and(|it| it.kind == finding.kind && it.cause == finding.cause)
     }
 
     fn has_seen(&self, event: &NodeId) -> bool {

@@ -1,13 +1,13 @@
 //! The kinds of change.
 
-use std::fmt;
 use std::str::FromStr;
 
-use strum::VariantArray;
+use itertools::Itertools;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// In display order. The name in snake case is what SQL, JSON, flags and the config use.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr, VariantArray,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
@@ -49,23 +49,16 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
-#[error("expected one of the kinds {}", Kind::names().collect::<Vec<_>>().join(", "))]
+#[error("expected one of the kinds {}", Kind::names().join(", "))]
 pub struct UnknownKind;
 
 impl FromStr for Kind {
     type Err = UnknownKind;
 
     fn from_str(text: &str) -> Result<Self, UnknownKind> {
-        let text = text.trim();
-        let is_named = |kind: &&Self| kind.name().eq_ignore_ascii_case(text);
-        Self::VARIANTS.iter().find(is_named).copied().ok_or(UnknownKind)
+        let mut kinds = Self::VARIANTS.iter().copied();
+        kinds.find(|kind| kind.name().eq_ignore_ascii_case(text.trim())).ok_or(UnknownKind)
     }
 }
 

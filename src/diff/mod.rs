@@ -19,21 +19,18 @@ pub mod plan;
 mod policy;
 mod record;
 mod rules;
-mod stored;
-mod topic;
 pub mod watching;
 
 use std::collections::BTreeSet;
 
 pub use account::{Account, Leftover, LeftoverMap, Leftovers, Skim, Viewer};
 pub use aftermath::{Asking, Inquiry, Shipment};
-pub use context::Context;
+pub use context::{Context, Follow, Snapshot, Stored};
 pub use delta::{Delta, DeltaId, FailureCause, Finding, Logged, LoggedDelta, LoggedState, Origin};
 pub use kind::Kind;
 pub use memory::Memory;
+pub use policy::{Topic, WatchTimes};
 pub use record::{ArchiveUpdate, CheckFailure, CheckResults, Record, Watch};
-pub use stored::{Follow, Snapshot, Stored};
-pub use topic::{Topic, WatchTimes};
 
 /// Returns what is to be written for one account, in the order in which it goes into the log.
 pub fn diff(cx: &Context) -> Vec<Record> {

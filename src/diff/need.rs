@@ -57,7 +57,7 @@ fn of_sighting(sighting: &Sighting, cx: &Context) -> Option<Need> {
             // Search can go on finding a finished pull request for a while.
             Role::Reviewer | Role::Follower => *state == State::Open,
         };
-        return is_wanted.then_some(Need::Unread);
+        return if is_wanted { Some(Need::Unread) } else { None };
     };
     match last_fetch(snapshot) {
         Some(_) if snapshot.is_unresolved => Some(Need::Unread),
@@ -73,7 +73,8 @@ pub(super) fn of_summary(summary: &Summary, cx: &Context) -> Option<Need> {
     let pull = &summary.pull;
     let Some(snapshot) = cx.snapshot(&pull.id) else {
         let may_have_news = pull.is_open() || pull.updated_at >= cx.baseline() - UPDATE_LAG;
-        return (may_have_news || watching::needs_actor(pull, cx)).then_some(Need::Unread);
+        let is_wanted = may_have_news || watching::needs_actor(pull, cx);
+        return if is_wanted { Some(Need::Unread) } else { None };
     };
     match last_fetch(snapshot) {
         None => Some(Need::Unread),
@@ -108,7 +109,7 @@ fn while_open(summary: &Summary, facts: &Facts, fetch: &LastFetch, cx: &Context)
 }
 
 fn daily(fetch: &LastFetch, cx: &Context) -> Option<Need> {
-    (cx.now - fetch.at >= REFRESH_AFTER).then_some(Need::Daily)
+    if cx.now - fetch.at >= REFRESH_AFTER { Some(Need::Daily) } else { None }
 }
 
 pub(super) fn have_checks_changed(summary: &Summary, facts: Option<&Facts>) -> bool {

@@ -1,7 +1,7 @@
 //! What `backfill` logs. It goes through the gate too, and leaves all news to `check`.
 
 use super::gate::Gate;
-use super::rules::{landing, lifecycle};
+use super::rules::lifecycle;
 use super::{Account, Context, Finding, LoggedState, Memory, Origin, Record, ingest};
 use crate::pull::{Details, Role, State, Summary, Timeline, Timestamp};
 
@@ -39,11 +39,11 @@ pub fn record(summary: &Summary, details: Option<&Details>, cx: &Context) -> Opt
         record = ingest::record(summary, details, cx);
         record.is_examined = pull.state == State::Closed;
         timeline = ingest::merge(cx.stored.timeline_of(&pull.id), pull, details, None);
-        landing = landing::candidate(pull, &details.labels, &timeline, &cx.settings.bots);
+        landing = lifecycle::landing(pull, &details.labels, &timeline, &cx.settings.bots);
     }
 
     let mut gate = Gate::new(pull, &[Role::Author], Memory::default(), cx);
-    let outcome = lifecycle::candidate(summary, &timeline, log.state, cx.now);
+    let outcome = lifecycle::change(summary, &timeline, log.state, cx.now);
     for candidate in outcome.into_iter().chain(landing) {
         gate.judge(candidate);
     }

@@ -109,8 +109,12 @@ pub(super) fn admits(
 fn is_lagging(seen: &PullRequest, known: &Snapshot) -> bool {
     match (known.pull.state, seen.state) {
         (State::Merged, state) => state != State::Merged,
-        (State::Closed, State::Open) => Some(seen.updated_at) < known.pull.finished_at,
-        (State::Open, State::Closed) => seen.finished_at < known.facts.reopened_by,
+        (State::Closed, State::Open) => {
+            known.pull.finished_at.is_some_and(|at| seen.updated_at < at)
+        }
+        (State::Open, State::Closed) => {
+            seen.finished_at.zip(known.facts.reopened_by).is_some_and(|(end, start)| end < start)
+        }
         _ => false,
     }
 }
@@ -214,8 +218,7 @@ pub(super) fn skip_unwatched_spell(
     timeline: &Timeline,
     cx: &Context,
 ) {
-    let was_closed =
-        cx.stored.log_of(&pull.id).0.iter().any(|delta| delta.finding.kind == Kind::Closed);
+    let was_closed = cx.stored.log_of(&pull.id).has(Kind::Closed);
     let was_pruned = was_closed && !cx.is_watched(&pull.id);
     let since = cx.account.watch_time(Topic::Events).unwrap_or(cx.now);
     let events = &timeline.events;
@@ -225,14 +228,13 @@ pub(super) fn skip_unwatched_spell(
     let until = match reopening {
         Some(position) => {
             let reopened_at = events[position].at;
-            let close = events[..position]
-                .iter()
-                .rfind(|event| matches!(event.kind, EventKind::Closed { .. }));
+            let close =
+                events[..position].iter().rfind(|it| matches!(it.kind, EventKind::Closed { .. }));
             let was_too_old = close.is_some_and(|close| {
                 close.at < coverage::earliest_outcome(cx.account, cx.now)
                     || (was_closed && reopened_at - close.at > cx.settings.prune_after)
             });
-            Some(reopened_at.previous()).filter(|_| was_pruned || was_too_old)
+            if was_pruned || was_too_old { Some(reopened_at.previous()) } else { None }
         }
         // GitHub does not tell when the pull request was reopened.
         None if was_pruned && pull.is_open() => cx.looked_at(&pull.id),

@@ -57,7 +57,7 @@ impl Engine<'_> {
                 shipments.insert(pull.id.clone(), shipment);
             }
         }
-        shipments.retain(|_, it| it.pull.finished_at >= Some(now - AWAIT_RELEASE));
+        shipments.retain(|_, it| it.pull.finished_at.is_some_and(|at| now - at <= AWAIT_RELEASE));
 
         let mut inquiry = Inquiry::new(shipments.into_values().collect(), day, now);
         let budget = if day.is_some() { Budget::DAILY } else { Budget::WITHOUT_COMPARING };
@@ -80,8 +80,7 @@ impl Engine<'_> {
         let before = standing.aftermath.clone();
         let mut inquiry = Inquiry::new(vec![shipment(standing, &account, &store)?], None, now);
         drop(store);
-        let (mut client, mut warnings) = (self.client(), self.warnings());
-        client.turn_to(Some(&account.host), std::slice::from_ref(&account));
+        let (mut client, mut warnings) = (self.client_for(&account), self.warnings());
         inquire(&mut inquiry, &mut client, Budget::FOR_ONE, &account, &mut warnings);
         self.cancel.check()?;
 

@@ -121,15 +121,12 @@ impl Engine<'_> {
             back_up_if_due(store, &mut warnings)?;
         }
 
-        let is_first = |update: &Update| {
-            !known
-                .iter()
-                .any(|account| account.is_same(&update.account) && account.checked_at.is_some())
-        };
+        let accounts = Vec::from_iter(updates.into_iter().map(|update| update.account));
+        let checked_before = Vec::from_iter(known.iter().filter(|it| it.checked_at.is_some()));
         Ok(Recorded {
             checked_at: checked_at.ok_or(Error::GitHub(failures))?,
-            is_first: updates.iter().any(is_first),
-            accounts: updates.into_iter().map(|update| update.account).collect(),
+            is_first: accounts.iter().any(|now| !checked_before.iter().any(|it| it.is_same(now))),
+            accounts,
             warnings: warnings.list,
         })
     }

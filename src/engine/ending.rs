@@ -55,10 +55,8 @@ serde_as_text!(WaitResult);
 impl Ending {
     pub fn result(self) -> WaitResult {
         match self {
-            Self::News | Self::Merged | Self::Landed | Self::ChecksPass | Self::Ready => {
-                WaitResult::Met
-            }
-            Self::Released => WaitResult::Met,
+            Self::Merged | Self::Landed | Self::Released => WaitResult::Met,
+            Self::News | Self::ChecksPass | Self::Ready => WaitResult::Met,
             Self::Reverted | Self::Unreleasable => WaitResult::Failed,
             Self::Closed | Self::Unresolved | Self::Archived => WaitResult::Failed,
             Self::Conflict | Self::WentInWithout | Self::ReviewOver => WaitResult::Failed,
@@ -104,7 +102,8 @@ impl WaitState {
         let is_closed = standing.pull.state == State::Closed;
         self.rounds_closed = if is_closed { self.rounds_closed + 1 } else { 0 };
         let lacks_checks = has_commit && open.is_some_and(|open| open.verdict.ci.is_none());
-        self.without_checks_since = lacks_checks.then(|| self.without_checks_since.unwrap_or(now));
+        let since = self.without_checks_since.unwrap_or(now);
+        self.without_checks_since = if lacks_checks { Some(since) } else { None };
 
         match standing.pull.state {
             _ if standing.has_gone_in() && !has_commit => return Some(Ending::WentInWithout),
@@ -113,10 +112,8 @@ impl WaitState {
             }
             State::Merged => return Some(Ending::Merged),
             State::Closed if standing.has_landed => return Some(Ending::Landed),
-            State::Closed => {
-                return (self.rounds_closed > ROUNDS_TO_LAND).then_some(Ending::Closed);
-            }
-            State::Open => {}
+            State::Closed if self.rounds_closed > ROUNDS_TO_LAND => return Some(Ending::Closed),
+            State::Closed | State::Open => {}
         }
         let Standing { verdict, is_unresolved, .. } = open?;
         match (goal, verdict.turn) {
@@ -128,9 +125,8 @@ impl WaitState {
                 Some(Ci::Failing) if is_failure_early(&verdict.details.checks) => None,
                 Some(Ci::Passing) => Some(Ending::ChecksPass),
                 Some(Ci::Failing) => Some(Ending::ChecksFail),
-                Some(Ci::Pending) => None,
-                None => (now - self.without_checks_since? >= WAIT_FOR_CHECKS)
-                    .then_some(Ending::NoChecks),
+                None if now - since >= WAIT_FOR_CHECKS => Some(Ending::NoChecks),
+                Some(Ci::Pending) | None => None,
             },
             (Goal::Ready, Turn::Merge) => Some(Ending::Ready),
             (Goal::Ready | Goal::Merged, Turn::You) if standing.role == Role::Author => {

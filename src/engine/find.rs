@@ -4,7 +4,7 @@ use super::Engine;
 use super::check::Recorded;
 use crate::args::{KeyPattern, PullName};
 use crate::error::{Error, Result};
-use crate::github::{HostFailure, Source};
+use crate::github::Source;
 use crate::pull::{Host, Role};
 use crate::query::Target;
 use crate::store::{Standing, Store};
@@ -73,8 +73,7 @@ impl Engine<'_> {
         client.turn_to(Some(&host), &checked.accounts);
         let found = client.find(repository, key.number);
         self.cancel.check()?;
-        let found = found
-            .map_err(|failure| Error::GitHub(vec![HostFailure { host: Some(host), failure }]))?;
+        let found = found.map_err(|failure| Error::on_host(Some(host), failure))?;
         let Some((pull, role)) = found else {
             return Err(Error::BadInput {
                 cause: format!("{name} does not exist, or {} may not see it", account.login),

@@ -13,7 +13,6 @@ mod reader;
 mod recover;
 mod round;
 mod show;
-mod snooze;
 mod wait;
 
 pub use backfill::{Backfilled, Detailed, Needs, Refreshed};
@@ -23,6 +22,10 @@ pub use follow::Followed;
 pub use reader::ReaderSession;
 pub use show::Shown;
 pub use wait::Wait;
+
+use std::slice;
+
+use itertools::Itertools;
 
 use crate::warning::Warnings;
 
@@ -46,6 +49,13 @@ pub struct Engine<'a> {
 impl<'a> Engine<'a> {
     fn client(&self) -> Client<'a> {
         Client::new(self.transport, self.progress)
+    }
+
+    /// Returns a client of the account's host, which assumes what the account was last found to lack.
+    fn client_for(&self, account: &Account) -> Client<'a> {
+        let mut client = self.client();
+        client.turn_to(Some(&account.host), slice::from_ref(account));
+        client
     }
 
     fn lock(&self) -> Result<Lock> {
@@ -91,11 +101,5 @@ impl<'a> Engine<'a> {
 
 /// Returns the hosts to ask. `None` is the host that `gh` itself would use.
 pub fn targets(hosts: &[Host]) -> Vec<Option<&Host>> {
-    let mut targets = Vec::new();
-    for host in hosts.iter().map(Some) {
-        if !targets.contains(&host) {
-            targets.push(host);
-        }
-    }
-    if targets.is_empty() { vec![None] } else { targets }
+    if hosts.is_empty() { vec![None] } else { hosts.iter().unique().map(Some).collect() }
 }

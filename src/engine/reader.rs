@@ -68,7 +68,8 @@ impl ReaderSession {
         let has_lasted = now - *state.failing_since.get_or_insert(now) >= LASTING_FAILURE;
         let code = match error.exit() {
             Exit::NotLoggedIn => Some("logged_out"),
-            _ => has_lasted.then_some("failing"),
+            _ if has_lasted => Some("failing"),
+            _ => None,
         };
         if let Some(code) = code.filter(|code| !state.warning_codes.contains(*code)) {
             tell()?;

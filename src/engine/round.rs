@@ -72,8 +72,7 @@ impl Engine<'_> {
         let Some(watched) = stored.snapshots.get(target.id()).filter(|it| !it.is_unresolved) else {
             return Ok(None);
         };
-        let mut client = self.client();
-        client.turn_to(Some(&account.host), slice::from_ref(&account));
+        let mut client = self.client_for(&account);
         let Partial { mut found, failures, .. } = client.probe(&[plan::probe_of(watched)]);
         self.cancel.check()?;
         if !failures.is_empty() {
@@ -110,14 +109,14 @@ impl Engine<'_> {
         let mut warnings = self.warnings();
         debug!("{}: fetching the details: it was asked for", target.standing.pull.key);
         let size_hint = if scope.texts { SizeHint::LONG } else { SizeHint::default() };
-        let wanted = Wanted { id: id.clone(), scope, size_hint, failures: 0 };
-        let details = client.details(&[wanted], &stored.timelines);
+        let details =
+            client.details(&[Wanted { size_hint, ..Wanted::new(id, scope) }], &stored.timelines);
         let viewer = client.viewer();
         if viewer.as_ref().is_some_and(|viewer| !account.is(viewer)) {
             warnings.note(Some(&account.host), [Failure::OtherAccount(account.login.clone())]);
             return Ok(Round { warnings: warnings.list, ..Round::default() });
         }
-        let Some(viewer) = viewer.filter(|_| details.found.contains_key(id)) else {
+        let (Some(viewer), true) = (viewer, details.found.contains_key(id)) else {
             self.cancel.check()?;
             warnings.note(Some(&account.host), details.failures);
             let key = target.standing.pull.key.to_string();

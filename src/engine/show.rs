@@ -1,18 +1,13 @@
 //! Gathering all that is known about one pull request.
 
 use std::collections::BTreeSet;
-use std::slice;
 
-use super::Engine;
-use super::explain;
+use super::{Engine, explain};
 use crate::args::PullName;
 use crate::error::{Error, Exit, Result};
-use crate::github::Failure;
-use crate::github::{Client, Source};
-use crate::pull::{Event, Paging, Role, Scope};
-use crate::pull::{MAX_IDS, Purpose};
-use crate::query::Story;
-use crate::query::Target;
+use crate::github::{Client, Failure};
+use crate::pull::{Event, MAX_IDS, Paging, Purpose, Role, Scope};
+use crate::query::{Story, Target};
 use crate::warning::Warning;
 
 pub struct Shown {
@@ -41,10 +36,8 @@ impl Engine<'_> {
                 let Ok(story) = self.show_offline(name) else {
                     return Err(Error::GitHub(failures));
                 };
-                return Ok(Shown {
-                    story,
-                    warnings: failures.into_iter().map(Warning::Failed).collect(),
-                });
+                let warnings = failures.into_iter().map(Warning::Failed).collect();
+                return Ok(Shown { story, warnings });
             }
             found => found?,
         };
@@ -64,8 +57,7 @@ impl Engine<'_> {
         if story.texts.is_some()
             && !round.warnings.iter().any(|warning| warning.silences(&target.account.host))
         {
-            let mut client = self.client();
-            client.turn_to(Some(&target.account.host), slice::from_ref(&target.account));
+            let mut client = self.client_for(&target.account);
             add_older_texts(&mut client, &mut story, entries.unwrap_or(0));
             story.surroundings = client.surroundings(target.id());
             explain::failures(&mut client, &mut story, round.runs, &self.setup.config.settings);
@@ -78,29 +70,27 @@ impl Engine<'_> {
     }
 
     fn story(&self, target: &Target) -> Result<Story> {
-        let store = self
-            .open_to_read()?
-            .ok_or_else(|| Error::NoMatch(target.standing.pull.key.to_string()))?;
-        Story::read(&store, target, &self.setup.config)
+        match self.open_to_read()? {
+            Some(store) => Story::read(&store, target, &self.setup.config),
+            None => Err(Error::NoMatch(target.standing.pull.key.to_string())),
+        }
     }
 }
 
 /// A crowd of later comments, as a bot's can be, keeps a text out of the window that was read.
 fn add_older_texts(client: &mut Client, story: &mut Story, entries: usize) {
-    let has_text = |event: &Event| {
-        let class = event.remark().and_then(|remark| remark.class);
-        class.is_some_and(|class| class.purpose != Purpose::Empty) && event.is_readable()
-    };
     let mut shown = story.latest_of_bots(has_text);
     shown.extend(&story.reviews);
     shown.extend(story.latest(entries).iter().filter(|event| !story.is_bots_comment(event)));
     shown.retain(|event| has_text(event) && story.own_text(event).is_none());
     let ids: BTreeSet<_> = shown.into_iter().map(|event| &event.id).take(MAX_IDS).collect();
     for (id, texts) in client.remarks(&Vec::from_iter(ids)) {
-        story
-            .texts
-            .get_or_insert_default()
-            .remarks
-            .extend(texts.into_iter().next().map(|text| (id, text)));
+        let remarks = &mut story.texts.get_or_insert_default().remarks;
+        remarks.extend(texts.into_iter().next().map(|text| (id, text)));
     }
+}
+
+fn has_text(event: &Event) -> bool {
+    let class = event.remark().and_then(|remark| remark.class);
+    class.is_some_and(|class| class.purpose != Purpose::Empty) && event.is_readable()
 }

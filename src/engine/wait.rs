@@ -96,7 +96,8 @@ impl Waiting<'_> {
                 result => result?,
             };
             let before = self.state.clone();
-            if let Some(waited) = self.judge(answered_at.filter(|_| !holds_back(&warnings)))? {
+            let succeeded_at = if holds_back(&warnings) { None } else { answered_at };
+            if let Some(waited) = self.judge(succeeded_at)? {
                 if !self.was_quiet {
                     return Ok(waited);
                 }
@@ -170,7 +171,7 @@ impl Waiting<'_> {
     /// if it is over.
     fn judge(&mut self, succeeded_at: Option<Timestamp>) -> Result<Option<Waited>> {
         let Some(store) = self.engine.open_to_read()? else { return Ok(None) };
-        let mut waited = self.read(&store)?;
+        let waited = self.read(&store)?;
         let has_news = !waited.unseen.deltas.is_empty();
         let ending = match self.target.as_ref().zip(waited.target.as_ref()) {
             Some((target, standing)) => {
@@ -181,11 +182,10 @@ impl Waiting<'_> {
                     (_, None) => None,
                 }
             }
-            None => has_news.then_some(Ending::News),
+            None if has_news => Some(Ending::News),
+            None => None,
         };
-        let Some(ending) = ending else { return Ok(None) };
-        waited.ending = ending;
-        Ok(Some(waited))
+        Ok(ending.map(|ending| Waited { ending, ..waited }))
     }
 
     fn judge_news(&self, standing: &Standing, has_news: bool, is_fresh: bool) -> Option<Ending> {
@@ -225,10 +225,8 @@ impl Waiting<'_> {
         if let Some(waited) = self.judge(None)? {
             return Ok(waited);
         }
-        let mut waited = self
-            .engine
-            .open_to_read()?
-            .map_or_else(|| Ok(self.nothing()), |store| self.read(&store))?;
+        let Some(store) = self.engine.open_to_read()? else { return Ok(self.nothing()) };
+        let mut waited = self.read(&store)?;
         if self.state.has_seen_close() {
             waited.ending = Ending::Closed;
         } else if self.lacks_commit {

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::batches::{self, Question};
+use super::batches::{self, Answers, Question};
 use super::client::Scale;
 use super::errors::Hole;
 use super::reply::Slot;
@@ -13,8 +13,6 @@ use crate::progress::Stage;
 use crate::pull::{Arrival, COMPARISONS, NodeId, TagPage, WantedComparisons, WantedTags};
 
 const PAGE: usize = 100;
-
-type Answers<T> = Result<Vec<Result<T, Failure>>, Failure>;
 
 pub(super) fn arrivals(client: &mut Client, ids: &[NodeId]) -> Partial<Option<Arrival>> {
     let mut partial = batches::ask::<Arrivals>(client, ids);
@@ -32,9 +30,7 @@ fn read_older_citations(
     answer: &mut Option<(Arrival, Option<String>)>,
 ) -> Result<(), Failure> {
     while let Some((arrival, cursor @ Some(_))) = answer {
-        if let Some(failure) = &client.session.halted_by {
-            return Err(failure.clone());
-        }
+        client.unless_halted()?;
         let (reply, viewer) = client.retrying(&mut Scale::default(), |scale, _| {
             (Query::Arrivals, json!({ "ids": [id], "size": scale.of(PAGE), "before": cursor }))
         })?;

@@ -23,6 +23,9 @@ const ATTEMPTS_ALONE: u32 = 4;
 const FAILURES_PER_PROBE: u32 = 3;
 const MAX_FAILURES_IN_A_ROW: u32 = 18;
 
+/// An answer or a failure for each item of a request, unless the whole request failed.
+pub(super) type Answers<T> = Result<Vec<Result<T, Failure>>, Failure>;
+
 /// One question that is asked about many pull requests.
 pub(super) trait Question {
     type Item;
@@ -43,14 +46,12 @@ pub(super) trait Question {
         true
     }
 
-    fn stage(done: usize, total: usize) -> Stage;
+    fn stage(done: usize, total: usize) -> Stage {
+        Stage::ReadingDetails { done, total }
+    }
 
-    /// Sends one request, and returns an answer or a failure for each item.
-    fn ask(
-        client: &mut Client,
-        items: &[&Self::Item],
-        scale: Scale,
-    ) -> Result<Vec<Result<Self::Answer, Failure>>, Failure>;
+    /// Sends one request.
+    fn ask(client: &mut Client, items: &[&Self::Item], scale: Scale) -> Answers<Self::Answer>;
 }
 
 struct Batch<'a, Item> {
@@ -126,11 +127,8 @@ fn pack<Q: Question>(items: &[Q::Item]) -> VecDeque<Batch<'_, Q::Item>> {
             let count =
                 (2..=most.min(rest.len())).take_while(|count| Q::fits(&rest[..*count])).last();
             let (items, later) = rest.split_at(count.unwrap_or(1));
-            queue.push_back(Batch {
-                items: items.into(),
-                unread: Unread { failures, cause: None },
-                attempts: 0,
-            });
+            let unread = Unread { failures, cause: None };
+            queue.push_back(Batch { items: items.into(), unread, attempts: 0 });
             rest = later;
         }
     }
@@ -145,19 +143,12 @@ fn split<Item>(batch: Batch<'_, Item>, cause: Failure) -> impl Iterator<Item = B
     let unread = Unread { failures, cause: Some(cause) };
     let second = items.split_off(items.len().div_ceil(2));
     let parts = [items, second].into_iter().filter(|items| !items.is_empty());
-    parts.map(move |items| Batch {
-        items,
-        unread: unread.clone(),
-        attempts: attempts + u32::from(is_alone),
-    })
+    let attempts = attempts + u32::from(is_alone);
+    parts.map(move |items| Batch { items, unread: unread.clone(), attempts })
 }
 
 /// Pauses after a failure, and fails if further requests are not worthwhile.
-pub(super) fn prepare_retry(
-    client: &mut Client,
-    in_a_row: u32,
-    failure: Failure,
-) -> Result<(), Failure> {
+fn prepare_retry(client: &mut Client, in_a_row: u32, failure: Failure) -> Result<(), Failure> {
     if in_a_row >= MAX_FAILURES_IN_A_ROW {
         return Err(failure);
     }
@@ -188,7 +179,8 @@ pub(super) fn finish_each<Item, Answer>(
         let Some(answer) = partial.found.get_mut(&id) else { continue };
         let Err(failure) = finish(client, item, answer) else { continue };
         let is_local = failure.may_be_local() && !client.is_halted();
-        partial.unread.insert(id, Unread { failures: 0, cause: is_local.then(|| failure.clone()) });
+        let cause = if is_local { Some(failure.clone()) } else { None };
+        partial.unread.insert(id, Unread { failures: 0, cause });
         if is_local {
             in_a_row += 1;
             client.session.halted_by = prepare_retry(client, in_a_row, failure).err();

@@ -97,6 +97,11 @@ impl<'a> Client<'a> {
         self.session.halted_by.is_some()
     }
 
+    /// Fails with the failure that has halted the requests, if one has.
+    pub(super) fn unless_halted(&self) -> Result<(), Failure> {
+        self.session.halted_by.clone().map_or(Ok(()), Err)
+    }
+
     pub fn halt(&mut self, failure: Failure) {
         self.session.halted_by = Some(failure);
     }
@@ -180,10 +185,8 @@ impl<'a> Client<'a> {
             self.halt(failure.clone());
         }
         let slots = reply.and_then(|reply| reply.slots_for::<T>(ids)).unwrap_or_default();
-        ids.iter()
-            .zip(slots)
-            .filter_map(|(id, slot)| Some(((*id).clone(), slot.ok()?.value)))
-            .collect()
+        let answers = ids.iter().copied().cloned().zip(slots);
+        answers.filter_map(|(id, slot)| Some((id, slot.ok()?.value))).collect()
     }
 
     pub(super) fn excerpts(&self, logs: &[WantedLog]) -> Vec<Option<Excerpt>> {
@@ -239,7 +242,7 @@ impl Session {
         let viewer = Viewer { host, id, login, now: reply.date.unwrap_or_else(Timestamp::now) };
         let first = self.viewer.get_or_insert_with(|| viewer.clone());
         let is_same = first.id == viewer.id && first.host == viewer.host;
-        is_same.then(|| first.clone()).ok_or(Failure::AccountSwitched)
+        if is_same { Ok(first.clone()) } else { Err(Failure::AccountSwitched) }
     }
 
     /// Takes the viewer's own missing features if another account's were assumed. Returns whether

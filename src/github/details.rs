@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::batches::{self, Question};
+use super::batches::{self, Answers, Question};
 use super::client::Scale;
 use super::errors::Hole;
 use super::wire::{Pages, WireDetails};
 use super::{Client, Failure, Partial, Query, Source, stacks};
-use crate::progress::Stage;
 use crate::pull::{
     Absence, List, Lookup, MissingFeatures, NodeId, Paging, QueryVersion, Scope, SizeHint,
     Timeline, Timelines, Wanted,
@@ -70,13 +69,8 @@ pub(super) fn look_up(
 pub(super) fn find_missing_anew(client: &mut Client) {
     let before = client.missing();
     client.session.missing = MissingFeatures::default();
-    if client
-        .send(
-            Query::Details,
-            &variables(&[], Scope { requirements: true, ..Scope::default() }, Windows::SHORT),
-        )
-        .is_err()
-    {
+    let scope = Scope { requirements: true, ..Scope::default() };
+    if client.send(Query::Details, &variables(&[], scope, Windows::SHORT)).is_err() {
         // The next check tries again. The requests that follow report any lasting failure.
         client.session.missing = before;
     }
@@ -115,15 +109,7 @@ impl Question for FirstPages {
         batch.iter().map(|wanted| time(&wanted.size_hint)).sum::<u32>() <= TIME_LIMIT
     }
 
-    fn stage(done: usize, total: usize) -> Stage {
-        Stage::ReadingDetails { done, total }
-    }
-
-    fn ask(
-        client: &mut Client,
-        batch: &[&Wanted],
-        scale: Scale,
-    ) -> Result<Vec<Result<Answer, Failure>>, Failure> {
+    fn ask(client: &mut Client, batch: &[&Wanted], scale: Scale) -> Answers<Answer> {
         let (mut scope, windows) = shape(batch);
         let windows = windows.scaled(scale);
         let ids: Vec<_> = batch.iter().map(|wanted| &wanted.id).collect();
@@ -249,17 +235,15 @@ fn read_older(
             }
         };
         let lists = LISTS.into_iter().filter(|(list, _)| needs_older(*list));
-        let wants_threads = (scope.requirements || scope.texts) && pages.has_older_threads();
-        let cursors: Vec<_> = (lists.map(|(list, name)| (name, pages.cursor(list))))
-            .chain(wants_threads.then(|| (THREADS, pages.threads_cursor())))
-            .collect();
+        let mut cursors = Vec::from_iter(lists.map(|(list, name)| (name, pages.cursor(list))));
+        if (scope.requirements || scope.texts) && pages.before_threads.has_previous_page {
+            cursors.push((THREADS, pages.before_threads.start_cursor.clone()));
+        }
         pages.details.is_complete = cursors.is_empty();
         if cursors.is_empty() || scope.paging == Paging::Never {
             return Ok(());
         }
-        if let Some(failure) = &client.session.halted_by {
-            return Err(failure.clone());
-        }
+        client.unless_halted()?;
         if cursors.iter().any(|cursor| previous.contains(cursor)) {
             return Err(Failure::Unexpected("a list's cursor does not advance".into()));
         }

@@ -1,5 +1,6 @@
 //! The errors in the body of a reply, and what each means.
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -136,6 +137,6 @@ impl GraphqlError {
 
 /// Returns another program's message as a short clause.
 pub(super) fn quote(message: &str) -> String {
-    let words: Vec<_> = message.split_whitespace().take(MAX_QUOTED_CHARS).collect();
-    words.join(" ").trim_end_matches('.').chars().take(MAX_QUOTED_CHARS).collect()
+    let line = message.split_whitespace().take(MAX_QUOTED_CHARS).join(" ");
+    line.trim_end_matches('.').chars().take(MAX_QUOTED_CHARS).collect()
 }

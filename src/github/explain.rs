@@ -1,8 +1,9 @@
-//! Asking for what only `show` needs. What cannot be had is left out, and is no error.
+//! Asking for what is only shown: texts, files, and why checks fail. What cannot be had is left
+//! out, and is no error.
 
 use std::collections::BTreeMap;
 
-use super::wire::{WireFailure, WireSurroundings};
+use super::wire::{WireFailure, WireSurroundings, WireText};
 use super::{Client, Query};
 use crate::pull::{Explanation, NodeId, Repository, Surroundings, WantedLog};
 
@@ -34,5 +35,13 @@ impl Client<'_> {
             explanations.insert(id, Explanation { log, ..run.into() });
         }
         explanations
+    }
+}
+
+impl Client<'_> {
+    /// Returns the text of each remark, followed by that of a review's first line comment.
+    pub fn remarks(&mut self, ids: &[&NodeId]) -> BTreeMap<NodeId, Vec<String>> {
+        let found = self.try_nodes::<WireText>(Query::Remarks, ids);
+        found.into_iter().map(|(id, remark)| (id, remark.into_texts())).collect()
     }
 }

@@ -1,4 +1,6 @@
-//! Finding a pull request by its repository's name and its number.
+//! Asking about what the user names: a pull request by its key, and which repositories are public.
+
+use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::json;
@@ -7,7 +9,7 @@ use super::client::Scale;
 use super::errors::Hole;
 use super::wire::WireSummary;
 use super::{Client, Failure, Query};
-use crate::pull::{PullRequest, Role};
+use crate::pull::{MAX_IDS, NodeId, PullRequest, Role};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,5 +51,30 @@ impl Client<'_> {
         };
         let role = if viewer_did_author { Role::Author } else { Role::Follower };
         Ok(Some((summary.into_summary(&viewer.host, false).pull, role)))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Visibility {
+    is_private: bool,
+}
+
+impl Client<'_> {
+    /// A repository that is gone or hidden is not public.
+    pub fn public_among(&mut self, ids: &[&NodeId]) -> Result<BTreeSet<NodeId>, Failure> {
+        let mut public = BTreeSet::new();
+        for ids in ids.chunks(MAX_IDS) {
+            let request = |_, _| (Query::Visibility, json!({ "ids": ids }));
+            let (reply, _) = self.retrying(&mut Scale::default(), request)?;
+            for (id, slot) in ids.iter().zip(reply.slots_for::<Visibility>(ids)?) {
+                match slot {
+                    Ok(found) if !found.value.is_private => _ = public.insert((*id).clone()),
+                    Err(hole @ Hole::Unloaded(_)) => return Err(hole.into()),
+                    _ => {}
+                }
+            }
+        }
+        Ok(public)
     }
 }

@@ -27,6 +27,12 @@ pub struct Gh {
     pub cancel: Cancel,
 }
 
+impl Default for Gh {
+    fn default() -> Self {
+        Self::new(Cancel::default())
+    }
+}
+
 impl Gh {
     pub const DEFAULT_TIMEOUT_SECONDS: u32 = 30;
 
@@ -112,7 +118,9 @@ impl Transport for Gh {
         let mut excerpts = Vec::new();
         for (index, WantedLog { path, failed_step_at }) in logs.iter().enumerate() {
             let mut args = vec!["api", path];
-            args.extend(knows_flag.then_some(ALLOW_ESCAPES));
+            if knows_flag {
+                args.push(ALLOW_ESCAPES);
+            }
             args.extend(host.iter().flat_map(|host| ["--hostname", host.as_str()]));
             // The logs share one timeout, and a log that hangs must leave some of it to the others.
             let start = Instant::now();
@@ -125,11 +133,10 @@ impl Transport for Gh {
                 "request {path}, {} ms: exit code and bytes {outcome:?}",
                 start.elapsed().as_millis()
             );
-            excerpts.push(
-                log.ok()
-                    .filter(|log| log.exit_code == Some(0))
-                    .and_then(|log| Excerpt::of(&log.stdout, *failed_step_at)),
-            );
+            excerpts.push(match log {
+                Ok(log) if log.exit_code == Some(0) => Excerpt::of(&log.stdout, *failed_step_at),
+                _ => None,
+            });
         }
         excerpts
     }

@@ -21,12 +21,10 @@ mod mergeability;
 mod probe;
 mod query;
 mod ration;
-mod remarks;
 mod reply;
 mod runs;
 mod stacks;
 mod template;
-mod visibility;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -162,7 +160,7 @@ impl Source for Client<'_> {
     fn missing(&self) -> MissingFeatures {
         let MissingFeatures { lacks, found_at } = self.session.missing.clone();
         let found_at = found_at.or(self.viewer().map(|viewer| viewer.now));
-        MissingFeatures { found_at: found_at.filter(|_| !lacks.is_empty()), lacks }
+        MissingFeatures { found_at: if lacks.is_empty() { None } else { found_at }, lacks }
     }
 
     fn list(
@@ -182,7 +180,7 @@ impl Source for Client<'_> {
     }
 
     fn probe(&mut self, wanted: &[WantedProbe]) -> Partial<Probe> {
-        probe::send(self, wanted)
+        batches::ask::<probe::Probes>(self, wanted)
     }
 
     fn runs(&mut self, wanted: &[WantedRuns]) -> Partial<Runs> {

@@ -5,20 +5,15 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::batches::{self, Question};
+use super::Query;
+use super::batches::{Answers, Question};
 use super::client::{Client, Scale};
 use super::errors::Hole;
 use super::wire::WireProbe;
-use super::{Failure, Partial, Query};
-use crate::progress::Stage;
 use crate::pull::{MAX_IDS, NodeId, Probe, WantedProbe};
 
 /// So many threads still leave a request well within GitHub's ten seconds.
 const MAX_THREADS: usize = 2500;
-
-pub(super) fn send(client: &mut Client, wanted: &[WantedProbe]) -> Partial<Probe> {
-    batches::ask::<Probes>(client, wanted)
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,7 +21,7 @@ struct WireThread {
     is_resolved: bool,
 }
 
-struct Probes;
+pub(super) struct Probes;
 
 impl Question for Probes {
     type Item = WantedProbe;
@@ -40,15 +35,7 @@ impl Question for Probes {
         batch.iter().map(|wanted| wanted.threads.len()).sum::<usize>() <= MAX_THREADS
     }
 
-    fn stage(done: usize, total: usize) -> Stage {
-        Stage::ReadingDetails { done, total }
-    }
-
-    fn ask(
-        client: &mut Client,
-        batch: &[&WantedProbe],
-        _: Scale,
-    ) -> Result<Vec<Result<Probe, Failure>>, Failure> {
+    fn ask(client: &mut Client, batch: &[&WantedProbe], _: Scale) -> Answers<Probe> {
         let threads: Vec<_> = batch.iter().flat_map(|wanted| &wanted.threads).collect();
         let mut variables = json!({});
         for (index, wanted) in batch.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::batches::{self, Question};
+use super::batches::{self, Answers, Question};
 use super::client::Scale;
 use super::errors::Hole;
 use super::wire::{RunCursors, RunPages, WireRuns};
@@ -43,25 +43,17 @@ impl Question for FirstPage {
     }
 
     fn fits(batch: &[&WantedRuns]) -> bool {
-        let items = |wanted: &WantedRuns| {
-            wanted
-                .counts
-                .as_ref()
-                .map_or(PAGE, |counts| counts.checks().min(PAGE) + counts.suites.min(PAGE))
-        };
-        batch.iter().map(|wanted| TIME_PER_COMMIT + TIME_PER_CHECK * items(wanted)).sum::<u32>()
-            <= TIME_LIMIT
+        let counts = batch.iter().map(|wanted| wanted.counts.as_ref());
+        let items =
+            counts.map(|it| it.map_or(PAGE, |it| it.checks().min(PAGE) + it.suites.min(PAGE)));
+        items.map(|items| TIME_PER_COMMIT + TIME_PER_CHECK * items).sum::<u32>() <= TIME_LIMIT
     }
 
     fn stage(done: usize, total: usize) -> Stage {
         Stage::ReadingChecks { done, total }
     }
 
-    fn ask(
-        client: &mut Client,
-        batch: &[&WantedRuns],
-        scale: Scale,
-    ) -> Result<Vec<Result<RunPages, Failure>>, Failure> {
+    fn ask(client: &mut Client, batch: &[&WantedRuns], scale: Scale) -> Answers<RunPages> {
         let (reply, _) = client.send(Query::Checks, &variables(batch, scale, None))?;
         let answers = batch.iter().enumerate().map(|(index, wanted)| {
             let mut pages = RunPages::new(wanted);
@@ -98,9 +90,7 @@ fn read_rest(
 ) -> Result<(), Failure> {
     let mut scale = Scale::default();
     while pages.next != RunCursors::default() {
-        if let Some(failure) = &client.session.halted_by {
-            return Err(failure.clone());
-        }
+        client.unless_halted()?;
         let cursors = pages.next.clone();
         let (reply, _) = client.retrying(&mut scale, |scale, _| {
             (Query::Checks, variables(&[wanted], scale, Some(&cursors)))

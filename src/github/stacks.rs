@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::batches::{self, Question};
+use super::batches::{self, Answers, Question};
 use super::client::Scale;
 use super::errors::Hole;
 use super::wire::WireStackRules;
-use super::{Client, Failure, Partial, Query};
-use crate::progress::Stage;
+use super::{Client, Partial, Query};
 use crate::pull::{BaseRules, Lookup, NodeId};
 
 /// Gives each layer the rules of its stack's base. A layer whose rules fail to load is unread.
@@ -51,15 +50,7 @@ impl Question for Rules {
         id
     }
 
-    fn stage(done: usize, total: usize) -> Stage {
-        Stage::ReadingDetails { done, total }
-    }
-
-    fn ask(
-        client: &mut Client,
-        batch: &[&Self::Item],
-        _: Scale,
-    ) -> Result<Vec<Result<BaseRules, Failure>>, Failure> {
+    fn ask(client: &mut Client, batch: &[&Self::Item], _: Scale) -> Answers<BaseRules> {
         let mut variables = json!({});
         for (index, (id, base)) in batch.iter().enumerate() {
             variables[format!("id_{index}")] = json!(id);

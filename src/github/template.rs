@@ -69,7 +69,7 @@ fn is_spread_in(text: &str, fragment: &str) -> bool {
 fn without_unused_variables(text: &str) -> String {
     let mut used = String::new();
     for line in text.lines() {
-        let declared = line.split_once(':').filter(|_| line.starts_with('$'));
+        let declared = line.split_once(':').filter(|(name, _)| name.starts_with('$'));
         if declared.is_none_or(|(variable, _)| mentions(text, variable) > 1) {
             used.extend([line, "\n"]);
         }

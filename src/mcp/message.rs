@@ -101,7 +101,8 @@ impl Message {
         let params = message.get_mut("params").map(Value::take).unwrap_or_default();
         let id = message.get("id").map(Id::deserialize);
         let is_response = message.get("result").or(message.get("error")).is_some();
-        match (id, message["method"].as_str().filter(|_| message["jsonrpc"] == "2.0")) {
+        let method = if message["jsonrpc"] == "2.0" { message["method"].as_str() } else { None };
+        match (id, method) {
             (Some(Ok(id)), Some(method)) => Self::Request { id, method: method.into(), params },
             (None, Some("notifications/cancelled")) => {
                 Id::deserialize(&params["requestId"]).map_or(Self::Other, Self::Cancellation)

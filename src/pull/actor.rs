@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{NodeId, Role};
+use super::{NodeId, Reviewer, Role};
 
 const BOT_ENDINGS: [&str; 3] = ["-bot", "_bot", "-robot"];
 
@@ -113,12 +113,9 @@ pub struct ActorRoles<'a> {
 
 impl<'a> ActorRoles<'a> {
     pub fn new(you: &'a NodeId, your_role: Role, author: Option<&Actor>, bots: &'a Bots) -> Self {
-        let is_agent = |author: &&Actor| {
-            your_role == Role::Author
-                && author.id.as_ref() != Some(you)
-                && **author != Actor::ghost()
-        };
-        Self { you, agent: author.filter(is_agent).cloned(), bots }
+        let other = author.filter(|it| it.id.as_ref() != Some(you) && **it != Actor::ghost());
+        let agent = if your_role == Role::Author { other.cloned() } else { None };
+        Self { you, agent, bots }
     }
 
     pub fn role(&self, actor: &Actor) -> ActorRole {
@@ -143,6 +140,10 @@ impl<'a> ActorRoles<'a> {
     /// Returns whether the actor is you yourself, and not your agent.
     pub fn is_viewer(&self, actor: &Actor) -> bool {
         actor.id.as_ref() == Some(self.you)
+    }
+
+    pub fn is_you(&self, reviewer: &Reviewer) -> bool {
+        reviewer.id.as_ref() == Some(self.you)
     }
 
     /// Returns whether a coding agent opened the pull request.

@@ -34,6 +34,13 @@ pub struct Aftermath {
     pub done_on: Option<Timestamp>,
 }
 
+impl Aftermath {
+    /// Returns whether the pull request was released or reverted.
+    pub fn is_decided(&self) -> bool {
+        self.release.is_some() || self.revert.is_some()
+    }
+}
+
 /// Whether a release can be named.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -123,13 +123,14 @@ pub struct Check {
 impl Check {
     /// Returns a check that came to its result at that time, or has been running since.
     pub fn new(name: String, result: CheckResult, at: Option<Timestamp>) -> Self {
-        let is_running = result == CheckResult::Running;
+        let (ended_at, pending_since) =
+            if result == CheckResult::Running { (None, at) } else { (at, None) };
         Self {
             id: None,
             name,
             result,
-            ended_at: at.filter(|_| !is_running),
-            pending_since: at.filter(|_| is_running),
+            ended_at,
+            pending_since,
             url: None,
             is_required: false,
             is_workflow: false,

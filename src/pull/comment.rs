@@ -168,10 +168,9 @@ fn is_hash(word: &str) -> bool {
     let prefixed = word.rsplit_once("/commit/").or_else(|| word.split_once('@'));
     let word = prefixed.filter(|(prefix, _)| prefix.contains('/')).map_or(word, |(_, hash)| hash);
     let first = word.split(|c: char| !c.is_alphanumeric()).find(|part| !part.is_empty());
-    let is_hex = |hash: &str| {
-        (7..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
-    !word.starts_with('#') && first.is_some_and(is_hex)
+    let Some(hash) = first else { return false };
+    let is_hex = hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hex && (7..=64).contains(&hash.len()) && !word.starts_with('#')
 }
 
 #[cfg(test)]

@@ -161,6 +161,15 @@ impl Event {
         Self { id, at, by, kind, is_gone: false, is_judged: false }
     }
 
+    pub fn opening(at: Timestamp, by: Actor) -> Self {
+        Self::new(NodeId("opened".into()), at, by, EventKind::Opened)
+    }
+
+    /// Returns the push of a commit that is not known to merge the base.
+    pub fn push(commit: String, at: Timestamp, by: Actor) -> Self {
+        Self::new(NodeId(commit), at, by, EventKind::Pushed { merges_base: false })
+    }
+
     pub fn remark(&self) -> Option<&Remark> {
         match &self.kind {
             EventKind::Commented(remark) | EventKind::Reviewed(Review { remark, .. }) => {

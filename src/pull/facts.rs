@@ -69,6 +69,10 @@ pub struct UnreadPush {
 }
 
 impl Facts {
+    pub fn was_fetched_on_another_base(&self, now: &MergeStatus) -> bool {
+        self.last_fetch.as_ref().is_some_and(|then| then.merge_status.base_tip != now.base_tip)
+    }
+
     /// Returns the checks of the head, unless those that were last read are of another commit.
     pub fn head_checks(&self) -> Option<&HeadChecks> {
         self.checks.as_ref().filter(|kept| self.head.as_ref() == Some(&kept.commit))

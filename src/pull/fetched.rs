@@ -53,17 +53,13 @@ impl Fetched {
     }
 
     pub fn details(&self, id: &NodeId) -> Option<&Details> {
-        match self.lookups.get(id)? {
-            Lookup::Found(_, details) => Some(details),
-            Lookup::Absent(_) => None,
-        }
+        let Lookup::Found(_, details) = self.lookups.get(id)? else { return None };
+        Some(details)
     }
 
     pub fn absence(&self, id: &NodeId) -> Option<Absence> {
-        match self.lookups.get(id)? {
-            Lookup::Found(..) => None,
-            Lookup::Absent(absence) => Some(*absence),
-        }
+        let Lookup::Absent(absence) = self.lookups.get(id)? else { return None };
+        Some(*absence)
     }
 
     /// Returns the latest sighting of every pull request.

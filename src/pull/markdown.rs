@@ -1,4 +1,5 @@
 //! The little that prwatch must know of a comment's Markdown: its code, quotes and HTML comments.
+use itertools::Itertools;
 use pulldown_cmark::{Event, Parser, Tag};
 
 /// A quote shows so many characters.
@@ -18,7 +19,7 @@ pub fn is_visible(text: &str) -> bool {
 /// Returns how the text begins, on one line, or `None` if it says nothing of its own.
 pub fn opening(text: &str) -> Option<String> {
     let visible = without_html_comments(text);
-    let line = Vec::from_iter(unquoted_words(&visible).take(QUOTE_CHARS)).join(" ");
+    let line = unquoted_words(&visible).take(QUOTE_CHARS).join(" ");
     match line.char_indices().nth(QUOTE_CHARS) {
         Some((end, _)) => Some(format!("{}…", line[..end].trim_end())),
         None => Some(line).filter(|line| !line.is_empty()),
@@ -29,8 +30,7 @@ pub fn opening(text: &str) -> Option<String> {
 pub(super) fn prose(text: &str) -> String {
     let marked = rewrite(text, |code| if code.ends_with('\n') { "\n" } else { CODE_MARK });
     let words = unquoted_words(&marked).flat_map(|word| word.split(CODE_MARK));
-    let words = words.map(without_address).filter(|word| !word.is_empty());
-    Vec::from_iter(words).join(" ").to_lowercase()
+    words.map(without_address).filter(|word| !word.is_empty()).join(" ").to_lowercase()
 }
 
 fn unquoted_words(text: &str) -> impl Iterator<Item = &str> {

@@ -16,7 +16,6 @@ mod merging;
 mod names;
 mod request;
 mod role;
-mod summary;
 mod texts;
 mod time;
 mod timeline;
@@ -31,7 +30,7 @@ pub use checks::{
     RunState, Runs, StandIns, SuiteStates, WorkflowRun,
 };
 pub use comment::{CommentClass, LandingSign, Purpose, title_says_merged};
-pub use discovery::{Discovery, Omission, Sighting, Via};
+pub use discovery::{Discovery, Omission, Revision, Sighting, Summary, Via};
 pub use event::{Event, EventKind, EventType, Opinion, Remark, Review, Reviewer};
 pub use excerpt::Excerpt;
 pub use facts::{Facts, HeadChange, LastFetch, UnreadPush};
@@ -47,7 +46,6 @@ pub use request::{
     BATCH, Horizon, MAX_IDS, Paging, Scope, SizeHint, Wanted, WantedLog, WantedProbe, WantedRuns,
 };
 pub use role::Role;
-pub use summary::{Revision, Summary};
 pub use texts::{
     ActionsJob, Annotation, ChangedFile, Discussion, Explanation, LineComment, MergeMethod,
     Surroundings, Texts,

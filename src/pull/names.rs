@@ -14,7 +14,7 @@ use super::Timestamp;
 pub struct NodeId(pub String);
 
 /// A host name in lower case, with its port if it has one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Host(String);
 
 impl Host {
@@ -47,7 +47,7 @@ impl FromStr for Host {
         let is_valid = name.len() <= 260
             && name.starts_with(|c: char| c.is_ascii_alphanumeric())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || ".-_:".contains(c));
-        is_valid.then(|| Self(name.into())).ok_or(BadHost)
+        if is_valid { Ok(Self(name.into())) } else { Err(BadHost) }
     }
 }
 
@@ -72,6 +72,16 @@ pub struct Repository {
     /// `owner/repo`.
     pub name: String,
     pub url: String,
+}
+
+impl Repository {
+    pub fn owner(&self) -> &str {
+        self.name.split('/').next().unwrap_or_default()
+    }
+
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
 }
 
 /// `owner/repo`, or `host/owner/repo` off github.com.
@@ -108,6 +118,11 @@ impl Key {
     pub fn sibling(&self, number: u32) -> Self {
         Self { number, ..self.clone() }
     }
+
+    /// The id comes last, since a new repository can take the name of a deleted one.
+    fn sort_key(&self) -> (String, u32, &NodeId) {
+        (self.repository.to_string().to_lowercase(), self.number, &self.repository.id)
+    }
 }
 
 impl fmt::Display for Key {
@@ -122,13 +137,7 @@ serialize_as_text!(Key, Repository);
 /// Keys sort as people sort them: in any letter case, and `#9` before `#10`.
 impl Ord for Key {
     fn cmp(&self, other: &Self) -> Ordering {
-        let name = |key: &Self| key.repository.to_string().to_lowercase();
-        // A new repository can take the name of a deleted one.
-        (name(self), self.number, &self.repository.id).cmp(&(
-            name(other),
-            other.number,
-            &other.repository.id,
-        ))
+        self.sort_key().cmp(&other.sort_key())
     }
 }
 

@@ -32,6 +32,12 @@ pub struct Wanted {
     pub failures: u32,
 }
 
+impl Wanted {
+    pub fn new(id: &NodeId, scope: Scope) -> Self {
+        Self { id: id.clone(), scope, size_hint: SizeHint::default(), failures: 0 }
+    }
+}
+
 /// How much of a pull request to fetch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scope {

@@ -1,18 +1,10 @@
 //! Why a pull request concerns you.
 
+use strum::{Display, EnumString, VariantNames};
+
 /// Your part in a pull request. Where you have several, the first decides whose move it is.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames,
 )]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Role {

@@ -121,9 +121,10 @@ impl Timeline {
 
     /// Returns whether the part of the list before the window may hold something unknown.
     pub fn needs_older(&self, list: List, window: &Window, version: &QueryVersion) -> bool {
-        let Some(totals) = self.totals.as_ref().filter(|_| window.has_older) else {
-            return window.has_older;
-        };
+        if !window.has_older {
+            return false;
+        }
+        let Some(totals) = &self.totals else { return true };
         let is_known = |oldest: &Event| self.shown().any(|event| event.id == oldest.id);
         if !window.events.first().is_some_and(is_known) {
             return true;

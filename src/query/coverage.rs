@@ -59,7 +59,7 @@ impl Coverage {
         filter: &Filter,
         hosts: &[Host],
         wanted: Stretch,
-        subjects: &[Subject],
+        needs_reviews: bool,
     ) -> Result<Self> {
         let all = store.accounts()?;
         let last_check = all.iter().map(|account| account.checked_at).max().flatten();
@@ -73,11 +73,12 @@ impl Coverage {
             if !may_count || !(is_current || store.has_any_matching(account, filter)?) {
                 continue;
             }
-            for subject in subjects.iter().copied() {
+            for subject in [Subject::Outcomes, Subject::Reviews] {
                 let known = match subject {
                     _ if account.is_demo() => continue,
                     Subject::Outcomes => coverage::of_outcomes(account),
-                    Subject::Reviews => account.reviews_covered,
+                    Subject::Reviews if needs_reviews => account.reviews_covered,
+                    Subject::Reviews => continue,
                 };
                 let gaps = gaps(known, wanted).into_iter();
                 found.shortfalls.extend(gaps.map(|gap| Shortfall::of(account, &all, subject, gap)));
@@ -93,14 +94,8 @@ impl Coverage {
     /// Notes a host that was to be fetched and failed, unless it has an account that counts.
     pub fn add_unreached(&mut self, host: &Host) {
         if self.accounts.iter().all(|account| account.host != *host) {
-            let (subject, gap) = (Subject::Outcomes, Gap::Anywhere);
-            self.shortfalls.push(Shortfall {
-                host: host.clone(),
-                login: None,
-                is_left: false,
-                subject,
-                gap,
-            });
+            let (host, subject, gap) = (host.clone(), Subject::Outcomes, Gap::Anywhere);
+            self.shortfalls.push(Shortfall { host, login: None, is_left: false, subject, gap });
         }
     }
 

@@ -49,29 +49,11 @@ pub fn to_quote(unseen: &Unseen) -> Vec<Line<'_>> {
 
 /// Leaves out what a later delta of the same pull request has made moot.
 fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
-    // Only a reviewer's own approval overtakes their request for changes.
-    let identity =
-        |kind, delta: &Delta| (kind, (kind == Kind::Approved).then(|| delta.actor.clone()));
     // The deltas are in order, so the map keeps the latest of each kind.
-    let latest: BTreeMap<_, _> = deltas
-        .iter()
-        .map(|delta| ((&delta.account.id, &delta.pull_id, identity(delta.kind, delta)), delta))
-        .collect();
+    let latest = BTreeMap::from_iter(deltas.iter().map(|it| (identity(it.kind, it), it)));
     deltas.iter().filter(move |delta| {
-        let is_followed_by = |kind| {
-            latest.get(&(&delta.account.id, &delta.pull_id, identity(kind, delta))).is_some_and(
-                |later| {
-                    match delta.kind {
-                        // After a failed request, a review can be logged later than the merge
-                        // that it led to.
-                        Kind::Approved | Kind::ChangesRequested if kind != Kind::Approved => {
-                            delta.occurred_at <= later.occurred_at
-                        }
-                        _ => delta.id < later.id,
-                    }
-                },
-            )
-        };
+        let is_followed_by =
+            |kind| latest.get(&identity(kind, delta)).is_some_and(|other| precedes(delta, other));
         let is_undone = match delta.kind {
             Kind::Commented => return true,
             Kind::CiFailed => is_followed_by(Kind::CiRecovered),
@@ -84,4 +66,19 @@ fn not_overtaken(deltas: &[Delta]) -> impl Iterator<Item = &Delta> {
         };
         !(is_undone || is_followed_by(Kind::Merged) || is_followed_by(Kind::Closed))
     })
+}
+
+/// Only a reviewer's own approval overtakes their request for changes.
+fn identity(kind: Kind, delta: &Delta) -> (&NodeId, &NodeId, Kind, Option<&str>) {
+    let actor = if kind == Kind::Approved { delta.actor.as_deref() } else { None };
+    (&delta.account.id, &delta.pull_id, kind, actor)
+}
+
+fn precedes(delta: &Delta, other: &Delta) -> bool {
+    // After a failed request, a review can be logged later than the merge that it led to.
+    if matches!(delta.kind, Kind::Approved | Kind::ChangesRequested) && other.kind != Kind::Approved
+    {
+        return delta.occurred_at <= other.occurred_at;
+    }
+    delta.id < other.id
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 use crate::args::MissingHost;
 use crate::diff::{Account, Delta, DeltaId, Kind};
@@ -103,10 +104,8 @@ impl Overview {
     }
 
     /// Returns the pull requests by whose move it is, and then the longest wait first.
-    pub fn by_turn(&self) -> Vec<&Standing> {
-        let mut open: Vec<_> = self.open.iter().collect();
-        open.sort_by_key(|open| (open.verdict.turn, open.verdict.since));
-        open
+    pub fn by_turn(&self) -> impl Iterator<Item = &Standing> {
+        self.open.iter().sorted_by_key(|open| (open.verdict.turn, open.verdict.since))
     }
 }
 
@@ -210,15 +209,18 @@ impl Status {
 
     /// Returns the accounts whose last check is old, and for which a prompt counts something.
     pub fn neglected(&self, now: Timestamp) -> impl Iterator<Item = &Account> {
-        let is_counted =
-            |open: &&Standing| !open.is_snoozed && Group::of(open) <= Group::WaitingOnOthers;
         self.accounts.iter().filter(move |account| {
-            let is_its = |open: &Standing| {
-                open.checked_at == account.checked_at
-                    && open.pull.key.repository.host == account.host
-            };
             account.checked_at.is_some_and(|at| now - at > CHECK_LASTS)
-                && self.overview.all().filter(is_counted).any(is_its)
+                && self.counts_any_of(account)
+        })
+    }
+
+    fn counts_any_of(&self, account: &Account) -> bool {
+        self.overview.all().any(|open| {
+            open.checked_at == account.checked_at
+                && open.pull.key.repository.host == account.host
+                && !open.is_snoozed
+                && Group::of(open) <= Group::WaitingOnOthers
         })
     }
 }

@@ -1,12 +1,11 @@
-//! Answers from the database alone.
+//! Reading the log, the news and the status, with their caveats.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeZone;
 
-use super::{
-    CHECK_LASTS, Caveat, Gap, Overview, Shortfall, Status, Subject, Target, Unseen, stats,
-};
+use super::stats::Spread;
+use super::{CHECK_LASTS, Caveat, Gap, Overview, Shortfall, Status, Subject, Target, Unseen};
 use crate::args::{Filter, Ignore, MissingHost, Pattern, PullName};
 use crate::config::{Config, Setup};
 use crate::diff::{Account, Delta, DeltaId, Kind};
@@ -25,12 +24,13 @@ pub struct Log {
 
 impl Log {
     pub fn open(setup: &Setup, filter: &Filter) -> Result<Self> {
-        let store = Store::open_to_read(&setup.database)?;
-        let accounts = store.as_ref().map(Store::accounts).transpose()?.unwrap_or_default();
-        let Some(store) = store.filter(|_| !accounts.is_empty()) else {
-            return Ok(Self { store: None, caveats: vec![Caveat::NoDatabase] });
-        };
-        Ok(Self { caveats: pattern_caveats(&store, &filter.repositories)?, store: Some(store) })
+        match Store::open_to_read(&setup.database)? {
+            Some(store) if !store.accounts()?.is_empty() => {
+                let caveats = pattern_caveats(&store, &filter.repositories)?;
+                Ok(Self { store: Some(store), caveats })
+            }
+            _ => Ok(Self { store: None, caveats: vec![Caveat::NoDatabase] }),
+        }
     }
 
     /// Opens the log, with a caveat for each end of the period that it lacks.
@@ -44,12 +44,8 @@ impl Log {
                 (Some(since), Some(covered)) if since < covered => Gap::Before(covered),
                 _ => continue,
             };
-            log.caveats.push(Caveat::Short(Shortfall::of(
-                account,
-                &accounts,
-                Subject::Outcomes,
-                gap,
-            )));
+            let shortfall = Shortfall::of(account, &accounts, Subject::Outcomes, gap);
+            log.caveats.push(Caveat::Short(shortfall));
         }
         let last_check = accounts.iter().filter_map(|it| it.checked_at.or(it.backfilled_at)).max();
         let end = filter.period.until.map_or(now, |until| until.min(now));
@@ -210,18 +206,18 @@ fn annotate(
 ) -> Result<()> {
     let snoozed =
         store.snoozed(account, now, |kind| kind != Kind::Stale && !ignore.kinds.contains(&kind))?;
-    let is_unanswered = |open: &Standing| {
-        open.verdict.waiting_for == Some(WaitingFor::Review)
-            && open.verdict.details.awaits_first_response
-    };
-    let repositories =
-        open.iter().filter(|open| is_unanswered(open)).map(|open| &open.pull.key.repository.id);
-    let usual = store.first_responses(account, repositories.collect(), stats::usual_rank)?;
-    for open in open {
-        open.is_snoozed = snoozed.contains(&open.pull.id);
-        let usual = usual.get(&open.pull.key.repository.id);
-        open.is_overdue =
-            is_unanswered(open) && usual.is_some_and(|usual| now - open.verdict.since > *usual);
+    let mut usual_waits = BTreeMap::new();
+    for Standing { pull, verdict, is_snoozed, is_overdue, .. } in open {
+        *is_snoozed = snoozed.contains(&pull.id);
+        if verdict.waiting_for != Some(WaitingFor::Review) || !verdict.details.awaits_first_response
+        {
+            continue;
+        }
+        let id = &pull.key.repository.id;
+        if !usual_waits.contains_key(id) {
+            usual_waits.insert(id, Spread::of(store.first_responses(account, id)?).longest_usual());
+        }
+        *is_overdue = usual_waits[id].is_some_and(|usual| now - verdict.since > usual);
     }
     Ok(())
 }

@@ -49,17 +49,6 @@ pub enum Trouble {
 }
 
 impl ScheduleRecord {
-    pub fn new(program: PathBuf, database: PathBuf, every: Interval, now: Timestamp) -> Self {
-        Self {
-            program,
-            database,
-            minutes: every.minutes(),
-            since: now,
-            last_run_at: None,
-            failure: None,
-        }
-    }
-
     pub fn trouble(&self, has_program: bool, now: Timestamp) -> Option<Trouble> {
         let silent_since = self.last_run_at.unwrap_or(self.since);
         if !has_program {
@@ -80,7 +69,7 @@ pub struct Interval(u32);
 
 impl Interval {
     pub fn from_minutes(minutes: u32) -> Option<Self> {
-        60u32.is_multiple_of(minutes).then_some(Self(minutes))
+        if 60u32.is_multiple_of(minutes) { Some(Self(minutes)) } else { None }
     }
 
     pub fn minutes(self) -> u32 {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::{Target, read};
 use crate::config::Config;
 use crate::diff::DeltaId;
@@ -45,14 +47,10 @@ pub struct ShownCheck {
 impl Story {
     /// Returns what the database has, which is everything but the texts.
     pub fn read(store: &Store, target: &Target, config: &Config) -> Result<Self> {
-        let timeline = store.timeline(&target.account, target.id())?;
+        let (account, bots) = (&target.account, &config.settings.bots);
+        let timeline = store.timeline(account, target.id())?;
         let standing = read::standing(store, target, &config.ignore, Timestamp::now())?;
-        let roles = ActorRoles::new(
-            &target.account.id,
-            standing.role,
-            timeline.author(),
-            &config.settings.bots,
-        );
+        let roles = ActorRoles::new(&account.id, standing.role, timeline.author(), bots);
         let by_bots = timeline.events.iter().filter(|it| roles.role(&it.by) == ActorRole::Bot);
         let head = standing.profile.as_ref().map_or("", |profile| &profile.commit);
         let snapshot = store.snapshot(&target.account, target.id())?;
@@ -66,16 +64,13 @@ impl Story {
             },
             reviews: turn::standing_reviews(&timeline, &roles).into_iter().cloned().collect(),
             by_bots: by_bots.map(|event| event.id.clone()).collect(),
-            timeline: timeline
-                .events
-                .into_iter()
-                .filter(|event| event.public_type().is_some())
-                .collect(),
+            timeline: timeline.events,
             texts: None,
             surroundings: None,
             cursor: store.end_of_log()?,
             standing,
         };
+        story.timeline.retain(|event| event.public_type().is_some());
         story.add_checks(story.standing.verdict.details.checks.clone(), false);
         Ok(story)
     }
@@ -138,27 +133,18 @@ impl Story {
 
     /// Returns each bot's latest review and latest comment among the wanted, oldest first.
     pub fn latest_of_bots(&self, is_wanted: impl Fn(&Event) -> bool) -> Vec<&Event> {
-        let mut met = BTreeSet::new();
-        let mut latest = Vec::new();
-        for event in self.timeline.iter().rev().filter(|it| self.by_bots.contains(&it.id)) {
-            let source = (&event.by.login, event.review().is_some());
-            if !met.contains(&source) && is_wanted(event) {
-                met.insert(source);
-                latest.insert(0, event);
-            }
-        }
+        let newest_first =
+            self.timeline.iter().rev().filter(|it| self.by_bots.contains(&it.id) && is_wanted(it));
+        let mut latest =
+            Vec::from_iter(newest_first.unique_by(|it| (&it.by.login, it.review().is_some())));
+        latest.reverse();
         latest
     }
 
     /// Returns the end of the timeline that has so many entries, not counting bots' comments.
     pub fn latest(&self, entries: usize) -> &[Event] {
-        let mut counted = self
-            .timeline
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, event)| !self.is_bots_comment(event));
-        let left_out = counted.nth(entries).map_or(0, |(index, _)| index + 1);
+        let mut counted = self.timeline.iter().positions(|event| !self.is_bots_comment(event));
+        let left_out = counted.nth_back(entries).map_or(0, |index| index + 1);
         &self.timeline[left_out..]
     }
 
@@ -167,12 +153,8 @@ impl Story {
     pub fn entries(&self, entries: usize, by_bots: usize) -> Vec<&Event> {
         let latest = self.latest(entries).iter().rev();
         let (comments, others): (Vec<_>, Vec<_>) = latest.partition(|it| self.is_bots_comment(it));
-        let mut kept = BTreeSet::new();
-        for event in self.bots_last_words().into_iter().rev().chain(comments) {
-            if kept.len() < by_bots {
-                kept.insert(&event.id);
-            }
-        }
+        let of_bots = self.bots_last_words().into_iter().rev().chain(comments);
+        let mut kept = BTreeSet::from_iter(of_bots.map(|event| &event.id).unique().take(by_bots));
         kept.extend(others.into_iter().map(|event| &event.id));
         self.timeline.iter().filter(|event| kept.contains(&event.id)).collect()
     }
@@ -189,10 +171,8 @@ impl Story {
 
     /// Returns a review's line comments in the threads that are resolved.
     pub fn resolved_texts(&self, review: &Event) -> &[String] {
-        self.texts
-            .as_ref()
-            .and_then(|texts| texts.resolved.get(&review.id))
-            .map_or(&[], Vec::as_slice)
+        let resolved = self.texts.as_ref().and_then(|texts| texts.resolved.get(&review.id));
+        resolved.map_or(&[], Vec::as_slice)
     }
 
     /// Returns the commit on which the merge queue ran its checks, if it threw the pull request

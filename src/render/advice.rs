@@ -1,5 +1,7 @@
 //! Errors, warnings and caveats, each with its cause and the next step.
 
+use itertools::Itertools;
+
 use super::{Screen, Tone, words};
 use crate::args::MissingHost;
 use crate::config::{ConfigError, KEYS, Mistake};
@@ -40,7 +42,7 @@ pub fn cause_and_fix(error: &Error, screen: Screen) -> String {
         Line::Cause(text) | Line::Item(text) => text + ".",
         Line::Warning(text) | Line::Hint(text) => text,
     };
-    lines(error, screen).into_iter().map(sentence).collect::<Vec<_>>().join(" ")
+    lines(error, screen).into_iter().map(sentence).join(" ")
 }
 
 fn lines(error: &Error, screen: Screen) -> Vec<Line> {
@@ -70,10 +72,7 @@ fn lines(error: &Error, screen: Screen) -> Vec<Line> {
         Error::Output(_) if error.is_closed_pipe() => return Vec::new(),
         Error::Output(_) => "Nothing was lost. Make room for it, and try again.".into(),
         Error::Both(first, second) => {
-            return [first, second]
-                .into_iter()
-                .flat_map(|error| self::lines(error, screen))
-                .collect();
+            return [first, second].iter().flat_map(|it| self::lines(it, screen)).collect();
         }
         Error::AfterWarning { warning: first, error } => {
             let first = Line::Warning(warning(first, screen));
@@ -152,7 +151,9 @@ pub fn warning(warning: &Warning, screen: Screen) -> String {
             let mut names: Vec<_> = keys.iter().take(MAX_NAMED).map(ToString::to_string).collect();
             let others = ids.len() - names.len();
             let noun = if names.is_empty() { "pull request" } else { "other" };
-            names.extend((others > 0).then(|| words::count(others, noun)));
+            if others > 0 {
+                names.push(words::count(others, noun));
+            }
             let hint = match failure.failure {
                 Failure::GhGarbled => "Upgrade gh from https://cli.github.com.",
                 _ => "The next run tries again.",
@@ -316,12 +317,7 @@ pub fn caveat(caveat: &Caveat, screen: Screen) -> String {
 
 /// Says in a result that it is short. No account is named, since the result may be sent on.
 pub(super) fn incomplete(coverage: &Coverage) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in coverage.shortfalls.iter().map(unfetched) {
-        if !parts.contains(&part) {
-            parts.push(part);
-        }
-    }
+    let parts = Vec::from_iter(coverage.shortfalls.iter().map(unfetched).unique());
     if parts.is_empty() {
         return None;
     }

@@ -18,8 +18,8 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     if is_printable_ascii(text) || !text.contains(is_unsafe) {
         return text.into();
     }
-    let defuse = |c: char| if is_unsafe(c) { c.is_whitespace().then_some(' ') } else { Some(c) };
-    text.chars().filter_map(defuse).collect()
+    let spaced = text.replace(|c: char| is_unsafe(c) && c.is_whitespace(), " ");
+    spaced.replace(is_unsafe, "").into()
 }
 
 /// Most text passes this test. Without an early exit, the compiler checks many bytes at a time.

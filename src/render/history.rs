@@ -49,13 +49,8 @@ impl<W: Write> Printer for Daily<W> {
         }
         let lead = format!("{} {} ", time.format("%H:%M"), wording(delta.kind).icon);
         let note = words::with_author(delta, words::event(delta));
-        let row = Row {
-            lead: &lead,
-            key: &delta.key,
-            anchor: delta.anchor.as_deref(),
-            title: &delta.title,
-            note: &note,
-        };
+        let anchor = delta.anchor.as_deref();
+        let row = Row { lead: &lead, anchor, ..Row::new(&delta.key, &delta.title, &note) };
         let line = self.screen.map_or_else(|| row.markdown(), |screen| screen.row(&row));
         self.out.write_all(line.as_bytes())
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 use super::screen::Row;
-use super::verdict;
 use super::words::{self, wording};
-use super::{Screen, Tone, advice, join_paragraphs, status};
+use super::{Screen, Tone, advice, join_paragraphs, status, verdict};
 use crate::diff::{Delta, Kind};
 use crate::engine::News;
 use crate::pull::Timestamp;
@@ -38,8 +38,13 @@ pub fn text(news: &News, list: OpenList, screen: Screen) -> String {
 }
 
 pub fn remaining(unseen: &Unseen) -> Option<String> {
-    let more = words::count(unseen.remaining, "more change");
-    (unseen.remaining > 0).then(|| format!("{more} to come. Call again for the rest."))
+    if unseen.remaining == 0 {
+        return None;
+    }
+    Some(format!(
+        "{} to come. Call again for the rest.",
+        words::count(unseen.remaining, "more change")
+    ))
 }
 
 pub fn footer(news: &News, screen: Screen) -> Vec<String> {
@@ -100,12 +105,7 @@ fn note(line: &[&Delta], now: Timestamp) -> String {
     if let Some(idle_since) = newest.idle_since {
         return last_activity(idle_since, now);
     }
-    let mut actors = Vec::new();
-    for actor in line.iter().filter_map(|delta| delta.actor.as_deref()) {
-        if !actors.contains(&actor) {
-            actors.push(actor);
-        }
-    }
+    let actors = Vec::from_iter(line.iter().filter_map(|delta| delta.actor.as_deref()).unique());
     let by = match (line.len(), words::names(&actors)) {
         (_, names) if names.is_empty() => None,
         (1, names) => Some(format!("by {names}")),
@@ -113,11 +113,12 @@ fn note(line: &[&Delta], now: Timestamp) -> String {
     };
     // What only this check noticed has no time of its own to tell.
     let is_backlog = now - newest.occurred_at >= TimeDelta::minutes(1);
-    let when = (by.is_some() || is_backlog).then(|| words::ago(newest.occurred_at, now));
+    let when =
+        if by.is_some() || is_backlog { Some(words::ago(newest.occurred_at, now)) } else { None };
     let detail = words::detail(newest);
     let parts =
         if newest.kind == Kind::Dismissed { [detail, by, when] } else { [by, detail, when] };
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    parts.into_iter().flatten().join(", ")
 }
 
 fn last_activity(at: Timestamp, now: Timestamp) -> String {

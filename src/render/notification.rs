@@ -1,15 +1,14 @@
 //! What notifications say.
 
-use std::collections::BTreeMap;
 use std::slice;
 
-use super::escape;
+use itertools::Itertools;
+
 use super::words::{self, wording};
-use super::{Screen, advice, join_paragraphs, news, plain};
+use super::{Screen, advice, escape, join_paragraphs, news, plain};
 use crate::diff::{Delta, Kind};
 use crate::engine::News;
 use crate::error::Error;
-use crate::pull::Key;
 use crate::query::Unseen;
 use crate::query::lines::{self, Line};
 use crate::warning::Warning;
@@ -48,8 +47,10 @@ pub fn of_news(news: &News, new_warnings: &[Warning]) -> Option<Notice> {
     let by_kind = lines::by_kind(unseen, is_worth_sending);
     let warnings: Vec<_> =
         new_warnings.iter().map(|warning| advice::warning(warning, pipe)).collect();
-    let mut popups =
-        Vec::from_iter((!warnings.is_empty()).then(|| Popup::new("prwatch: warning", &warnings)));
+    let mut popups = Vec::new();
+    if !warnings.is_empty() {
+        popups.push(Popup::new("prwatch: warning", &warnings));
+    }
     popups.extend(news_popups(by_kind.values().flatten(), unseen));
     let changes = news::sections(by_kind, pipe, |line| {
         news::row(line, unseen, news.checked_at, pipe)
@@ -57,7 +58,7 @@ pub fn of_news(news: &News, new_warnings: &[Warning]) -> Option<Notice> {
             + &pipe.address("    ", &line[line.len() - 1].url())
     });
     let text = join_paragraphs([advice::warnings(new_warnings, pipe), changes]);
-    (!popups.is_empty()).then_some(Notice { text, popups })
+    if popups.is_empty() { None } else { Some(Notice { text, popups }) }
 }
 
 pub fn first() -> Notice {
@@ -86,23 +87,15 @@ fn is_worth_sending(delta: &Delta) -> bool {
 
 fn news_popups<'a>(lines: impl Iterator<Item = &'a Line<'a>>, unseen: &Unseen) -> Vec<Popup> {
     // The lines come in display order, so the weightiest news leads.
-    let mut keys = Vec::new();
-    let mut by_pull = BTreeMap::<&Key, Vec<&Delta>>::new();
-    for line in lines {
-        let key = &line[0].key;
-        if !by_pull.contains_key(key) {
-            keys.push(key);
-        }
-        by_pull.entry(key).or_default().push(unseen.lead_of(line));
+    let leads = Vec::from_iter(lines.map(|line| unseen.lead_of(line)));
+    let firsts = Vec::from_iter(leads.iter().unique_by(|delta| delta.key.to_string()));
+    if firsts.len() > MAX_SEPARATE {
+        let named =
+            Vec::from_iter(firsts.iter().map(|it| format!("{}: {}", it.key, words::event(it))));
+        return vec![Popup::new(&format!("News on {} pull requests", named.len()), &named)];
     }
-    if keys.len() > MAX_SEPARATE {
-        let named = keys.iter().map(|key| format!("{key}: {}", words::event(by_pull[key][0])));
-        return vec![Popup::new(
-            &format!("News on {} pull requests", keys.len()),
-            &Vec::from_iter(named),
-        )];
-    }
-    by_pull.values().map(|deltas| pull_popup(deltas, unseen)).collect()
+    let by_pull = leads.into_iter().sorted_by_key(|delta| &delta.key).collect_vec();
+    by_pull.chunk_by(|a, b| a.key == b.key).map(|deltas| pull_popup(deltas, unseen)).collect()
 }
 
 fn pull_popup(deltas: &[&Delta], unseen: &Unseen) -> Popup {

@@ -1,16 +1,16 @@
 //! `report` as text and as Markdown.
 
 use chrono::Datelike;
+use itertools::Itertools;
 
 use super::screen::Row;
-use super::verdict;
-use super::{Screen, Tone, advice, escape, join_paragraphs, status, words};
+use super::{Screen, Tone, advice, escape, join_paragraphs, status, verdict, words};
 use crate::args::when::Unit;
 use crate::pull::{Stance, State, Timestamp};
 use crate::query::stats::chart::{Bar, Chart};
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
 use crate::query::{Overview, Subject};
-use crate::store::{Finished, Reviewed, Standing};
+use crate::store::{Finished, Reviewed};
 
 const MAX_BAR: usize = 40;
 
@@ -51,47 +51,26 @@ fn sections(
     section: &dyn Fn(&str, String) -> String,
     row: &dyn Fn(&Row) -> String,
 ) -> Vec<String> {
-    let finished = |pull: &Finished| {
-        row(&Row {
-            lead: "",
-            key: &pull.key,
-            anchor: None,
-            title: &pull.title,
-            note: &outcome(pull, report),
-        })
-    };
-    let repository = |group: &RepositoryReport| {
-        section(
-            &format!("{} ({})", group.name, tally(group.tally)),
-            group.pulls.iter().map(finished).collect(),
-        )
-    };
-    let mut sections: Vec<_> = report.repositories.iter().map(repository).collect();
-    if !report.reviewed.is_empty() {
-        let reviewed = |Reviewed { key, title, author, at, stance }: &Reviewed| {
-            let note = format!("{} {}; by {author}", stance_words(*stance), day(*at, report));
-            row(&Row { lead: "", key, anchor: None, title, note: &note })
-        };
-        let heading = format!("Reviewed ({})", report.reviewed.len());
-        sections.push(section(&heading, report.reviewed.iter().map(reviewed).collect()));
+    let mut sections = Vec::new();
+    for RepositoryReport { name, tally: counts, pulls } in &report.repositories {
+        let rows = pulls.iter().map(|it| row(&Row::new(&it.key, &it.title, &outcome(it, report))));
+        sections.push(section(&format!("{name} ({})", tally(*counts)), rows.collect()));
     }
-    if let Some((overview, now)) = in_flight {
-        let still_open = |open: &&Standing| {
-            row(&Row {
-                lead: "",
-                key: &open.pull.key,
-                anchor: None,
-                title: &open.pull.title,
-                note: &verdict::note(open, now),
-            })
-        };
-        for (group, members) in overview.groups(|open| !open.is_snoozed) {
-            let (heading, _) = status::heading(group);
-            sections.push(section(
-                &format!("{heading} ({})", members.len()),
-                members.iter().map(still_open).collect(),
-            ));
+    let mut rows = String::new();
+    for Reviewed { key, title, author, at, stance } in &report.reviewed {
+        let note = format!("{} {}; by {author}", stance_words(*stance), day(*at, report));
+        rows += &row(&Row::new(key, title, &note));
+    }
+    if !rows.is_empty() {
+        sections.push(section(&format!("Reviewed ({})", report.reviewed.len()), rows));
+    }
+    let Some((overview, now)) = in_flight else { return sections };
+    for (group, members) in overview.groups(|open| !open.is_snoozed) {
+        let mut rows = String::new();
+        for open in &members {
+            rows += &row(&Row::new(&open.pull.key, &open.pull.title, &verdict::note(open, now)));
         }
+        sections.push(section(&format!("{} ({})", status::heading(group).0, members.len()), rows));
     }
     sections
 }
@@ -130,9 +109,8 @@ pub(super) fn stance_words(stance: Stance) -> &'static str {
 
 pub(super) fn tally(tally: Tally) -> String {
     let parts = [(tally.merged, "merged"), (tally.landed, "landed"), (tally.refused, "closed")];
-    let parts =
-        parts.iter().filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}"));
-    parts.collect::<Vec<_>>().join(", ")
+    let parts = parts.iter().filter(|(count, _)| *count > 0);
+    parts.map(|(count, word)| format!("{count} {word}")).join(", ")
 }
 
 pub(super) fn outcome_word(pull: &Finished) -> &'static str {

@@ -56,16 +56,16 @@ pub(super) struct Row<'a> {
     pub note: &'a str,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    pub fn new(key: &'a Key, title: &'a str, note: &'a str) -> Self {
+        Self { lead: "", key, anchor: None, title, note }
+    }
+
     pub fn markdown(&self) -> String {
         let key = escape::markdown(&self.key.to_string());
         let url = escape::url(&self.key.url_of(self.anchor));
-        format!(
-            "- {}[{key}]({url}) — {} ({})\n",
-            self.lead,
-            escape::markdown(self.title),
-            escape::markdown(self.note)
-        )
+        let [title, note] = [self.title, self.note].map(escape::markdown);
+        format!("- {}[{key}]({url}) — {title} ({note})\n", self.lead)
     }
 }
 
@@ -122,11 +122,8 @@ impl Screen {
 
     /// Like [`Screen::fit`], but keeps the end.
     pub(super) fn fit_end(self, text: &str, margin: usize) -> String {
-        clip_start(
-            &plain(text),
-            self.width.map_or(usize::MAX, |width| width.saturating_sub(margin)),
-        )
-        .into()
+        let room = self.width.map_or(usize::MAX, |width| width.saturating_sub(margin));
+        clip_start(&plain(text), room).into()
     }
 
     pub fn heading(self, text: &str, tone: Tone) -> String {
@@ -138,11 +135,8 @@ impl Screen {
         let lines = self.wrap(&plain(text), label.width(), false);
         let word = label.trim_end();
         let painted = if word.is_empty() { String::new() } else { self.paint(word, tone) };
-        format!(
-            "{painted}{}{}\n",
-            &label[word.len()..],
-            lines.join(&format!("\n{}", " ".repeat(label.width())))
-        )
+        let line_break = format!("\n{}", " ".repeat(label.width()));
+        format!("{painted}{}{}\n", &label[word.len()..], lines.join(&line_break))
     }
 
     pub fn prose(self, text: &str) -> String {
@@ -256,12 +250,18 @@ fn fitting<'a>(
     text: &str,
     width: usize,
 ) -> Option<usize> {
-    let mut used = 0;
-    let fits = |grapheme: &&str| {
-        used += grapheme.width();
-        used < width
-    };
-    (text.width() > width).then(|| graphemes.take_while(fits).map(str::len).sum())
+    if text.width() <= width {
+        return None;
+    }
+    let (mut columns, mut bytes) = (0, 0);
+    for grapheme in graphemes {
+        columns += grapheme.width();
+        if columns >= width {
+            break;
+        }
+        bytes += grapheme.len();
+    }
+    Some(bytes)
 }
 
 #[cfg(test)]

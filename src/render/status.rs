@@ -50,12 +50,8 @@ pub fn text(status: &Status, listed: Listed, now: Timestamp, screen: Screen) -> 
     }
     let lines = not_shown(status, listed, screen).into_iter().chain(footer(status, now, screen));
     paragraphs.push(lines.map(|line| screen.prose(&line)).collect());
-    paragraphs.push(
-        alarms(status, now, screen)
-            .iter()
-            .map(|alarm| screen.paragraph(("❗ ", Tone::Bad), alarm))
-            .collect(),
-    );
+    let alarms = alarms(status, now, screen);
+    paragraphs.push(alarms.iter().map(|it| screen.paragraph(("❗ ", Tone::Bad), it)).collect());
     join_paragraphs(paragraphs)
 }
 
@@ -68,7 +64,7 @@ fn not_shown(status: &Status, listed: Listed, screen: Screen) -> Option<String> 
     let hidden: Vec<_> =
         status.overview.all().filter(|open| !is_shown(open, status, listed)).collect();
     let snoozed = hidden.iter().filter(|open| open.is_snoozed).count();
-    let mut parts = Vec::from_iter((snoozed > 0).then(|| format!("{snoozed} snoozed")));
+    let mut parts = if snoozed > 0 { vec![format!("{snoozed} snoozed")] } else { Vec::new() };
     let mut has_noun = false;
     for (group, of_one, of_many) in [
         (Group::AskedLongAgo, "asked for over a month ago", "asked for over a month ago"),
@@ -97,11 +93,9 @@ pub fn footer(status: &Status, now: Timestamp, screen: Screen) -> Vec<String> {
             1 => String::new(),
             _ => format!(" of {} on {}", account.login, account.host),
         };
-        lines.extend(
-            account
-                .checked_at
-                .map(|at| format!("As of the last check{whose}, {}.", words::ago(at, now))),
-        );
+        if let Some(at) = account.checked_at {
+            lines.push(format!("As of the last check{whose}, {}.", words::ago(at, now)));
+        }
     }
     if status.unseen > 0 {
         let lead = screen.hint("Run `prwatch check` for", "The user has");
@@ -139,11 +133,8 @@ pub fn short(status: &Status, now: Timestamp) -> String {
         ("⏳", count(Group::WaitingOnOthers)),
         ("🔔", status.unseen),
     ];
-    let mut parts: Vec<_> = counts
-        .iter()
-        .filter(|(_, count)| *count > 0)
-        .map(|(icon, count)| format!("{icon}{count}"))
-        .collect();
+    let counts = counts.iter().filter(|(_, count)| *count > 0);
+    let mut parts = Vec::from_iter(counts.map(|(icon, count)| format!("{icon}{count}")));
     if !alarms(status, now, Screen::default()).is_empty() {
         parts.push("❗".into());
     }
@@ -166,5 +157,5 @@ pub(super) fn heading(group: Group) -> (&'static str, Tone) {
 }
 
 pub(super) fn row(Standing { pull, .. }: &Standing, note: &str, screen: Screen) -> String {
-    screen.row(&Row { lead: "", key: &pull.key, anchor: None, title: &pull.title, note })
+    screen.row(&Row::new(&pull.key, &pull.title, note))
 }

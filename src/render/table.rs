@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::screen::{MIN_TITLE_WIDTH, clip, clip_start, wrap};
 use super::{Screen, Tone, plain, verdict, words};
-use crate::pull::{Key, Timestamp};
+use crate::pull::Timestamp;
 use crate::query::Overview;
 use crate::store::Standing;
 
@@ -43,7 +44,8 @@ impl Table {
         let mut table =
             Self { owners: BTreeMap::new(), now, width, keys: 0, ages: 0, needs: 0, titles: 0 };
         for Standing { pull, .. } in all.all() {
-            let owners = table.owners.entry(short_name(&pull.key).to_lowercase()).or_default();
+            let owners =
+                table.owners.entry(pull.key.repository.short_name().to_lowercase()).or_default();
             owners.insert(pull.key.repository.to_string());
         }
         for open in shown {
@@ -72,18 +74,14 @@ impl Table {
 
     fn cells(&self, open: &Standing) -> Cells {
         let key = &open.pull.key;
-        let is_ambiguous =
-            self.owners.get(&short_name(key).to_lowercase()).is_some_and(|owners| owners.len() > 1);
-        let key = if is_ambiguous {
-            key.to_string()
-        } else {
-            format!("{}#{}", short_name(key), key.number)
-        };
-        let need = [verdict::need(open)].into_iter().chain(verdict::asides(open, self.now));
+        let name = key.repository.short_name();
+        let is_ambiguous = self.owners.get(&name.to_lowercase()).is_some_and(|it| it.len() > 1);
+        let key = if is_ambiguous { key.to_string() } else { format!("{name}#{}", key.number) };
+        let mut need = [verdict::need(open)].into_iter().chain(verdict::asides(open, self.now));
         Cells {
             key: plain(&key).into(),
             age: words::column_time(Some(self.now - open.verdict.since)),
-            need: plain(&Vec::from_iter(need).join(", ")).into(),
+            need: plain(&need.join(", ")).into(),
             title: plain(&open.pull.title).into(),
         }
     }
@@ -125,10 +123,6 @@ impl Table {
     fn age(&self, cells: &Cells, screen: Screen) -> String {
         padding(&cells.age, self.ages) + &screen.paint(&cells.age, Tone::Faint)
     }
-}
-
-fn short_name(key: &Key) -> &str {
-    key.repository.name.rsplit('/').next().unwrap_or_default()
 }
 
 fn padding(cell: &str, width: usize) -> String {

@@ -1,5 +1,7 @@
 //! The wording of a verdict, wherever it is shown.
 
+use itertools::Itertools;
+
 use super::words;
 use crate::pull::{Parent, Prospect, Role, Timestamp};
 use crate::store::Standing;
@@ -37,7 +39,7 @@ pub(super) fn note_with_turn(open: &Standing, now: Timestamp) -> String {
 
 pub(super) fn wait(open: &Standing, now: Timestamp) -> String {
     let wait = words::duration(now - open.verdict.since);
-    Vec::from_iter([wait].into_iter().chain(asides(open, now))).join(", ")
+    [wait].into_iter().chain(asides(open, now)).join(", ")
 }
 
 /// Returns what is said of the wait besides its length.
@@ -71,12 +73,11 @@ pub(super) fn points(open: &Standing) -> Vec<String> {
         (_, Some(awaited)) => {
             [waiting_for(awaited, verdict)].into_iter().chain(failures(details)).collect()
         }
-        (_, None) => {
-            let maintainer =
-                details.lacks_right_to_merge.then(|| "you lack the right to merge it".into());
-            [approval(details)].into_iter().chain(failures(details)).chain(maintainer).collect()
-        }
+        (_, None) => [approval(details)].into_iter().chain(failures(details)).collect(),
     };
+    if verdict.turn == Turn::Merge && details.lacks_right_to_merge {
+        points.push("you lack the right to merge it".into());
+    }
     if details.open_threads > 0
         && verdict.turn != Turn::Nobody
         && !verdict.reasons.contains(&Reason::Threads)
@@ -250,12 +251,8 @@ fn reason(reason: Reason, open: &Standing) -> String {
 fn whom_to_ask(details: &VerdictDetails) -> String {
     let mut names = Vec::from_iter(&details.objectors);
     if names.is_empty() {
-        names.extend(
-            details
-                .responders
-                .iter()
-                .filter(|name| !details.approvers.contains(name) && *name != "ghost"),
-        );
+        names.extend(&details.responders);
+        names.retain(|name| !details.approvers.contains(name) && *name != "ghost");
     }
     if !names.is_empty() {
         format!("ask {} again", words::names(&names))
@@ -333,5 +330,5 @@ fn check_names(details: &VerdictDetails, test: impl Fn(&CheckLine) -> bool) -> O
     };
     let mut names: Vec<_> = details.checks.iter().filter(|line| test(line)).map(name).collect();
     names.dedup();
-    (!names.is_empty()).then(|| words::names(&names))
+    if names.is_empty() { None } else { Some(words::names(&names)) }
 }

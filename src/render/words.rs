@@ -82,10 +82,8 @@ pub(super) fn event(delta: &Delta) -> String {
 /// Says what became of a pull request that went in.
 pub(super) fn aftermath(released_in: Option<&str>, reverted_by: Option<&Key>) -> Vec<String> {
     let release = released_in.map(|tag| format!("released in {tag}"));
-    release
-        .into_iter()
-        .chain(reverted_by.map(|key| format!("reverted in #{}", key.number)))
-        .collect()
+    let revert = reverted_by.map(|key| format!("reverted in #{}", key.number));
+    release.into_iter().chain(revert).collect()
 }
 
 /// Adds whose pull request it is, unless it is your own or the author is the one who acted.
@@ -101,7 +99,7 @@ pub(super) fn with_author(delta: &Delta, text: String) -> String {
 
 /// Says how many of `total` things are left out when only `shown` are listed.
 pub fn more(total: usize, shown: usize) -> Option<String> {
-    (total > shown).then(|| format!("… and {} more", total - shown))
+    if total > shown { Some(format!("… and {} more", total - shown)) } else { None }
 }
 
 /// Returns at most so many characters of a text. The last is an ellipsis if any are left out.
@@ -125,13 +123,15 @@ pub(super) fn duration(span: TimeDelta) -> String {
     if seconds < 60 {
         return "under a minute".into();
     }
-    [("minute", 60, 60), ("hour", 3600, 24), ("day", DAY, 61), ("month", DAY * 1461 / 48, 24)]
-        .into_iter()
-        .find(|(_, unit, limit)| rounded(*unit) < *limit)
-        .map_or_else(
-            || count(rounded(DAY * 1461 / 4), "year"),
-            |(noun, unit, _)| count(rounded(unit), noun),
-        )
+    let month = DAY * 1461 / 48;
+    for (noun, unit, limit) in
+        [("minute", 60, 60), ("hour", 3600, 24), ("day", DAY, 61), ("month", month, 24)]
+    {
+        if rounded(unit) < limit {
+            return count(rounded(unit), noun);
+        }
+    }
+    count(rounded(12 * month), "year")
 }
 
 /// Words a duration for a narrow column.
@@ -183,8 +183,13 @@ pub(super) fn names(names: &[impl AsRef<str>]) -> String {
 }
 
 pub(super) fn unresolved(number: usize) -> Option<String> {
-    let subject = count(number, "pull request");
-    (number > 0).then(|| format!("{subject} could not be resolved. Each check tries again."))
+    if number == 0 {
+        return None;
+    }
+    Some(format!(
+        "{} could not be resolved. Each check tries again.",
+        count(number, "pull request")
+    ))
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
-//! The `accounts` table.
+//! The tables `accounts` and `checks`: who was checked, and when.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::{Connection, OptionalExtension, named_params};
 
 use super::columns::{Json, json};
-use super::{Result, Store, Writer};
+use super::{Result, Store, Writer, Written};
 use crate::diff::Account;
+use crate::pull::Timestamp;
 
 /// An account's row, which its pull requests and deltas refer to.
 #[derive(Clone, Copy)]
@@ -86,4 +87,16 @@ pub(super) fn row_id(db: &Connection, account: &Account) -> rusqlite::Result<Opt
     db.prepare_cached("SELECT id FROM accounts WHERE host = ? AND node_id = ?")?
         .query_one((&account.host, &account.id), |row| row.get("id"))
         .optional()
+}
+
+const KEPT_ROWS: u32 = 1000;
+
+impl Writer<'_> {
+    pub fn add_check(&self, checked_at: Timestamp, warning_codes: &BTreeSet<String>) -> Written {
+        let sql = "INSERT INTO checks (checked_at, warning_codes) VALUES (?, ?)";
+        self.db.execute(sql, (checked_at, Json(warning_codes)))?;
+        let sql = "DELETE FROM checks
+                   WHERE id <= (SELECT id FROM checks ORDER BY id DESC LIMIT 1 OFFSET ?)";
+        self.db.execute(sql, [KEPT_ROWS]).map(drop)
+    }
 }

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, named_params};
 use super::accounts::{self, AccountRow};
 use super::columns::Json;
 use super::{Result, Store, Writer, Written};
-use crate::diff::{Account, ArchiveUpdate, CheckResults, Record, Watch};
+use crate::diff::{Account, ArchiveUpdate, CheckFailure, CheckResults, Record, Watch};
 use crate::pull::{NodeId, Role, Timestamp};
 use crate::turn::Milestones;
 
@@ -95,7 +95,7 @@ impl Writer<'_> {
         self.db.prepare_cached(select)?.query_one((account.0, &pull.id), |row| row.get("id"))
     }
 
-    fn file(&self, row: i64, update: &ArchiveUpdate) -> rusqlite::Result<()> {
+    fn file(&self, row: i64, update: &ArchiveUpdate) -> Written {
         let sql = "
             UPDATE pull_requests
             SET author = :author, additions = :additions, deletions = :deletions, branch = :branch,
@@ -117,7 +117,7 @@ impl Writer<'_> {
         self.save_events(row, &update.events)
     }
 
-    pub(super) fn save_milestones(&self, row: i64, milestones: Milestones) -> rusqlite::Result<()> {
+    pub(super) fn save_milestones(&self, row: i64, milestones: Milestones) -> Written {
         let sql = "
             UPDATE pull_requests
             SET ready_at = :ready_at, first_response_at = :first_response_at,
@@ -135,25 +135,17 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn note_checks(&self, row: i64, results: &CheckResults) -> rusqlite::Result<()> {
+    fn note_checks(&self, row: i64, results: &CheckResults) -> Written {
+        let CheckResults { commit, failures, passing } = results;
         let insert =
             "INSERT INTO failed_checks (pull_id, commit_oid, name, url, failed_at, passed_on_rerun)
                       VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING";
-        for failure in &results.failures {
-            self.db.prepare_cached(insert)?.execute((
-                row,
-                &results.commit,
-                &failure.name,
-                &failure.url,
-                failure.failed_at,
-            ))?;
+        for CheckFailure { name, url, failed_at } in failures {
+            self.db.prepare_cached(insert)?.execute((row, commit, name, url, failed_at))?;
         }
         let update = "UPDATE failed_checks SET passed_on_rerun = 1
                       WHERE pull_id = ? AND commit_oid = ?
                         AND name IN (SELECT value FROM json_each(?))";
-        self.db
-            .prepare_cached(update)?
-            .execute((row, &results.commit, Json(&results.passing)))
-            .map(drop)
+        self.db.prepare_cached(update)?.execute((row, commit, Json(passing))).map(drop)
     }
 }

@@ -17,8 +17,10 @@ const INTERVAL: TimeDelta = TimeDelta::days(1);
 impl Store {
     pub fn backed_up_at(&self) -> Result<Option<Timestamp>> {
         let sql = "SELECT backed_up_at FROM housekeeping";
-        let at: Option<_> = self.read(|db| db.query_one(sql, [], |row| row.get("backed_up_at")))?;
-        Ok(at.filter(|_| files::resolve(&self.path).is_ok_and(|database| path(&database).exists())))
+        if !files::resolve(&self.path).is_ok_and(|database| path(&database).exists()) {
+            return Ok(None);
+        }
+        self.read(|db| db.query_one(sql, [], |row| row.get("backed_up_at")))
     }
 
     /// Returns whether it is time to verify the whole file and to copy it.

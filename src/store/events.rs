@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, named_params};
 
 use super::columns::{Json, json};
-use super::{Result, Store, Writer, accounts};
+use super::{Result, Store, Writer, Written, accounts};
 use crate::diff::Account;
 use crate::pull::{Actor, ActorRole, Bots, Event, NodeId, Timeline, Timelines, Totals};
 use crate::turn::{Finale, Milestones};
@@ -71,12 +71,9 @@ impl Writer<'_> {
         &self,
         bots: &Bots,
         reassign: impl Fn(&NodeId, &Timeline, Finale) -> (Vec<ActorRole>, Milestones),
-    ) -> rusqlite::Result<()> {
-        if self
-            .db
-            .execute("UPDATE housekeeping SET bots = ?1 WHERE bots IS NOT ?1", [Json(bots)])?
-            == 0
-        {
+    ) -> Written {
+        let sql = "UPDATE housekeeping SET bots = ?1 WHERE bots IS NOT ?1";
+        if self.db.execute(sql, [Json(bots)])? == 0 {
             return Ok(());
         }
         let mut mistaken = Vec::new();
@@ -86,7 +83,9 @@ impl Writer<'_> {
         while let Some(row) = rows.next()? {
             let name: String = row.get("actor")?;
             let was_bot = row.get::<_, ActorRole>("role")? == ActorRole::Bot;
-            mistaken.extend((bots.includes(&Actor::named(&name)) != was_bot).then_some(name));
+            if bots.includes(&Actor::named(&name)) != was_bot {
+                mistaken.push(name);
+            }
         }
         let sql = "
             SELECT p.id, a.node_id AS owner, p.ready_at IS NULL AS is_draft, p.finished_at
@@ -111,11 +110,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    pub(super) fn save_events(
-        &self,
-        row: i64,
-        events: &[(Event, ActorRole)],
-    ) -> rusqlite::Result<()> {
+    pub(super) fn save_events(&self, row: i64, events: &[(Event, ActorRole)]) -> Written {
         let sql = "
             INSERT INTO events (pull_id, node_id, at, type, actor, actor_id, role, detail, anchor,
                                 is_review, is_gone, is_judged, act)

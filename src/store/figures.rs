@@ -1,6 +1,6 @@
 //! Reading the archive for `report`, `stats` and `overdue`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use rusqlite::Row;
@@ -157,36 +157,16 @@ impl Store {
         self.read(|db| db.prepare(sql)?.query_map(values, |row| row.try_into())?.collect())
     }
 
-    /// Returns one of the account's times to a first response in each repository. `rank` is told
-    /// how many there are, and picks one, counting from 1 for the shortest.
-    pub fn first_responses(
-        &self,
-        account: &Account,
-        repositories: BTreeSet<&NodeId>,
-        rank: impl Fn(u32) -> Option<u32>,
-    ) -> Result<BTreeMap<NodeId, TimeDelta>> {
-        const RESPONSES: &str = "
-            FROM pull_requests WHERE account_id = ?1 AND response_seconds IS NOT NULL
-             AND repository_id = (SELECT id FROM repositories WHERE host = ?2 AND node_id = ?3)";
+    /// Returns the account's times to a first response in the repository.
+    pub fn first_responses(&self, account: &Account, id: &NodeId) -> Result<Vec<TimeDelta>> {
+        let sql = "
+            SELECT response_seconds FROM pull_requests
+            WHERE account_id = ? AND response_seconds IS NOT NULL
+              AND repository_id = (SELECT id FROM repositories WHERE host = ? AND node_id = ?)";
         self.read(|db| {
-            let row = accounts::row_id(db, account)?;
-            let mut picked = BTreeMap::new();
-            for id in repositories {
-                let mut count =
-                    db.prepare_cached(&format!("SELECT count(*) AS count {RESPONSES}"))?;
-                let Some(rank) =
-                    rank(count.query_one((row, &account.host, id), |row| row.get("count"))?)
-                else {
-                    continue;
-                };
-                let mut pick = db.prepare_cached(&format!(
-                    "SELECT response_seconds {RESPONSES} ORDER BY 1 LIMIT 1 OFFSET ?4 - 1"
-                ))?;
-                let seconds = pick
-                    .query_one((row, &account.host, id, rank), |row| row.get("response_seconds"))?;
-                picked.extend(span(seconds).map(|span| (id.clone(), span)));
-            }
-            Ok(picked)
+            let values = (accounts::row_id(db, account)?, &account.host, id);
+            let mut select = db.prepare_cached(sql)?;
+            select.query_map(values, |row| Ok(span(row.get(0)?).unwrap_or_default()))?.collect()
         })
     }
 }

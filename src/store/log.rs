@@ -8,7 +8,7 @@ use rusqlite::{Connection, Row, named_params};
 use super::accounts::{self, AccountRow};
 use super::conditions::Conditions;
 use super::repositories::Repositories;
-use super::{Result, Store, StoreError, Writer};
+use super::{Result, Store, StoreError, Writer, Written};
 use crate::args::Filter;
 use crate::diff::{Account, Delta, DeltaId, Finding, Kind, Logged, LoggedDelta, Origin, Record};
 use crate::pull::{NodeId, PullRequest, Role, State, Timestamp};
@@ -88,11 +88,8 @@ impl Store {
         let is_older = "(occurred_at, id) < (SELECT occurred_at, id FROM deltas WHERE id = ?)";
         conditions.add(is_older, filter.after);
         let limit = filter.limit.map_or(-1, i64::from);
-        self.each_delta(
-            &conditions,
-            &format!("ORDER BY occurred_at DESC, id DESC LIMIT {limit}"),
-            visit,
-        )
+        let order = format!("ORDER BY occurred_at DESC, id DESC LIMIT {limit}");
+        self.each_delta(&conditions, &order, visit)
     }
 
     fn each_delta<E: From<StoreError>>(
@@ -161,7 +158,7 @@ impl Writer<'_> {
         account: AccountRow,
         records: &[Record],
         noticed_at: Timestamp,
-    ) -> rusqlite::Result<()> {
+    ) -> Written {
         let insert = "
             INSERT INTO deltas (
                 id, account_id, node_id, repository_id, number, title, opened_at, updated_at, kind,
@@ -205,15 +202,12 @@ impl Writer<'_> {
     }
 
     /// Keeps the row's copy of the logged outcome up to date.
-    fn note_outcome(
-        &self,
-        account: AccountRow,
-        pull: &PullRequest,
-        finding: &Finding,
-    ) -> rusqlite::Result<()> {
+    fn note_outcome(&self, account: AccountRow, pull: &PullRequest, finding: &Finding) -> Written {
         if let Some(state) = finding.kind.state() {
-            let (outcome, at) =
-                (state != State::Open).then_some((state, finding.occurred_at)).unzip();
+            let (outcome, at) = match state {
+                State::Open => (None, None),
+                _ => (Some(state), Some(finding.occurred_at)),
+            };
             let sql = "UPDATE pull_requests SET outcome = ?, outcome_at = ?, has_landed = 0
                        WHERE account_id = ? AND node_id = ?";
             self.db.prepare_cached(sql)?.execute((outcome, at, account.0, &pull.id))?;

@@ -6,7 +6,6 @@
 mod accounts;
 mod archive;
 mod backup;
-mod checks;
 mod columns;
 mod conditions;
 mod error;
@@ -25,9 +24,7 @@ mod repositories;
 mod rows;
 mod salvage;
 mod snapshots;
-mod snoozes;
 mod standings;
-mod unseen;
 mod verify;
 
 use std::cell::Cell;

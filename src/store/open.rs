@@ -39,7 +39,7 @@ impl Store {
             }
             files::check_writable(path)?;
             let (db, format) = connect(path)?;
-            (format == Format::Current).then(|| prepare_to_write(db, path)).transpose()
+            if format == Format::Current { prepare_to_write(db, path).map(Some) } else { Ok(None) }
         };
         let db = open().map_err(|problem: Problem| problem.at(path))?;
         Ok(db.map(|db| Self::on(db, path)))

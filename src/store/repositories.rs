@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rusqlite::{CachedStatement, Connection, Row};
 
 use super::columns::Json;
-use super::{Result, Store, Writer};
+use super::{Result, Store, Writer, Written};
 use crate::pull::{Key, Repository};
 
 /// Repositories by their row, each read once and only when it is met. That beats a join.
@@ -70,7 +70,7 @@ impl Writer<'_> {
     pub fn refresh_repositories<'a>(
         &self,
         seen: impl IntoIterator<Item = &'a Repository>,
-    ) -> rusqlite::Result<()> {
+    ) -> Written {
         let mut update = self.db.prepare_cached(
             "UPDATE repositories SET name = ?3, url = ?4
              WHERE host = ?1 AND node_id = ?2 AND (name, url) <> (?3, ?4)",

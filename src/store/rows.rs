@@ -57,19 +57,23 @@ pub struct CheckTally {
     pub flaky: u32,
 }
 
-/// A pull request whose logged state is merged or closed.
-#[derive(Clone, Debug)]
+/// A pull request whose logged state is merged or closed. This is also its JSON in a report.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Finished {
     pub key: Key,
     pub title: String,
     pub outcome: State,
+    #[serde(rename = "landed")]
     pub has_landed: bool,
     pub opened_at: Timestamp,
     pub finished_at: Timestamp,
     pub released_in: Option<String>,
     pub reverted_by: Option<Key>,
     /// How long another person took to respond, if that is known.
+    #[serde(skip)]
     pub first_response: Option<TimeDelta>,
+    #[serde(skip)]
     pub has_details: bool,
 }
 

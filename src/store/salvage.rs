@@ -124,11 +124,8 @@ impl Copier<'_> {
     /// A row that the target already has wins.
     fn insert(&self, table: &str, columns: &str, from: &str) -> Result<(), Problem> {
         let values = vec!["?"; columns.split(", ").count()].join(", ");
-        self.copy(
-            columns,
-            from,
-            &format!("INSERT OR IGNORE INTO {table} ({columns}) VALUES ({values})"),
-        )
+        let insert = format!("INSERT OR IGNORE INTO {table} ({columns}) VALUES ({values})");
+        self.copy(columns, from, &insert)
     }
 
     /// Runs `write` with each row that is sound. The target refuses a delta whose account or

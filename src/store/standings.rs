@@ -65,7 +65,7 @@ impl Standing {
 
     /// Returns the standing if the pull request is open and has a verdict.
     pub fn if_open(&self) -> Option<&Self> {
-        (self.pull.is_open() && self.is_assessed).then_some(self)
+        if self.pull.is_open() && self.is_assessed { Some(self) } else { None }
     }
 
     pub fn author(&self) -> Option<&str> {
@@ -93,11 +93,8 @@ impl Standing {
 
     /// Returns whether the pull request went in, and a tag that counts may yet release it.
     pub fn awaits_release(&self) -> bool {
-        let Aftermath { release, revert, prospect, .. } = &self.aftermath;
-        self.has_gone_in()
-            && release.is_none()
-            && revert.is_none()
-            && *prospect == Prospect::Awaited
+        let aftermath = &self.aftermath;
+        self.has_gone_in() && !aftermath.is_decided() && aftermath.prospect == Prospect::Awaited
     }
 
     /// Returns how the pull request ended, if it has.

@@ -209,11 +209,7 @@ pub(super) fn test_for(column: &str) -> Test {
         "act" => reads::<Json<EventKind>>,
         "recovery" => reads::<Json<Recovery>>,
         "warning_codes" => reads::<Json<BTreeSet<String>>>,
-        _ if column
-            .rsplit('_')
-            .next()
-            .is_some_and(|ending| ["at", "since", "until"].contains(&ending)) =>
-        {
+        _ if matches!(column.rsplit('_').next(), Some("at" | "since" | "until")) => {
             reads::<Timestamp>
         }
         _ => |value| matches!(value, ValueRef::Integer(_)) || value.as_str().is_ok(),

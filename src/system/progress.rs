@@ -52,14 +52,15 @@ impl Drop for ProgressLine {
     }
 }
 
-/// Erases the line if it is drawn. It is not drawn again while the returned guard stats_rows.
+/// Erases the line if it is drawn. It is not drawn again while the returned guard lives.
 pub fn erase() -> impl Sized {
-    IS_DRAWN.load(SeqCst).then(|| {
-        let mut stderr = io::stderr().lock();
-        IS_DRAWN.store(false, SeqCst);
-        let _ = stderr.write_all(ERASE_LINE.as_bytes());
-        stderr
-    })
+    if !IS_DRAWN.load(SeqCst) {
+        return None;
+    }
+    let mut stderr = io::stderr().lock();
+    IS_DRAWN.store(false, SeqCst);
+    let _ = stderr.write_all(ERASE_LINE.as_bytes());
+    Some(stderr)
 }
 
 fn paint(stages: &Receiver<Stage>, screen: Screen) {

@@ -139,11 +139,7 @@ impl Head<'_> {
     }
 
     fn not_passing(&self) -> BTreeSet<&String> {
-        self.latest
-            .iter()
-            .filter(|check| !check.result.is_pass())
-            .map(|check| &check.name)
-            .collect()
+        self.latest.iter().filter(|it| !it.result.is_pass()).map(|it| &it.name).collect()
     }
 
     fn expected_names(&self) -> BTreeSet<String> {
@@ -163,14 +159,11 @@ impl Head<'_> {
 
     /// Returns a line for each check that does not pass, or is expected and has not reported.
     fn lines(&self, reported: &BTreeSet<String>) -> Vec<CheckLine> {
-        let absent =
-            |name: &String| self.line(&Check::new(name.clone(), CheckResult::Running, None));
-        let mut lines: Vec<_> = self
-            .counted()
-            .map(|check| self.line(check))
-            .filter(|line| line.state != Ci::Passing)
-            .collect();
-        lines.extend(self.expected_names().difference(reported).map(absent));
+        let mut lines = Vec::from_iter(self.counted().map(|check| self.line(check)));
+        lines.retain(|line| line.state != Ci::Passing);
+        for name in self.expected_names().difference(reported) {
+            lines.push(self.line(&Check::new(name.clone(), CheckResult::Running, None)));
+        }
         lines.sort_by_cached_key(|line| (line.state, line.is_optional, line.name.clone()));
         lines
     }

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::pull::{
-    Actor, ActorRole, ActorRoles, Event, EventKind, NodeId, Opinion, Purpose, ReviewDecision,
-    Thread, Timeline, Timestamp,
+    ActorRole, ActorRoles, Event, EventKind, NodeId, Opinion, Purpose, ReviewDecision, Thread,
+    Timeline, Timestamp,
 };
 
 /// Events are compared by their position, since timestamps tie within a second.
@@ -18,7 +20,7 @@ pub(super) struct Entry<'a> {
 pub(super) struct Conversation<'a> {
     entries: Vec<Entry<'a>>,
     last_answer: Option<usize>,
-    /// Each reviewer's latest approval or request for changes, unless that was dismissed.
+    /// Each reviewer's latest approval or request for changes, even if that was dismissed.
     opinions: Vec<Entry<'a>>,
 }
 
@@ -58,28 +60,24 @@ impl Entry<'_> {
 impl<'a> Conversation<'a> {
     pub fn new(timeline: &'a Timeline, roles: &ActorRoles) -> Self {
         // A push stays an answer after a later push has replaced its commit.
-        let counts = |event: &&Event| !event.is_gone || event.is_push();
-        let entries: Vec<_> = (timeline.events.iter().filter(counts).enumerate())
-            .map(|(position, event)| Entry { event, role: roles.role(&event.by), position })
-            .collect();
-        let is_opinion = |entry: &&Entry| {
-            entry.event.review().is_some_and(|review| review.opinion != Some(Opinion::Comment))
-        };
-        let reviewer = |by: &'a Actor| by.id.as_ref().map_or(&by.login, |id| &id.0);
-        let latest: BTreeMap<_, _> = entries
-            .iter()
-            .filter(is_opinion)
-            .map(|entry| (reviewer(&entry.event.by), *entry))
-            .collect();
-        let mut opinions: Vec<_> =
-            latest.into_values().filter(|entry| entry.opinion().is_some()).collect();
+        let counted = timeline.events.iter().filter(|event| !event.is_gone || event.is_push());
+        let mut entries = Vec::new();
+        let mut latest = BTreeMap::new();
+        for (position, event) in counted.enumerate() {
+            let entry = Entry { event, role: roles.role(&event.by), position };
+            entries.push(entry);
+            if event.review().is_some_and(|review| review.opinion != Some(Opinion::Comment)) {
+                latest.insert(event.by.id.as_ref().map_or(&event.by.login, |id| &id.0), entry);
+            }
+        }
+        let mut opinions = Vec::from_iter(latest.into_values());
         opinions.sort_by_key(|entry| entry.position);
         Self { last_answer: entries.iter().rposition(Entry::is_answer), entries, opinions }
     }
 
     /// Returns the latest event whose kind passes the test.
-    pub fn last(&self, test: impl Fn(&EventKind) -> bool) -> Option<Entry<'a>> {
-        self.entries.iter().rfind(|entry| test(&entry.event.kind)).copied()
+    pub fn last(&self, test: impl Fn(&EventKind) -> bool) -> Option<&'a Event> {
+        self.entries.iter().map(|entry| entry.event).rfind(|event| test(&event.kind))
     }
 
     /// Returns the events since your last answer.
@@ -92,10 +90,11 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn standing_requests(&self) -> impl Iterator<Item = Entry<'a>> {
-        self.opinions
-            .iter()
-            .copied()
-            .filter(|entry| entry.opinion() == Some(Opinion::ChangeRequest))
+        self.standing(Opinion::ChangeRequest)
+    }
+
+    fn standing(&self, opinion: Opinion) -> impl Iterator<Item = Entry<'a>> {
+        self.opinions.iter().copied().filter(move |entry| entry.opinion() == Some(opinion))
     }
 
     /// Returns the requests for changes since your last answer by those who still want changes.
@@ -108,20 +107,16 @@ impl<'a> Conversation<'a> {
 
     /// Returns the approvals that stand, less those of reviewers whom you have asked again.
     pub fn counting_approvals(&self) -> impl Iterator<Item = Entry<'a>> {
-        let is_asked_again = |approval: &Entry| {
-            self.entries[approval.position..].iter().any(|later| match &later.event.kind {
-                EventKind::ReviewRequested(asked) => {
-                    later.role == ActorRole::You && asked.as_actor().is(&approval.event.by)
-                }
-                _ => false,
-            })
-        };
-        let approvals = self
-            .opinions
-            .iter()
-            .copied()
-            .filter(|entry| entry.opinion() == Some(Opinion::Approval));
-        approvals.filter(move |approval| !is_asked_again(approval))
+        self.standing(Opinion::Approval).filter(|approval| !self.is_asked_again(approval))
+    }
+
+    fn is_asked_again(&self, approval: &Entry) -> bool {
+        self.entries[approval.position..].iter().any(|later| match &later.event.kind {
+            EventKind::ReviewRequested(asked) => {
+                later.role == ActorRole::You && asked.as_actor().is(&approval.event.by)
+            }
+            _ => false,
+        })
     }
 
     /// Returns whether someone with write access still wants changes.
@@ -228,8 +223,5 @@ pub fn standing_reviews<'a>(timeline: &'a Timeline, roles: &ActorRoles) -> Vec<&
 
 /// Returns each actor's name once, in order of appearance.
 pub(super) fn names<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Vec<String> {
-    let mut names: Vec<_> = entries.into_iter().map(|entry| entry.event.by.name()).collect();
-    let mut met = BTreeSet::new();
-    names.retain(|name| met.insert(name.clone()));
-    names
+    entries.into_iter().map(|entry| entry.event.by.name()).unique().collect()
 }

@@ -1,9 +1,10 @@
-//! When a pull request became ready, and when people first responded to it.
+//! The times in a pull request's life: when it became ready, when people first responded, and when
+//! a person last did anything.
 
 use chrono::TimeDelta;
 
-use super::{Clock, Finale};
-use crate::pull::{ActorRole, ActorRoles, Event, Period, Timeline, Timestamp};
+use super::{Clock, Finale, Situation};
+use crate::pull::{ActorRole, ActorRoles, Event, Period, Timeline, Timestamp, UPDATE_LAG};
 
 /// The times that the figures are made of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,4 +89,20 @@ mod tests {
             assert_eq!(hours(story, is_draft), expected, "{story}");
         }
     }
+}
+
+pub fn last_activity(situation: &Situation) -> Timestamp {
+    let Situation { pull, facts, timeline, roles, .. } = situation;
+    let Some(first_update) = facts.first_update else { return pull.updated_at };
+
+    let mut latest = pull.opened_at;
+    let mut is_explained_by_a_bot = false;
+    for event in &timeline.events {
+        if roles.role(&event.by) != ActorRole::Bot {
+            latest = latest.max(event.at);
+        } else if event.at <= first_update.next() && first_update - event.at <= UPDATE_LAG {
+            is_explained_by_a_bot = true;
+        }
+    }
+    if is_explained_by_a_bot { latest } else { latest.max(first_update) }
 }

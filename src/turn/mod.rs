@@ -2,7 +2,6 @@
 //!
 //! Everything here is a pure function of a [`Situation`], and remembers nothing.
 
-mod activity;
 mod author;
 pub mod base;
 mod checks;
@@ -22,13 +21,12 @@ use std::collections::BTreeSet;
 
 use crate::pull::{ActorRoles, Facts, Feature, PullRequest, Timeline, Timestamp};
 
-pub use activity::last_activity;
 pub use author::author_verdict;
 pub use checks::{ChecksState, checks_state, failures};
 pub use clock::{Clock, Finale};
 pub use conversation::standing_reviews;
 pub use follower::follower_verdict;
-pub use milestones::{Milestones, milestones};
+pub use milestones::{Milestones, last_activity, milestones};
 pub use reviewer::ReviewCase;
 pub use settings::Settings;
 pub use verdict::{
@@ -53,11 +51,4 @@ pub struct Situation<'a> {
     pub lacks: &'a BTreeSet<Feature>,
     pub settings: &'a Settings,
     pub now: Timestamp,
-}
-
-impl Situation<'_> {
-    fn is_in_own_repository(&self) -> bool {
-        let owner = self.pull.key.repository.name.split('/').next();
-        owner.is_some_and(|owner| owner.eq_ignore_ascii_case(self.login))
-    }
 }

@@ -115,19 +115,11 @@ impl<'a> ReviewCase<'a> {
     }
 
     fn reviewers(&self) -> &'a [Reviewer] {
-        self.situation
-            .facts
-            .requirements
-            .as_ref()
-            .map_or(&[], |requirements| &requirements.reviewers)
-    }
-
-    fn is_you(&self, reviewer: &Reviewer) -> bool {
-        self.situation.roles.is_viewer(&reviewer.as_actor())
+        self.situation.facts.requirements.as_ref().map_or(&[], |it| &it.reviewers)
     }
 
     fn is_asked_by_name(&self) -> bool {
-        self.reviewers().iter().any(|reviewer| self.is_you(reviewer))
+        self.reviewers().iter().any(|reviewer| self.situation.roles.is_you(reviewer))
     }
 
     fn is_team_asked(&self) -> bool {
@@ -143,8 +135,9 @@ impl<'a> ReviewCase<'a> {
     }
 
     fn requests(&self) -> impl DoubleEndedIterator<Item = &'a Event> {
-        self.situation.timeline.shown().filter(
-            |event| matches!(&event.kind, EventKind::ReviewRequested(asked) if self.is_you(asked)),
+        let Situation { timeline, roles, .. } = self.situation;
+        timeline.shown().filter(
+            |it| matches!(&it.kind, EventKind::ReviewRequested(asked) if roles.is_you(asked)),
         )
     }
 
@@ -164,9 +157,8 @@ impl<'a> ReviewCase<'a> {
         let is_reviewed = self.your_reviews().any(|review| review.at > request.at);
         let mut between = after(timeline, request).take_while(|event| event.id != latest.id);
         let is_withdrawn = between.any(|event| match &event.kind {
-            EventKind::ReviewRequestRemoved(whose) => {
-                whose.as_ref().is_none_or(|it| self.is_you(it))
-            }
+            EventKind::ReviewRequestRemoved(None) => true,
+            EventKind::ReviewRequestRemoved(Some(whose)) => roles.is_you(whose),
             _ => false,
         });
         if is_reviewed || is_withdrawn { None } else { Some(request) }

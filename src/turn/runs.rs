@@ -70,7 +70,7 @@ pub fn reduce(runs: &Runs, now: Timestamp) -> HeadChecks {
         passed.id = None;
         passed.url = None;
     }
-    kept.latest = runs.jobs.is_some().then_some(latest);
+    kept.latest = if runs.jobs.is_some() { Some(latest) } else { None };
     kept
 }
 
@@ -101,24 +101,19 @@ fn standing(jobs: &[&Job], now: Timestamp) -> Vec<Check> {
         let is_queued = job.check.result == CheckResult::Running;
         let start = job.started_at.or(job.check.ended_at);
         let start = start.unwrap_or(if is_queued { Timestamp::MAX } else { Timestamp::MIN });
-        last_start
-            .entry(&job.check.name)
-            .and_modify(|latest| *latest = start.max(*latest))
-            .or_insert(start);
+        let latest = last_start.entry(&job.check.name).or_insert(start);
+        *latest = start.max(*latest);
     }
-    let is_replaced = |job: &Job| {
-        let end = job
-            .check
-            .ended_at
-            .max(job.started_at)
-            .filter(|_| job.check.result != CheckResult::Running);
-        end.is_some_and(|end| {
-            last_start.get(job.check.name.as_str()).is_some_and(|start| *start > end)
-        })
-    };
-    let mut checks: Vec<_> =
-        jobs.iter().filter(|job| !is_replaced(job)).map(|job| job.check.clone()).collect();
-
+    let mut checks = Vec::new();
+    for Job { check, started_at, .. } in jobs {
+        let is_replaced = match (check.ended_at.max(*started_at), last_start.get(&*check.name)) {
+            (Some(end), Some(start)) => check.result != CheckResult::Running && *start > end,
+            _ => false,
+        };
+        if !is_replaced {
+            checks.push(check.clone());
+        }
+    }
     let goes_on = checks.iter().any(|check| check.result == CheckResult::Running);
     let last_end = checks.iter().filter_map(|check| check.ended_at).max();
     for cancelled in checks.iter_mut().filter(|check| check.result == CheckResult::Cancelled) {

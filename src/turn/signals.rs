@@ -16,13 +16,15 @@ pub fn leaves_to_be_merged(event: &Event) -> bool {
 /// Returns the reason in words, if the event is a removal from the queue that you did not want.
 pub fn ejection(event: &Event, roles: &ActorRoles) -> Option<String> {
     let EventKind::Dequeued { reason, .. } = &event.kind else { return None };
-    let words = match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
+    if leaves_to_be_merged(event) || roles.role(&event.by) == ActorRole::You {
+        return None;
+    }
+    Some(match reason.as_deref().unwrap_or_default().to_lowercase().as_str() {
         "" => "no reason given".into(),
         "manual" => "manual removal".into(),
         "failed_checks" => "failed checks".into(),
         other => other.replace('_', " "),
-    };
-    (!leaves_to_be_merged(event) && roles.role(&event.by) != ActorRole::You).then_some(words)
+    })
 }
 
 /// Returns the events in which a bot put on a stale label that is still there.
@@ -32,12 +34,10 @@ pub fn stale_labels<'a>(
     roles: &ActorRoles,
 ) -> impl Iterator<Item = &'a Event> {
     labels.iter().filter_map(move |label| {
-        let event = timeline
-            .events
-            .iter()
-            .rfind(|event| matches!(&event.kind, EventKind::Labeled(name) if name == label))?;
+        let kind = EventKind::Labeled(label.clone());
+        let event = timeline.events.iter().rfind(|event| event.kind == kind)?;
         let is_stale = event.by.name() == "stale[bot]" || names_staleness(label);
-        (is_stale && roles.role(&event.by) == ActorRole::Bot).then_some(event)
+        if is_stale && roles.role(&event.by) == ActorRole::Bot { Some(event) } else { None }
     })
 }
 

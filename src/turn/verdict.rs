@@ -1,6 +1,7 @@
 //! A verdict says whose move it is on an open pull request, and why.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
 
 use crate::pull::{NodeId, Parent, Timestamp};
 
@@ -150,7 +151,7 @@ pub fn is_failure_early(lines: &[CheckLine]) -> bool {
         && lines.iter().any(|line| line.state == Ci::Pending && line.is_required)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Ci {
     Failing,
@@ -159,18 +160,7 @@ pub enum Ci {
 }
 
 /// Whose move it is, in display order.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Turn {
     You,
@@ -182,7 +172,7 @@ pub enum Turn {
 }
 
 /// Why it is your move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Reason {
     Conflict,
@@ -206,7 +196,7 @@ pub enum Reason {
     Unsent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum WaitingFor {
     Queue,

@@ -44,15 +44,9 @@ pub fn run() -> Result<()> {
     history::show(Filter { period, ..Filter::default() }, None, history::Format::Text, &setup)?;
 
     let path = render::plain(&setup.database.to_string_lossy()).into_owned();
-    print(format!(
-        "\n{}{}{}",
-        format_args!(
-            "{}\n",
-            screen.paint(&format!("# The demo's database is {path}"), Tone::Faint)
-        ),
-        comment("Try the other commands on it. It is plain SQLite:"),
-        hints(&path, cfg!(windows))
-    ))
+    let place = screen.paint(&format!("# The demo's database is {path}"), Tone::Faint);
+    let invitation = comment("Try the other commands on it. It is plain SQLite:");
+    print(format!("\n{place}\n{invitation}{}", hints(&path, cfg!(windows))))
 }
 
 fn hints(path: &str, is_powershell: bool) -> String {

@@ -1,6 +1,7 @@
 //! The demo's stand-in for GitHub, which tells each story as far as it has come.
 
 use chrono::TimeDelta;
+use itertools::Itertools;
 
 use super::stories::{self, Happening, Story};
 use crate::diff::{Account, Viewer};
@@ -47,11 +48,8 @@ impl Sample {
 
     /// Returns what a backfill would find.
     pub fn career(&self) -> Vec<(Summary, Details)> {
-        stories::past()
-            .iter()
-            .map(|story| self.tell(story))
-            .map(|told| (told.summary, told.details))
-            .collect()
+        let told = stories::past().into_iter().map(|story| self.tell(&story));
+        told.map(|told| (told.summary, told.details)).collect()
     }
 
     /// Returns what a search for your reviews would find.
@@ -125,7 +123,7 @@ impl Told {
     fn opened(story: &Story, at: Timestamp) -> Self {
         let key = Key { repository: repository(story.repository).into(), number: story.number };
         let head = format!("{:x}", u64::from(story.number + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let branch = story.title.to_lowercase().split(' ').take(2).collect::<Vec<_>>().join("-");
+        let branch = story.title.to_lowercase().split(' ').take(2).join("-");
         let pull = PullRequest {
             id: NodeId(key.to_string()),
             key,
@@ -166,23 +164,13 @@ impl Told {
                 additions: 12 + story.number * 37 % 240,
                 deletions: story.number * 11 % 70,
             },
-            unlisted: vec![Event::new(
-                NodeId("opened".into()),
-                at,
-                person(story.author),
-                EventKind::Opened,
-            )],
+            unlisted: vec![Event::opening(at, person(story.author))],
             is_complete: true,
             merge_state: Some(MergeState::Allowed),
             version: QueryVersion::lacking(&MissingFeatures::default().lacks),
             ..Details::default()
         };
-        let push = Event::new(
-            NodeId(head),
-            at,
-            person(story.author),
-            EventKind::Pushed { merges_base: false },
-        );
+        let push = Event::push(head, at, person(story.author));
         details.windows[List::Commits as usize].events.push(push);
         let requirements = MergeRequirements {
             base: "main".into(),

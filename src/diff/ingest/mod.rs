@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diff::{CheckFailure, CheckResults, Context, Record, Snapshot, watching};
 use crate::pull::{
-    CheckResult, Details, Fetched, Job, MergeAnswer, NodeId, Role, Runs, Summary, Timeline,
+    Check, CheckResult, Details, Fetched, Job, MergeAnswer, NodeId, Role, Runs, Summary, Timeline,
 };
-use crate::turn::ChecksState;
+use crate::turn::{CheckLine, ChecksState};
 
 pub(super) use facts::note_teams;
 pub use timeline::reassign;
@@ -104,18 +104,13 @@ pub(super) fn check_results(
     let mut failures = Vec::new();
     // An attempt that a rerun replaced between two checks was still seen to fail.
     for Job { check, .. } in seen.runs.iter().flat_map(|runs| runs.jobs.iter().flatten()) {
-        if check.result == CheckResult::Failed && !cx.settings.ignores_check(&check.name) {
-            let failed_at = check.ended_at.unwrap_or(cx.now);
-            failures.push(CheckFailure {
-                name: check.name.clone(),
-                url: check.url.clone(),
-                failed_at,
-            });
+        let Check { name, url, result, ended_at, .. } = check.clone();
+        if result == CheckResult::Failed && !cx.settings.ignores_check(&name) {
+            failures.push(CheckFailure { name, url, failed_at: ended_at.unwrap_or(cx.now) });
         }
     }
-    for line in checks.failing() {
-        let failed_at = line.at.unwrap_or(cx.now);
-        failures.push(CheckFailure { name: line.name.clone(), url: line.url.clone(), failed_at });
+    for CheckLine { name, url, at, .. } in checks.failing().cloned() {
+        failures.push(CheckFailure { name, url, failed_at: at.unwrap_or(cx.now) });
     }
     let commit = seen.summary.revision.head.clone();
     Some(CheckResults { commit, failures, passing: checks.passing.clone() })

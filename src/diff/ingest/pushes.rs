@@ -34,7 +34,7 @@ pub(super) fn date_pushes(
             event.at = force.at;
             event.by = force.by.clone();
         } else {
-            let floor = not_before.filter(|_| newly_pushed.contains(&event.id.0));
+            let floor = if newly_pushed.contains(&event.id.0) { not_before } else { None };
             // A date in the future is from a wrong clock, and must not make the push an answer.
             let reviewed_at =
                 if event.at > pull.updated_at { first_review_of(event, details) } else { None };
@@ -49,13 +49,12 @@ fn first_review_of(commit: &Event, details: &Details) -> Option<Timestamp> {
     let later =
         details.window(List::Commits).events.iter().skip_while(|other| other.id != commit.id);
     let hashes: BTreeSet<_> = later.map(|commit| &commit.id.0).collect();
-    let is_of_one = |event: &&Event| {
-        event
-            .review()
-            .and_then(|review| review.commit.as_ref())
-            .is_some_and(|hash| hashes.contains(hash))
-    };
-    details.window(List::Reviews).events.iter().find(is_of_one).map(|review| review.at)
+    for event in &details.window(List::Reviews).events {
+        if event.review()?.commit.as_ref().is_some_and(|hash| hashes.contains(hash)) {
+            return Some(event.at);
+        }
+    }
+    None
 }
 
 /// Puts the new pushes in the order of their commits, and after your review of an earlier commit.

@@ -101,11 +101,12 @@ pub fn reassign(
 }
 
 fn close_of_merge<'a>(pull: &PullRequest, details: &'a Details) -> Option<&'a NodeId> {
-    let merged_at = pull.finished_at.filter(|_| pull.state == State::Merged)?;
-    let changes_state =
-        |event: &&Event| matches!(event.kind, EventKind::Closed { .. } | EventKind::Reopened);
-    let last = details.window(List::Events).events.iter().rfind(changes_state)?;
-    (last.kind != EventKind::Reopened && last.at >= merged_at - CLOSE_LAG).then_some(&last.id)
+    let (State::Merged, Some(merged_at)) = (pull.state, pull.finished_at) else { return None };
+    let mut events = details.window(List::Events).events.iter();
+    let last =
+        events.rfind(|it| matches!(it.kind, EventKind::Closed { .. } | EventKind::Reopened))?;
+    let is_of_merge = last.kind != EventKind::Reopened && last.at >= merged_at - CLOSE_LAG;
+    if is_of_merge { Some(&last.id) } else { None }
 }
 
 /// Returns a push for each forced commit that another had replaced before it could be listed.
@@ -113,9 +114,7 @@ fn replaced_pushes(events: &[Event]) -> Vec<Event> {
     let mut ids: BTreeSet<_> = events.iter().map(|event| &event.id.0).collect();
     let pushes = events.iter().filter_map(|force| match &force.kind {
         EventKind::ForcePushed { commit: Some(commit) } if ids.insert(commit) => {
-            let kind = EventKind::Pushed { merges_base: false };
-            let push = Event::new(NodeId(commit.clone()), force.at, force.by.clone(), kind);
-            Some(Event { is_gone: true, ..push })
+            Some(Event { is_gone: true, ..Event::push(commit.clone(), force.at, force.by.clone()) })
         }
         _ => None,
     });

@@ -77,10 +77,7 @@ fn is_merge_in_doubt(summary: &Summary, watched: &Snapshot, cx: &Context) -> boo
     }
     let is_allowed = facts.merge_state.is_some_and(|(state, _)| state.allows_merge())
         && !facts.is_merge_state_old;
-    let has_base_moved = facts
-        .last_fetch
-        .as_ref()
-        .is_some_and(|fetch| fetch.merge_status.base_tip != summary.merge_status.base_tip);
+    let has_base_moved = facts.was_fetched_on_another_base(&summary.merge_status);
     // Without the checks, only the merge state tells whether they pass.
     let may_be_unstable = verdict.details.are_checks_forbidden
         && (summary.checks == CheckSight::Forbidden || have_checks_changed(summary, Some(facts)));

@@ -63,20 +63,16 @@ fn is_due(facts: &Facts, cx: &Context) -> bool {
 fn have_rules_changed(facts: Option<&Facts>, details: Option<&Details>) -> bool {
     let before = facts.and_then(|facts| facts.requirements.as_ref());
     let now = details.and_then(|details| details.requirements.as_ref());
-    before
-        .zip(now)
-        .is_some_and(|(before, now)| before.base != now.base || before.rules != now.rules)
+    before.zip(now).is_some_and(|(old, new)| old.base != new.base || old.rules != new.rules)
 }
 
 /// Returns whether some checks have waited longer to be read than any details have.
 pub fn runs_go_first(cx: &Context) -> bool {
-    let oldest = |leftovers: &LeftoverMap| {
-        leftovers
-            .values()
-            .filter(|leftover| leftover.failures == 0 && leftover.role == Role::Author)
-            .map(|leftover| leftover.since)
-            .min()
-    };
-    let details = oldest(&cx.account.leftovers.details).unwrap_or(Timestamp::MAX);
-    oldest(&cx.account.leftovers.runs).is_some_and(|runs| runs < details)
+    let details = oldest_own(&cx.account.leftovers.details).unwrap_or(Timestamp::MAX);
+    oldest_own(&cx.account.leftovers.runs).is_some_and(|runs| runs < details)
+}
+
+fn oldest_own(leftovers: &LeftoverMap) -> Option<Timestamp> {
+    let untried = leftovers.values().filter(|it| it.failures == 0 && it.role == Role::Author);
+    untried.map(|leftover| leftover.since).min()
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Candidate;
 use crate::diff::{FailureCause, Finding, Kind, Topic};
 use crate::pull::{Absence, EventKind, Mergeability, Timestamp};
@@ -63,7 +65,7 @@ pub fn failure(situation: &Situation, checks: &ChecksState) -> Option<Reading> {
         )),
         Some(Ci::Failing) => {
             let names: BTreeSet<_> = checks.failing().map(|line| line.name.clone()).collect();
-            let detail = Vec::from_iter(names.iter().map(String::as_str)).join(", ");
+            let detail = names.iter().join(", ");
             let cause = FailureCause { commit: situation.facts.head.clone()?, names };
             let finding = Finding {
                 detail: Some(detail),

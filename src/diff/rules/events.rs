@@ -51,7 +51,7 @@ impl<'a> EventRules<'a> {
                 Candidate { undoes: Some(id.clone()), ..dismissal }
             }
             EventKind::ReviewRequested(reviewer)
-                if self.roles.has_agent() && self.roles.is_viewer(&reviewer.as_actor()) =>
+                if self.roles.has_agent() && self.roles.is_you(reviewer) =>
             {
                 Candidate::of_event(Kind::NeedsYourReview, event, None)
             }

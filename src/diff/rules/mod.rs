@@ -5,7 +5,6 @@ use crate::pull::{Event, NodeId, Timestamp};
 
 pub(super) mod conditions;
 pub(super) mod events;
-pub(super) mod landing;
 pub(super) mod lifecycle;
 pub(super) mod releases;
 pub(super) mod reverts;

@@ -1,15 +1,15 @@
-//! Fetching the timeline and size of each pull request that lacks them, newest first.
+//! Fetching what the lists do not tell: timelines and sizes, and the reviews that you gave.
 
 use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::Backfill;
-use crate::diff::{Stored, ingest};
+use crate::diff::{Stored, coverage, ingest};
 use crate::error::Result;
-use crate::github::Source;
+use crate::github::{ReviewSearch, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    BATCH, Fetched, Lookup, Lookups, PullRequest, Scope, SizeHint, Timelines, Wanted,
+    BATCH, Fetched, Lookup, Lookups, Period, PullRequest, Scope, Stretch, Timelines, Wanted,
 };
 use crate::store::Which;
 
@@ -18,8 +18,7 @@ impl Backfill<'_, '_> {
         let lacking = self.locked(|store, account| {
             Ok(store.standings(&account, Which::LackingDetails(self.since))?)
         })?;
-        let mut lacking: Vec<_> =
-            lacking.into_iter().map(|archived| archived.pull).filter(is_wanted).collect();
+        let mut lacking: Vec<_> = lacking.into_iter().map(|it| it.pull).filter(is_wanted).collect();
         lacking.sort_by_key(|pull| std::cmp::Reverse((pull.opened_at, pull.key.number)));
 
         let start = Instant::now();
@@ -72,6 +71,48 @@ impl Backfill<'_, '_> {
 
 fn wanted(pull: &PullRequest) -> Wanted {
     // Only the rules for an open pull request read these timelines' texts.
-    let scope = Scope { classes: pull.is_open(), ..Scope::default() };
-    Wanted { id: pull.id.clone(), scope, size_hint: SizeHint::default(), failures: 0 }
+    Wanted::new(&pull.id, Scope { classes: pull.is_open(), ..Scope::default() })
+}
+
+impl Backfill<'_, '_> {
+    /// Fetches the reviews that lie outside the stretch which is `covered`.
+    pub(super) fn fetch_reviews(&mut self, covered: Option<Stretch>) -> Result<()> {
+        if !self.engine.setup.config.settings.watches_reviews {
+            return Ok(());
+        }
+        for updated in coverage::review_searches(covered, self.since) {
+            if !self.search_reviews(updated)? {
+                return Ok(());
+            }
+        }
+        self.locked(|store, mut account| {
+            let searched = Stretch { since: self.since, until: self.viewer.now };
+            let covered = coverage::after_review_searches(account.reviews_covered, searched);
+            account.reviews_covered = Some(covered);
+            Ok(store.write(|writer| writer.add_reviews(&account, &[]))?)
+        })
+    }
+
+    /// Returns whether the search left nothing out.
+    fn search_reviews(&mut self, updated: Period) -> Result<bool> {
+        let mut search = ReviewSearch::new(updated);
+        while !search.is_at_end && !self.client.is_halted() {
+            self.engine.progress.report(Stage::Reviewed(self.total.reviewed));
+            match self.client.reviewed(&mut search, &self.viewer) {
+                Ok(pulls) => {
+                    self.total.reviewed += pulls.iter().filter(|it| !it.reviews.is_empty()).count();
+                    self.locked(|store, account| {
+                        Ok(store.write(|writer| writer.add_reviews(&account, &pulls))?)
+                    })?;
+                }
+                Err(failure) => {
+                    self.client.halt(failure.clone());
+                    search.holes.push(failure);
+                }
+            }
+            self.engine.cancel.check()?;
+        }
+        let has_holes = self.warnings.note(Some(&self.viewer.host), search.holes);
+        Ok(search.is_at_end && !has_holes)
+    }
 }

@@ -6,7 +6,6 @@
 mod details;
 mod outcomes;
 mod period;
-mod reviews;
 
 pub use self::period::{Detailed, Needs, Refreshed};
 

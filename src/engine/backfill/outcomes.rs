@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::github::{Lists, Page, Source};
 use crate::progress::Stage;
 use crate::pull::{
-    BATCH, Details, Fetched, Horizon, Lookup, NodeId, Paging, Role, Scope, SizeHint, State,
-    Summary, Timelines, Timestamp, Wanted,
+    BATCH, Details, Fetched, Horizon, Lookup, NodeId, Paging, Role, Scope, State, Summary,
+    Timelines, Timestamp, Wanted,
 };
 use crate::store::Store;
 
@@ -120,9 +120,7 @@ impl Backfill<'_, '_> {
         let due: BTreeMap<_, _> = (0..BATCH).filter_map(|_| sweep.pending.pop_first()).collect();
         // The newest window tells who closed a pull request, and whether it landed.
         let scope = Scope { paging: Paging::Never, ..Scope::for_rules(State::Closed) };
-        let wanted: Vec<_> = (due.keys().cloned())
-            .map(|id| Wanted { id, scope, size_hint: SizeHint::default(), failures: 0 })
-            .collect();
+        let wanted = Vec::from_iter(due.keys().map(|id| Wanted::new(id, scope)));
         let partial = self.client.details(&wanted, &Timelines::new());
         let host = &self.viewer.host;
         self.warnings.note(Some(host), partial.failures);

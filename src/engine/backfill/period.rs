@@ -7,7 +7,7 @@ use crate::args::Filter;
 use crate::diff::{Account, Viewer};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::github::{Client, HostFailure, Lists, Source};
+use crate::github::{Client, Lists, Source};
 use crate::pull::{Host, NodeId, PullRequest, Timestamp};
 use crate::warning::{Warning, Warnings};
 
@@ -94,7 +94,7 @@ impl Engine<'_> {
         let mut client = self.client();
         client.turn_to(Some(&host), &[]);
         let public = client.public_among(&Vec::from_iter(wanted.map(|it| &it.id)));
-        public.map_err(|failure| Error::GitHub(vec![HostFailure { host: Some(host), failure }]))
+        public.map_err(|failure| Error::on_host(Some(host), failure))
     }
 }
 

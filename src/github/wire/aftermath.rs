@@ -79,7 +79,7 @@ impl WireArrival {
         let mut has_older = page_info.has_previous_page;
         let mut citations = Vec::new();
         for Reference { created_at, source } in nodes.into_iter().flatten() {
-            has_older &= Some(created_at) >= pull.finished_at;
+            has_older &= pull.finished_at.is_none_or(|at| created_at >= at);
             if let Some(Source::PullRequest(source)) = source
                 && let Some(merged_at) = source.merged_at
                 && (&source.repository.id, &source.base_ref_name)

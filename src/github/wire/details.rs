@@ -69,7 +69,7 @@ pub struct Pages {
     keeps_texts: bool,
     cursors: [Option<String>; 4],
     threads: Vec<WireThread>,
-    before_threads: BackInfo,
+    pub before_threads: BackInfo,
 }
 
 impl Pages {
@@ -92,8 +92,7 @@ impl Pages {
         }
 
         let author = actor_or_ghost(wire.author);
-        let opening =
-            Event::new(NodeId("opened".into()), pull.opened_at, author.clone(), EventKind::Opened);
+        let opening = Event::opening(pull.opened_at, author.clone());
         let merge = summary.merged_by.clone().zip(pull.finished_at);
         let merge =
             merge.map(|(by, at)| Event::new(NodeId("merged".into()), at, by, EventKind::Merged));
@@ -119,9 +118,7 @@ impl Pages {
             profile: Profile {
                 author: author.name(),
                 branch,
-                branch_repository: wire
-                    .head_repository
-                    .map(|repository| repository.name_with_owner),
+                branch_repository: wire.head_repository.map(|it| it.name_with_owner),
                 base,
                 commit: summary.revision.head.clone(),
                 additions: wire.additions,
@@ -148,14 +145,6 @@ impl Pages {
 
     pub fn cursor(&self, list: List) -> Option<String> {
         self.cursors[list as usize].clone()
-    }
-
-    pub fn has_older_threads(&self) -> bool {
-        self.before_threads.has_previous_page
-    }
-
-    pub fn threads_cursor(&self) -> Option<String> {
-        self.before_threads.start_cursor.clone()
     }
 
     pub fn add_older(&mut self, page: WireDetails) {
@@ -189,12 +178,8 @@ impl Pages {
         convert: impl Fn(T, &mut Details) -> Option<Event>,
     ) {
         let Some(page) = page else { return };
-        let events: Vec<_> = page
-            .nodes
-            .into_iter()
-            .flatten()
-            .filter_map(|node| convert(node, &mut self.details))
-            .collect();
+        let nodes = page.nodes.into_iter().flatten();
+        let events = Vec::from_iter(nodes.filter_map(|node| convert(node, &mut self.details)));
         let window = &mut self.details.windows[list as usize];
         // The total is that of the first page, since later additions are in no window.
         if !window.has_older {
@@ -213,13 +198,7 @@ impl Pages {
         if summary.pull.is_open()
             && !details.window(List::Commits).events.iter().any(|push| push.id == head)
         {
-            let push = Event::new(
-                head,
-                summary.pull.updated_at,
-                author,
-                EventKind::Pushed { merges_base: false },
-            );
-            details.unlisted.push(push);
+            details.unlisted.push(Event::push(head.0, summary.pull.updated_at, author));
         }
         Lookup::Found(summary.into(), details.into())
     }

@@ -134,16 +134,11 @@ impl WireCommit {
     pub fn into_event(self, base: &str, owner: &Actor) -> Event {
         let users = [self.author, self.committer].into_iter().filter_map(|actor| actor?.user);
         let users: Vec<_> = users.map(Actor::from).collect();
-        let by =
-            users.first().filter(|_| !users.iter().any(|user| user.is(owner))).unwrap_or(owner);
+        let is_owners = users.is_empty() || users.iter().any(|user| user.is(owner));
+        let by = if is_owners { owner } else { &users[0] }.clone();
         let merges_base =
             self.parents.total_count > 1 && merges_branch(&self.message_headline, base);
-        Event::new(
-            NodeId(self.oid),
-            self.committed_date,
-            by.clone(),
-            EventKind::Pushed { merges_base },
-        )
+        Event::new(NodeId(self.oid), self.committed_date, by, EventKind::Pushed { merges_base })
     }
 }
 

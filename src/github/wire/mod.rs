@@ -3,14 +3,12 @@
 mod aftermath;
 mod details;
 mod events;
-mod failures;
+mod explain;
 mod given;
-mod remarks;
 mod requirements;
 mod results;
 mod runs;
 mod summary;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -21,13 +19,11 @@ use crate::pull::{Actor, NodeId};
 
 pub(super) use aftermath::{WireArrival, WireComparison, WireTags};
 pub(super) use details::{Pages, WireDetails};
-pub(super) use failures::WireFailure;
+pub(super) use explain::{WireFailure, WireSurroundings, WireText};
 pub(super) use given::WireReviewed;
-pub(super) use remarks::WireText;
 pub(super) use requirements::{WireMergeAnswer, WireStackRules};
 pub(super) use runs::{RunCursors, RunPages, WireRuns};
 pub(super) use summary::{WireHit, WireProbe, WireSummary};
-pub(super) use surroundings::WireSurroundings;
 
 /// Where a list that is read forwards goes on.
 #[derive(Debug, Deserialize)]
@@ -47,9 +43,9 @@ impl PageInfo {
 /// Where a list that is read backwards goes on.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct BackInfo {
-    has_previous_page: bool,
-    start_cursor: Option<String>,
+pub(super) struct BackInfo {
+    pub has_previous_page: bool,
+    pub start_cursor: Option<String>,
 }
 
 /// A page of a list that is read backwards.
@@ -131,7 +127,7 @@ impl From<WireActor> for Actor {
         let is_app = named.is_app
             || wire.type_name.as_deref() == Some("Bot")
             || wire.url.is_some_and(|url| url.contains("/apps/"));
-        Self { id: wire.id.filter(|_| !is_app), is_app, ..named }
+        Self { id: if is_app { None } else { wire.id }, is_app, ..named }
     }
 }
 

@@ -166,17 +166,15 @@ impl From<Base> for BaseRules {
     fn from(base: Base) -> Self {
         let mut rules = Self::default();
         for protection in base.ref_update_rule.into_iter().chain(base.branch_protection_rule) {
-            rules
-                .required_checks
-                .extend(protection.required_status_check_contexts.into_iter().flatten().flatten());
+            let names = protection.required_status_check_contexts.unwrap_or_default();
+            rules.required_checks.extend(names.into_iter().flatten());
             rules.requires_resolved_threads |= protection.requires_conversation_resolution;
         }
         for rule in items(base.rules) {
             rules.requires_workflows |= rule.r#type == "WORKFLOWS";
             let Some(parameters) = rule.parameters else { continue };
-            rules
-                .required_checks
-                .extend(parameters.required_status_checks.into_iter().map(|check| check.context));
+            let checks = parameters.required_status_checks.into_iter();
+            rules.required_checks.extend(checks.map(|check| check.context));
             rules.requires_resolved_threads |= parameters.required_review_thread_resolution;
         }
         rules

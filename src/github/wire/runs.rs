@@ -9,7 +9,7 @@ use crate::github::Failure;
 use crate::github::reply::Loaded;
 use crate::pull::{
     Check, CheckResult, Job, NodeId, Run, RunState, Runs, SuiteStates, Timestamp, WantedRuns,
-    WorkflowRun,
+    WorkflowRun, is_web_address,
 };
 
 /// A run for any other event counts only through the jobs that GitHub lists for the commit.
@@ -40,28 +40,36 @@ struct Contexts {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(tag = "__typename", rename_all_fields = "camelCase")]
+#[serde(tag = "__typename")]
 enum Context {
-    CheckRun {
-        id: NodeId,
-        #[serde(default)]
-        is_required: bool,
-        name: String,
-        conclusion: Option<Conclusion>,
-        started_at: Option<Timestamp>,
-        completed_at: Option<Timestamp>,
-        permalink: String,
-        check_suite: Box<Suite>,
-    },
-    StatusContext {
-        id: NodeId,
-        is_required: bool,
-        context: String,
-        state: StatusState,
-        created_at: Timestamp,
-        target_url: Option<String>,
-        description: Option<String>,
-    },
+    CheckRun(Box<CheckRun>),
+    StatusContext(Status),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CheckRun {
+    id: NodeId,
+    #[serde(default)]
+    is_required: bool,
+    name: String,
+    conclusion: Option<Conclusion>,
+    started_at: Option<Timestamp>,
+    completed_at: Option<Timestamp>,
+    permalink: String,
+    check_suite: Suite,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    id: NodeId,
+    is_required: bool,
+    context: String,
+    state: StatusState,
+    created_at: Timestamp,
+    target_url: Option<String>,
+    description: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -181,7 +189,9 @@ impl RunPages {
                 self.runs.suites = SuiteState::tally(suites.iter().map(|suite| &suite.state));
             }
             self.runs.workflows.extend(suites.into_iter().filter_map(Suite::into_workflow));
-            self.next.suites = page_info.start_cursor.filter(|_| page_info.has_previous_page);
+            if page_info.has_previous_page {
+                self.next.suites = page_info.start_cursor;
+            }
         }
         if let Some(Rollup { contexts: Contexts { nodes, page_info } }) = commit.status_check_rollup
         {
@@ -236,79 +246,58 @@ impl Suite {
             None if self.app?.is_actions() => ("GitHub Actions".into(), true, None),
             None => return None,
         };
-        let state = self.state.meaning();
-        Some(WorkflowRun {
-            run,
-            name,
-            state,
-            is_for_pull_request,
-            updated_at: self.updated_at,
-            url,
-        })
+        let (state, updated_at) = (self.state.meaning(), self.updated_at);
+        Some(WorkflowRun { run, name, state, is_for_pull_request, updated_at, url })
     }
 }
 
 impl From<Context> for Job {
     fn from(context: Context) -> Self {
         match context {
-            Context::CheckRun {
-                id,
-                is_required,
-                name,
-                conclusion,
-                started_at,
-                completed_at,
-                permalink,
-                check_suite,
-            } => {
-                let result = match conclusion {
-                    None => CheckResult::Running,
-                    Some(Conclusion::Success) => CheckResult::Passed,
-                    Some(Conclusion::Skipped) => CheckResult::Skipped,
-                    Some(Conclusion::Cancelled) => CheckResult::Cancelled,
-                    Some(Conclusion::ActionRequired | Conclusion::Failure) => CheckResult::Failed,
-                };
-                let at = match result {
-                    CheckResult::Running => started_at.or(Some(check_suite.updated_at)),
-                    _ => completed_at,
-                };
-                let check = Check {
-                    id: Some(id),
-                    url: web_link(permalink),
-                    is_required,
-                    ..Check::new(name, result, at)
-                };
-                let run = Some(check_suite.run());
-                let workflow = check_suite.workflow_run.map(|run| run.workflow.id);
-                Self { check, started_at, description: None, run, workflow }
-            }
-            Context::StatusContext {
-                id,
-                is_required,
-                context,
-                state,
-                created_at,
-                target_url,
-                description,
-            } => {
-                let result = match state {
-                    StatusState::Success => CheckResult::Passed,
-                    StatusState::Failure => CheckResult::Failed,
-                    StatusState::Pending => CheckResult::Running,
-                };
-                let check = Check {
-                    id: Some(id),
-                    url: target_url.and_then(web_link),
-                    is_required,
-                    ..Check::new(context, result, Some(created_at))
-                };
-                Self { check, started_at: None, run: None, workflow: None, description }
-            }
+            Context::CheckRun(run) => run.into_job(),
+            Context::StatusContext(status) => status.into_job(),
         }
+    }
+}
+
+impl CheckRun {
+    fn into_job(self) -> Job {
+        let Self { is_required, started_at, check_suite: suite, .. } = self;
+        let result = match self.conclusion {
+            None => CheckResult::Running,
+            Some(Conclusion::Success) => CheckResult::Passed,
+            Some(Conclusion::Skipped) => CheckResult::Skipped,
+            Some(Conclusion::Cancelled) => CheckResult::Cancelled,
+            Some(Conclusion::ActionRequired | Conclusion::Failure) => CheckResult::Failed,
+        };
+        let at = match result {
+            CheckResult::Running => started_at.or(Some(suite.updated_at)),
+            _ => self.completed_at,
+        };
+        let (id, url) = (Some(self.id), web_link(self.permalink));
+        let check = Check { id, url, is_required, ..Check::new(self.name, result, at) };
+        let run = Some(suite.run());
+        let workflow = suite.workflow_run.map(|run| run.workflow.id);
+        Job { check, started_at, description: None, run, workflow }
+    }
+}
+
+impl Status {
+    fn into_job(self) -> Job {
+        let Self { is_required, description, created_at, .. } = self;
+        let result = match self.state {
+            StatusState::Success => CheckResult::Passed,
+            StatusState::Failure => CheckResult::Failed,
+            StatusState::Pending => CheckResult::Running,
+        };
+        let (id, url) = (Some(self.id), self.target_url.and_then(web_link));
+        let check =
+            Check { id, url, is_required, ..Check::new(self.context, result, Some(created_at)) };
+        Job { check, started_at: None, run: None, workflow: None, description }
     }
 }
 
 /// A third party sets a status's link, so it may be `javascript:` or worse.
 fn web_link(url: String) -> Option<String> {
-    crate::pull::is_web_address(&url).then_some(url)
+    if is_web_address(&url) { Some(url) } else { None }
 }

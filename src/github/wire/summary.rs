@@ -151,14 +151,6 @@ impl Counts {
             return CheckSight::Forbidden;
         }
         let by_state = self.status_check_rollup.map(|rollup| rollup.contexts).unwrap_or_default();
-        let nonzero = |counts: Option<Vec<StateCount>>| -> BTreeSet<_> {
-            counts
-                .into_iter()
-                .flatten()
-                .filter(|tally| tally.count > 0)
-                .map(|tally| (tally.state, tally.count))
-                .collect()
-        };
         CheckSight::Counted(CheckCounts {
             runs: nonzero(by_state.check_run_counts_by_state),
             statuses: nonzero(by_state.status_context_counts_by_state),
@@ -194,6 +186,7 @@ impl WireSummary {
         let mut commits = commits.chain(items(self.last_commit).map(|node| node.commit));
         let head = commits.find(|commit| commit.oid.as_ref() == Some(&self.head_ref_oid));
         let comments = self.total_comments_count.unwrap_or(self.comment_count.total_count);
+        let is_merged = state == State::Merged;
         Summary {
             pull: PullRequest {
                 id: self.id,
@@ -214,7 +207,7 @@ impl WireSummary {
                 head: self.head_ref_oid,
             },
             line_comments: comments.saturating_sub(self.comment_count.total_count),
-            merged_by: (state == State::Merged).then(|| actor_or_ghost(self.merged_by)),
+            merged_by: if is_merged { Some(actor_or_ghost(self.merged_by)) } else { None },
             is_archived: wire.is_archived,
             merge_status: MergeStatus {
                 mergeability: self.mergeable.into(),
@@ -268,6 +261,10 @@ impl WireHit {
             is_in_own_list: self.viewer_did_author,
         }
     }
+}
+
+fn nonzero(counts: Option<Vec<StateCount>>) -> BTreeSet<(String, u32)> {
+    counts.into_iter().flatten().filter(|it| it.count > 0).map(|it| (it.state, it.count)).collect()
 }
 
 fn total(count: Option<Count>) -> u32 {

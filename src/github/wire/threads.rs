@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::{Id, Nodes, WireActor, actor_or_ghost, anchor, items};
@@ -81,11 +82,9 @@ impl Hunk {
 impl WireThread {
     /// Returns the comments that were fetched, oldest first, and the thread without them.
     fn split(self) -> (Vec<WireLineComment>, Discussion) {
-        let mut comments: Vec<_> =
-            items(self.head).chain(self.tail.nodes.into_iter().flatten()).collect();
+        let comments = items(self.head).chain(self.tail.nodes.into_iter().flatten());
         // The head and the tail of a short thread overlap.
-        let mut met = BTreeSet::new();
-        comments.retain(|comment| met.insert(comment.id.clone()));
+        let comments = Vec::from_iter(comments.unique_by(|comment| comment.id.clone()));
         let (start_line, line) = match self.line {
             Some(_) => (self.start_line, self.line),
             None => (self.original_start_line, self.original_line),
@@ -206,10 +205,8 @@ fn replies_by_thread<'a>(
     let mut replies = BTreeMap::<_, Reviews>::new();
     for event in events {
         for first in event.review().iter().flat_map(|review| &review.replies_in) {
-            replies
-                .entry(first.clone())
-                .or_default()
-                .insert(event.id.clone(), event.by.login == you);
+            let reviews = replies.entry(first.clone()).or_default();
+            reviews.insert(event.id.clone(), event.by.login == you);
         }
     }
     replies

@@ -56,9 +56,8 @@ impl Tool for History {
     const TITLE: &str = "The history of my pull requests";
     const DESCRIPTION: &str = "Searches the local log of what happened to the pull requests that \
         the user authored, reviews or follows, newest first. Call it for questions about the \
-        past, such as what was \
-        merged last month. It uses no network and no news, and knows only what checks have \
-        recorded, so call pr_status first if the latest matters.";
+        past, such as what was merged last month. It uses no network and no news, and knows only \
+        what checks have recorded, so call pr_status first if the latest matters.";
     const ASKS_GITHUB: bool = false;
 
     type Arguments = Arguments;

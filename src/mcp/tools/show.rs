@@ -37,8 +37,8 @@ impl Tool for Show {
         `gh` commands to run next, its description and files, the reviews that stand, why each \
         check fails and whether it fails on the base too, each open thread with its code and text, \
         what each bot last said, its release or revert, and the timeline's latest 20 entries. \
-        Call it to learn what \
-        must be fixed or reviewed. Pass its `cursor` to pr_wait as `after`. It uses up no news.";
+        Call it to learn what must be fixed or reviewed. Pass its `cursor` to pr_wait as `after`. \
+        It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StoryJson<'a>;
 

@@ -29,8 +29,7 @@ impl Tool for Status {
     const DESCRIPTION: &str = "Asks GitHub, and lists the open pull requests that the user \
         authored, and under `reviews` those of others that the user is to review, by whose move it \
         is: what each needs or awaits, from whom, and since when. `following` has those that \
-        the user follows. Call it to decide what to do \
-        next. It uses up no news.";
+        the user follows. Call it to decide what to do next. It uses up no news.";
     type Arguments = Arguments;
     type Output<'a> = StatusJson<'a>;
 
@@ -49,13 +48,8 @@ impl Tool for Status {
         let found = found.transpose()?.unwrap_or_default();
         notes.extend(caveat_notes(&log.caveats));
         let text = |limit| {
-            lines(&notes)
-                + &status::text(
-                    &found,
-                    status::Listed { is_all: false, limit },
-                    now,
-                    Screen::agent(),
-                )
+            let listed = status::Listed { is_all: false, limit };
+            lines(&notes) + &status::text(&found, listed, now, Screen::agent())
         };
         let text =
             text(fit::most(found.overview.all().count(), |limit| fit::text_fits(&text(limit))));

@@ -100,16 +100,10 @@ impl Tool for Wait {
                 && fit::text_fits(&text(unseen))
         });
         let text = text(waited.unseen.clone());
-        notes.extend(
-            news::remaining(&waited.unseen)
-                .into_iter()
-                .chain([wait::ending(&waited), how_to_go_on(waited.ending, waited.unseen.end)]),
-        );
-        Ok(Self::answer(
-            &text,
-            Output { waited: (&waited).into(), remaining: waited.unseen.remaining },
-            notes,
-        ))
+        notes.extend(news::remaining(&waited.unseen));
+        notes.extend([wait::ending(&waited), how_to_go_on(waited.ending, waited.unseen.end)]);
+        let output = Output { waited: (&waited).into(), remaining: waited.unseen.remaining };
+        Ok(Self::answer(&text, output, notes))
     }
 }
 

@@ -34,9 +34,10 @@ impl Tool for Watch {
     const NAME: &str = "pr_watch";
     const TITLE: &str = "What changed in my pull requests";
     const DESCRIPTION: &str = "Asks GitHub what changed since this tool last reported: merges, \
-        closes, reviews, comments, failed checks, conflicts and staleness in the user's own pull \
-        requests, and requests for and answers to the user's reviews. Each change is reported once, \
-        so pass all of it on; pr_history has the earlier ones. If `remaining` is above 0, call again.";
+        closes, reviews, comments, failed checks, conflicts, releases and reverts in the user's \
+        own pull requests, the outcomes of those that the user follows, and requests for and \
+        answers to the user's reviews. Each change is reported once, so pass all of it on; \
+        pr_history has the earlier ones. If `remaining` is above 0, call again.";
     type Arguments = Arguments;
     type Output<'a> = Output<'a>;
 
@@ -73,9 +74,7 @@ impl Tool for Watch {
         );
         let answer =
             Self::answer(&text, Output { news: json, remaining: news.unseen.remaining }, notes);
-        Ok(Answer {
-            news: Some(TakenNews { session, end: news.unseen.end, warnings: news.warnings }),
-            ..answer
-        })
+        let taken = TakenNews { session, end: news.unseen.end, warnings: news.warnings };
+        Ok(Answer { news: Some(taken), ..answer })
     }
 }

@@ -10,7 +10,7 @@ use chrono::TimeDelta;
 use serde::{Serialize, Serializer};
 
 /// With fewer first responses than this, a repository has no usual wait.
-const FEWEST_FOR_USUAL: u32 = 5;
+const FEWEST_FOR_USUAL: usize = 5;
 
 /// What a set of durations comes to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -31,7 +31,13 @@ impl Spread {
             return Self::default();
         }
         let median = (spans[(count - 1) / 2] + spans[count / 2]) / 2;
-        Self { median: Some(median), p90: Some(spans[p90_rank(count) - 1]), count }
+        // The percentile is by nearest rank.
+        Self { median: Some(median), p90: Some(spans[(count * 9).div_ceil(10) - 1]), count }
+    }
+
+    /// Returns the longest wait that is still usual, if there are enough to say.
+    pub fn longest_usual(self) -> Option<TimeDelta> {
+        if self.count >= FEWEST_FOR_USUAL { self.p90 } else { None }
     }
 }
 
@@ -41,14 +47,4 @@ pub fn hours(span: TimeDelta) -> f64 {
 
 fn as_hours<S: Serializer>(span: &Option<TimeDelta>, serializer: S) -> Result<S::Ok, S::Error> {
     span.map(hours).serialize(serializer)
-}
-
-/// Returns the nearest rank of the 90th percentile, counting from 1.
-fn p90_rank(count: usize) -> usize {
-    (count * 9).div_ceil(10)
-}
-
-/// Returns which of so many first responses is the longest usual wait, if there are enough to say.
-pub fn usual_rank(count: u32) -> Option<u32> {
-    p90_rank(count as usize).try_into().ok().filter(|_| count >= FEWEST_FOR_USUAL)
 }

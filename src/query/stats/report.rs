@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use chrono::{NaiveDate, TimeDelta, TimeZone};
+use itertools::Itertools;
 
 use super::Spread;
 use super::chart::{Chart, Series};
@@ -97,34 +98,28 @@ impl Report {
         let chart = if has_chart { Some(Chart::fitting(&merges, days)) } else { None };
 
         let total = Tally::of(&pulls);
-        let mut by_repository = BTreeMap::<_, Vec<Finished>>::new();
-        for pull in pulls {
-            by_repository.entry(pull.key.repository.to_string()).or_default().push(pull);
-        }
-        let report = |(name, mut pulls): (String, Vec<Finished>)| {
-            pulls.sort_unstable_by_key(|pull| (Reverse(pull.finished_at), pull.key.number));
-            RepositoryReport { name, tally: Tally::of(&pulls), pulls }
-        };
-        let mut repositories: Vec<_> = by_repository.into_iter().map(report).collect();
-        repositories.sort_by_cached_key(|repository| {
-            (
-                Reverse((repository.pulls.len(), repository.tally.merged)),
-                repository.name.to_lowercase(),
-            )
-        });
+        let repositories = by_repository(pulls);
         Self { since, until, total, days, merges, reviews, reviewed, coverage, chart, repositories }
     }
 
     /// Returns whose pull requests you reviewed and how many, the most first.
     pub fn reviewed_authors(&self) -> Vec<(&str, usize)> {
-        let mut counts = BTreeMap::<&str, usize>::new();
-        for review in &self.reviewed {
-            *counts.entry(&review.author).or_default() += 1;
-        }
-        let mut authors = Vec::from_iter(counts);
-        authors.sort_by_key(|(_, count)| Reverse(*count));
-        authors
+        let counts = self.reviewed.iter().counts_by(|review| review.author.as_str());
+        counts.into_iter().sorted_by_key(|(author, count)| (Reverse(*count), *author)).collect()
     }
+}
+
+fn by_repository(mut pulls: Vec<Finished>) -> Vec<RepositoryReport> {
+    pulls.sort_by_key(|pull| (Reverse(pull.finished_at), pull.key.number));
+    let mut reports = Vec::new();
+    for (name, pulls) in pulls.into_iter().into_group_map_by(|pull| pull.key.repository.to_string())
+    {
+        reports.push(RepositoryReport { name, tally: Tally::of(&pulls), pulls });
+    }
+    reports.sort_by_cached_key(|it| {
+        (Reverse((it.pulls.len(), it.tally.merged)), it.name.to_lowercase(), it.name.clone())
+    });
+    reports
 }
 
 /// Keeps the latest review of each pull request that took a side, or else its latest.
@@ -137,7 +132,5 @@ fn once_each(oldest_first: Vec<Reviewed>) -> Vec<Reviewed> {
             kept.insert(review.key.clone(), review);
         }
     }
-    let mut reviewed = Vec::from_iter(kept.into_values());
-    reviewed.sort_by_key(|review| Reverse(review.at));
-    reviewed
+    kept.into_values().sorted_by_key(|review| Reverse(review.at)).collect()
 }

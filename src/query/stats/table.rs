@@ -3,25 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{Datelike, TimeDelta, TimeZone};
+use chrono::{TimeDelta, TimeZone};
+use itertools::Itertools;
 use serde::Serialize;
+use strum::{Display, EnumString, VariantNames};
 
 use super::Spread;
+use crate::args::when::Unit;
 use crate::pull::{State, Timestamp};
 use crate::store::{CheckTally, ReviewStep, StatsRow};
 use crate::turn::{Clock, Finale};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum By {
     #[default]
@@ -80,48 +73,28 @@ pub struct ReviewerRow {
 }
 
 pub fn by_repository(stats_rows: &[StatsRow]) -> Vec<GroupRow> {
-    let mut rows = groups(
-        stats_rows,
-        |row| (&row.repository.host, &row.repository.name),
-        |row| row.repository.to_string(),
-    );
-    rows.sort_by_cached_key(|row| (Reverse(row.opened), row.name.to_lowercase()));
+    let groups =
+        stats_rows.iter().into_group_map_by(|row| (&row.repository.host, &row.repository.name));
+    let mut rows =
+        Vec::from_iter(groups.values().map(|it| group_row(it[0].repository.to_string(), it)));
+    rows.sort_by_cached_key(|row| (Reverse(row.opened), row.name.to_lowercase(), row.name.clone()));
     rows
 }
 
 pub fn by_month(stats_rows: &[StatsRow], zone: &impl TimeZone) -> Vec<GroupRow> {
-    let month = |row: &StatsRow| {
-        let day = row.opened_at.in_zone(zone);
-        (day.year(), day.month())
-    };
-    groups(stats_rows, month, |row| {
-        let (year, month) = month(row);
-        format!("{year:04}-{month:02}")
-    })
-}
-
-fn groups<'a, K: Ord>(
-    stats_rows: &'a [StatsRow],
-    key: impl Fn(&'a StatsRow) -> K,
-    name: impl Fn(&StatsRow) -> String,
-) -> Vec<GroupRow> {
-    let mut groups = BTreeMap::<K, Vec<&StatsRow>>::new();
-    for row in stats_rows {
-        groups.entry(key(row)).or_default().push(row);
-    }
-    groups.values().map(|group| group_row(name(group[0]), group)).collect()
+    let groups = stats_rows
+        .iter()
+        .into_group_map_by(|row| Unit::Month.start(row.opened_at.in_zone(zone).date_naive()));
+    let months = groups.iter().sorted_by_key(|(month, _)| *month);
+    months.map(|(month, group)| group_row(month.format("%Y-%m").to_string(), group)).collect()
 }
 
 fn group_row(name: String, stats_rows: &[&StatsRow]) -> GroupRow {
-    let went_in = |row: &&&StatsRow| {
-        row.state == State::Merged || (row.state == State::Closed && row.has_landed)
-    };
-    let merged = stats_rows.iter().filter(went_in).count();
+    let mut went_in = stats_rows.to_vec();
+    went_in.retain(|it| it.state == State::Merged || (it.state == State::Closed && it.has_landed));
+    let merged = went_in.len();
     let open = stats_rows.iter().filter(|row| row.state == State::Open).count();
-    let to_merge = stats_rows
-        .iter()
-        .filter(went_in)
-        .filter_map(|row| Some(row.finished_at? - row.ready_at? - row.paused));
+    let to_merge = went_in.iter().filter_map(|it| Some(it.finished_at? - it.ready_at? - it.paused));
     GroupRow {
         name,
         opened: stats_rows.len(),
@@ -158,23 +131,19 @@ impl Reviewers {
                 ReviewStep::Reviewed(name) => {
                     let (count, waits) = self.0.entry(name.clone()).or_default();
                     *count += usize::from(reviewers.insert(name));
-                    waits.extend(
-                        requests
-                            .remove(name)
-                            .and_then(|asked_at| clock.time_to_review(asked_at, *at)),
-                    );
+                    if let Some(asked_at) = requests.remove(name) {
+                        waits.extend(clock.time_to_review(asked_at, *at));
+                    }
                 }
             }
         }
     }
 
     pub fn into_rows(self) -> Vec<ReviewerRow> {
-        let row = |(name, (pull_requests, waits))| ReviewerRow {
-            name,
-            pull_requests,
-            to_review: Spread::of(waits),
-        };
-        let mut rows: Vec<_> = self.0.into_iter().map(row).collect();
+        let mut rows = Vec::new();
+        for (name, (pull_requests, waits)) in self.0 {
+            rows.push(ReviewerRow { name, pull_requests, to_review: Spread::of(waits) });
+        }
         rows.sort_by_cached_key(|row| (Reverse(row.pull_requests), row.name.to_lowercase()));
         rows
     }

@@ -34,7 +34,11 @@ fn the_percentile_is_by_nearest_rank() {
     assert_eq!(spread(&[]), (None, None, 0));
     assert_eq!(spread(&[50, 2]), (Some(26), Some(50), 2));
     assert_eq!(spread(&[1, 2, 3, 4, 6, 8, 9, 10, 11, 99]), (Some(7), Some(11), 10));
-    assert_eq!([4, 5, 10, 11].map(usual_rank), [None, Some(5), Some(9), Some(10)]);
+    let usual = |count| Spread::of((1..=count).map(TimeDelta::hours)).longest_usual();
+    assert_eq!(
+        [4, 5, 10, 11].map(|count| usual(count).map(|it| it.num_hours())),
+        [None, Some(5), Some(9), Some(10)]
+    );
 }
 
 #[test]

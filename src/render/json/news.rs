@@ -222,7 +222,7 @@ impl<'a> From<&'a Status> for StatusJson<'a> {
             unseen: status.unseen,
             reviews: status.overview.reviews.iter().map(Into::into).collect(),
             following: status.overview.following.iter().map(Into::into).collect(),
-            open: status.overview.by_turn().into_iter().map(Into::into).collect(),
+            open: status.overview.by_turn().map(Into::into).collect(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::news::{OpenJson, OwedJson};
-use crate::pull::{Key, State, Timestamp};
+use crate::pull::Timestamp;
 use crate::query::Overview;
 use crate::query::stats::hours;
 use crate::query::stats::report::{Report, RepositoryReport, Tally};
@@ -19,7 +19,7 @@ pub struct ReportJson<'a> {
     tally: TallyJson,
     median_hours_to_merge: Option<f64>,
     repos: Vec<RepositoryJson<'a>>,
-    reviewed: Vec<ReviewedJson<'a>>,
+    reviewed: Vec<WithUrl<'a, Reviewed>>,
     #[serde(flatten)]
     in_flight: Option<InFlightJson<'a>>,
 }
@@ -31,13 +31,13 @@ struct InFlightJson<'a> {
 }
 
 #[derive(Serialize)]
-struct ReviewedJson<'a> {
+struct WithUrl<'a, Row> {
     #[serde(flatten)]
-    review: &'a Reviewed,
+    row: &'a Row,
     url: String,
 }
 
-/// `closed` includes the landed, as it did before they were told apart.
+/// `closed` includes the landed.
 #[derive(Serialize)]
 struct TallyJson {
     merged: usize,
@@ -51,60 +51,35 @@ struct RepositoryJson<'a> {
     repo: &'a str,
     #[serde(flatten)]
     tally: TallyJson,
-    pull_requests: Vec<FinishedJson<'a>>,
+    pull_requests: Vec<WithUrl<'a, Finished>>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct FinishedJson<'a> {
-    key: &'a Key,
-    title: &'a str,
-    url: String,
-    outcome: State,
-    landed: bool,
-    opened_at: Timestamp,
-    finished_at: Timestamp,
-    released_in: Option<&'a str>,
-    reverted_by: Option<&'a Key>,
+impl From<Tally> for TallyJson {
+    fn from(Tally { merged, landed, refused, .. }: Tally) -> Self {
+        Self { merged, closed: refused + landed, landed }
+    }
+}
+
+impl<'a> From<&'a RepositoryReport> for RepositoryJson<'a> {
+    fn from(RepositoryReport { name, tally, pulls }: &'a RepositoryReport) -> Self {
+        let pull_requests = pulls.iter().map(|row| WithUrl { row, url: row.key.url() }).collect();
+        Self { repo: name, tally: (*tally).into(), pull_requests }
+    }
 }
 
 impl<'a> ReportJson<'a> {
     pub fn new(report: &'a Report, in_flight: Option<&'a Overview>) -> Self {
-        let tally = |tally: Tally| TallyJson {
-            merged: tally.merged,
-            closed: tally.refused + tally.landed,
-            landed: tally.landed,
-        };
-        let finished = |pull: &'a Finished| FinishedJson {
-            key: &pull.key,
-            title: &pull.title,
-            url: pull.key.url(),
-            outcome: pull.outcome,
-            landed: pull.has_landed,
-            opened_at: pull.opened_at,
-            finished_at: pull.finished_at,
-            released_in: pull.released_in.as_deref(),
-            reverted_by: pull.reverted_by.as_ref(),
-        };
-        let repository = |group: &'a RepositoryReport| RepositoryJson {
-            repo: &group.name,
-            tally: tally(group.tally),
-            pull_requests: group.pulls.iter().map(finished).collect(),
-        };
+        let reviewed = report.reviewed.iter().map(|row| WithUrl { row, url: row.key.url() });
         Self {
             since: report.since,
             until: report.until,
-            tally: tally(report.total),
+            tally: report.total.into(),
             median_hours_to_merge: report.total.time_to_merge.map(hours),
-            repos: report.repositories.iter().map(repository).collect(),
+            repos: report.repositories.iter().map(Into::into).collect(),
             complete: report.coverage.is_complete(),
-            reviewed: report
-                .reviewed
-                .iter()
-                .map(|review| ReviewedJson { review, url: review.key.url() })
-                .collect(),
+            reviewed: reviewed.collect(),
             in_flight: in_flight.map(|overview| InFlightJson {
-                open: overview.by_turn().into_iter().map(Into::into).collect(),
+                open: overview.by_turn().map(Into::into).collect(),
                 reviews: overview.reviews.iter().map(Into::into).collect(),
             }),
         }

@@ -110,8 +110,9 @@ impl<'a> StoryJson<'a> {
         let profile = story.standing.profile.as_ref();
         let verdict = story.open().map(|open| &open.verdict);
 
-        let threads = story.open_threads();
-        let thread = |thread| ThreadJson::new(thread, &pull.key, extent);
+        let threads = story.open_threads().iter().take(extent.items);
+        let (reviews, checks) =
+            (story.reviews.iter().take(extent.items), story.checks.iter().take(extent.items));
 
         Self {
             key: &pull.key,
@@ -135,29 +136,16 @@ impl<'a> StoryJson<'a> {
             cursor: story.cursor,
             role: story.standing.role,
             author: story.standing.author(),
-            reviewed_commit: story
-                .since_your_review
-                .as_ref()
-                .map(|since| since.reviewed_commit.as_str()),
+            reviewed_commit: story.since_your_review.as_ref().map(|it| &*it.reviewed_commit),
             description: story.description().map(|text| extent.start_of(text)),
             labels: story.labels(),
             released_in: story.standing.released_in(),
             reverted_by: story.standing.reverted_by(),
             files: story.files().iter().take(extent.files).collect(),
             commands: commands::next(story),
-            reviews: story
-                .reviews
-                .iter()
-                .take(extent.items)
-                .filter_map(|review| ReviewJson::new(review, story, extent))
-                .collect(),
-            checks: story
-                .checks
-                .iter()
-                .take(extent.items)
-                .map(|check| CheckJson::new(check, extent))
-                .collect(),
-            threads: threads.iter().take(extent.items).map(thread).collect(),
+            reviews: reviews.filter_map(|it| ReviewJson::new(it, story, extent)).collect(),
+            checks: checks.map(|it| CheckJson::new(it, extent)).collect(),
+            threads: threads.map(|it| ThreadJson::new(it, &pull.key, extent)).collect(),
             timeline: timeline(story, extent),
         }
     }

@@ -69,10 +69,11 @@ fn threads_without_texts(story: &Story) -> Option<String> {
 fn head(story: &Story, screen: Screen) -> String {
     let pull = &story.standing.pull;
     let is_draft = story.open().is_some_and(|open| open.pull.is_draft);
-    let state = story
-        .standing
-        .outcome()
-        .map_or(if is_draft { "draft" } else { "open" }, |kind| words::wording(kind).event);
+    let state = match story.standing.outcome() {
+        Some(kind) => words::wording(kind).event,
+        None if is_draft => "draft",
+        None => "open",
+    };
     let mut facts = vec![pull.key.to_string(), state.into()];
     if let Some(profile) = &story.standing.profile {
         facts.push(format!("{} → {}", profile.branch, profile.base));
@@ -82,11 +83,8 @@ fn head(story: &Story, screen: Screen) -> String {
     if !labels.is_empty() {
         facts.push(labels.join(" "));
     }
-    let title = screen
-        .prose(&pull.title)
-        .lines()
-        .map(|line| screen.paint(line, Tone::Neutral) + "\n")
-        .collect::<String>();
+    let title = screen.prose(&pull.title);
+    let title: String = title.lines().map(|it| screen.paint(it, Tone::Neutral) + "\n").collect();
     title + &screen.prose(&facts.join(" · ")) + &screen.address("", &pull.key.url())
 }
 
@@ -197,18 +195,14 @@ fn reviews(story: &Story, extent: Extent, now: Timestamp, screen: Screen) -> Str
     let mut lines = Vec::new();
     for review in story.reviews.iter().take(extent.items) {
         let opinion = if review.is_approval() { "👍 Approved" } else { "🔧 Changes requested" };
-        lines.push(item(
-            &format!("{opinion} by {}, {}", review.by.name(), words::ago(review.at, now)),
-            screen,
-        ));
+        let (name, when) = (review.by.name(), words::ago(review.at, now));
+        lines.push(item(&format!("{opinion} by {name}, {when}"), screen));
         lines.extend(story.own_text(review).map(|text| quote(text, extent, screen)));
     }
     lines.extend(words::more(story.reviews.len(), extent.items).map(|more| item(&more, screen)));
     if let Some(open) = story.open().filter(|open| !open.verdict.details.reviewers.is_empty()) {
-        lines.push(item(
-            &format!("👀 Asked to review: {}", words::list(&open.verdict.details.reviewers)),
-            screen,
-        ));
+        let names = words::list(&open.verdict.details.reviewers);
+        lines.push(item(&format!("👀 Asked to review: {names}"), screen));
     }
     section("Reviews:", lines, screen)
 }

@@ -1,5 +1,7 @@
 //! The timeline, in which no run of bots' comments takes more than a line.
 
+use itertools::Itertools;
+
 use super::{Extent, INDENT, NO_TIMELINE, is_among_reviews, quote, section};
 use crate::pull::{Event, EventKind, EventType};
 use crate::query::Story;
@@ -44,9 +46,7 @@ fn who_did_what(run: &[Event]) -> String {
     if let [event] = run {
         return format!("{} {}", event.by.name(), deed(event));
     }
-    let mut names: Vec<_> = run.iter().map(|event| event.by.name()).collect();
-    names.sort();
-    names.dedup();
+    let names = Vec::from_iter(run.iter().map(|event| event.by.name()).sorted().dedup());
     format!("{} commented {} times", words::names(&names), run.len())
 }
 

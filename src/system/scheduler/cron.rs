@@ -1,5 +1,7 @@
 //! A marked region in the user's crontab.
 
+use itertools::Itertools;
+
 use super::{Backend, Entry, Machine, complaint, description, tool_failed};
 use crate::child::ChildError;
 use crate::error::{Error, Result};
@@ -20,7 +22,7 @@ impl Backend for Cron {
 
     fn read(&self, machine: &Machine) -> Result<Option<String>> {
         let (_, ours) = split(&crontab(machine)?)?;
-        Ok((!ours.is_empty()).then(|| String::from_utf8_lossy(&ours).into()))
+        Ok(if ours.is_empty() { None } else { Some(String::from_utf8_lossy(&ours).into()) })
     }
 
     fn install(&self, entry: &Entry, machine: &Machine) -> Result<()> {
@@ -76,8 +78,7 @@ fn split(table: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
 
 fn region(entry: &Entry) -> Result<String> {
     let variables = entry.environment.iter().map(|(name, value)| format!("{name}={}", word(value)));
-    let command: Vec<_> =
-        variables.chain(entry.command.iter().map(|argument| word(argument))).collect();
+    let mut command = variables.chain(entry.command.iter().map(|argument| word(argument)));
     // Cron would mail the output, and the notification has already told it.
     let command = command.join(" ") + " >/dev/null 2>&1";
     if command.len() > MAX_COMMAND_BYTES {
@@ -102,5 +103,5 @@ fn region(entry: &Entry) -> Result<String> {
 /// it. A backslash of the text would escape what follows, so it is followed by a pair of quotes.
 pub(super) fn word(text: &str) -> String {
     let quoted = |part: &str| part.split_inclusive('\\').map(shell_word).collect::<String>();
-    Vec::from_iter(text.split('%').map(quoted)).join(r"\%")
+    text.split('%').map(quoted).join(r"\%")
 }

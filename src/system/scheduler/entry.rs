@@ -5,9 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::hash::{BuildHasher, RandomState};
 use std::path::{self, Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::config::{Paths, Setup, variable};
 use crate::error::{Error, Result};
-use crate::github::{Failure, HostFailure};
+use crate::github::Failure;
 use crate::query::Interval;
 use crate::render::plain;
 use crate::system::SESSION_BUS;
@@ -76,26 +78,19 @@ fn environment(setup: &Setup) -> Result<Vec<(&'static str, String)>> {
     if let Some(bus) = variable(SESSION_BUS) {
         // The bus gets another `guid` at each login, even where its path stays.
         let bus = text(&bus)?;
-        let lasting = bus.split(',').filter(|part| !part.starts_with("guid="));
-        environment.push((SESSION_BUS, Vec::from_iter(lasting).join(",")));
+        let lasting = bus.split(',').filter(|part| !part.starts_with("guid=")).join(",");
+        environment.push((SESSION_BUS, lasting));
     }
     Ok(environment)
 }
 
 /// Returns a `PATH` with the folders of `gh` and the notifier, and then the system's own.
 fn search_path(setup: &Setup) -> Result<OsString> {
-    let gh = on_path("gh")
-        .ok_or(Error::GitHub(vec![HostFailure { host: None, failure: Failure::GhMissing }]))?;
+    let gh = on_path("gh").ok_or(Error::on_host(None, Failure::GhMissing))?;
     let notifier = setup.config.notify_command.first().and_then(|program| on_path(program));
     let usual: &[&str] = if cfg!(unix) { &["/usr/local/bin", "/usr/bin", "/bin"] } else { &[] };
     let own = [&gh].into_iter().chain(&notifier).filter_map(|program| program.parent());
-    let mut folders = Vec::new();
-    for folder in own.chain(usual.iter().map(Path::new)) {
-        if !folders.contains(&folder) {
-            folders.push(folder);
-        }
-    }
-    Ok(env::join_paths(folders).unwrap_or_default())
+    Ok(env::join_paths(own.chain(usual.iter().map(Path::new)).unique()).unwrap_or_default())
 }
 
 /// A link on the `PATH` outlives an upgrade, where the file that it leads to may not.

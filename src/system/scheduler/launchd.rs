@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::{Backend, Entry, Machine, description, files};
 use crate::error::Result;
 use crate::render::markup;
@@ -69,15 +71,11 @@ fn reload(machine: &Machine) -> Result<()> {
 fn property_list(entry: &Entry) -> String {
     let string = |text: &str| format!("<string>{}</string>\n", markup(text));
     let arguments: String = entry.command.iter().map(|word| string(word)).collect();
-    let environment: String = entry
-        .environment
-        .iter()
-        .map(|(name, value)| format!("<key>{name}</key>{}", string(value)))
-        .collect();
-    let minutes: String = entry
-        .minutes()
-        .map(|minute| format!("<dict><key>Minute</key><integer>{minute}</integer></dict>\n"))
-        .collect();
+    let variables = entry.environment.iter();
+    let environment =
+        variables.map(|(name, it)| format!("<key>{name}</key>{}", string(it))).join("");
+    let minute = |at| format!("<dict><key>Minute</key><integer>{at}</integer></dict>\n");
+    let minutes = entry.minutes().map(minute).join("");
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!-- {} -->\n<plist version=\"1.0\">\n<dict>\n\
          <key>Label</key><string>{LABEL}</string>\n\

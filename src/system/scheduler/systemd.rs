@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::{Backend, Entry, Machine, description, files};
 use crate::error::Result;
 use crate::system::SESSION_BUS;
@@ -77,16 +79,12 @@ fn service(entry: &Entry) -> String {
         .collect();
     // systemd refuses these characters in a program's path, and takes them in an argument.
     let is_odd = entry.command[0].contains(['"', '\'', '\\', '$']);
-    let words = is_odd
-        .then_some("/usr/bin/env")
-        .into_iter()
-        .chain(entry.command.iter().map(String::as_str));
-    let command: Vec<_> = words.map(|word| quote(word).replace('$', "$$")).collect();
+    let launcher = if is_odd { "\"/usr/bin/env\" " } else { "" };
+    let command = entry.command.iter().map(|word| quote(word).replace('$', "$$")).join(" ");
     format!(
         "{NOTICE}\n[Unit]\nDescription=Check pull requests with prwatch\n\n\
-         [Service]\nType=oneshot\n{environment}ExecStart={}\nSuccessExitStatus=3\n\
-         StandardOutput=null\nStandardError=null\n",
-        command.join(" ")
+         [Service]\nType=oneshot\n{environment}ExecStart={launcher}{command}\n\
+         SuccessExitStatus=3\nStandardOutput=null\nStandardError=null\n"
     )
 }
 

@@ -166,7 +166,14 @@ fn a_script_that_another_process_holds_open_is_named_and_left_as_it_was() {
 #[test]
 fn a_schedule_has_stopped_once_it_has_missed_three_runs() {
     let start = Timestamp::MIN;
-    let record = ScheduleRecord::new("prwatch".into(), "a.db".into(), entry(10).every, start);
+    let record = ScheduleRecord {
+        program: "prwatch".into(),
+        database: "a.db".into(),
+        minutes: 10,
+        since: start,
+        last_run_at: None,
+        failure: None,
+    };
     let after = |minutes| record.trouble(true, start + TimeDelta::minutes(minutes));
     assert_eq!([after(29), after(31)], [None, Some(Trouble::NotRunSince(start))]);
 }

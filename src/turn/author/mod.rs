@@ -30,7 +30,7 @@ pub fn author_verdict(situation: &Situation, checks: &ChecksState) -> Verdict {
         talk: Conversation::new(timeline, roles),
         roles,
         checks,
-        is_in_own_repository: situation.is_in_own_repository(),
+        is_in_own_repository: pull.key.repository.owner().eq_ignore_ascii_case(situation.login),
         now: situation.now,
         lacks,
         is_outdated: situation.are_details_outdated || checks.is_outdated,
@@ -38,8 +38,10 @@ pub fn author_verdict(situation: &Situation, checks: &ChecksState) -> Verdict {
     let reasons = case.reasons();
     let (turn, waiting_for) = if case.facts.is_archived {
         (Turn::Nobody, None)
-    } else if let Some(holder) = case.holder() {
-        (Turn::Them, Some(holder))
+    } else if case.is_in_queue() {
+        (Turn::Them, Some(WaitingFor::Queue))
+    } else if case.is_with_agent() {
+        (Turn::Them, Some(WaitingFor::Agent))
     } else if !reasons.is_empty() {
         (Turn::You, None)
     } else if let Some(awaited) = case.awaited() {
@@ -48,14 +50,11 @@ pub fn author_verdict(situation: &Situation, checks: &ChecksState) -> Verdict {
         (Turn::Merge, None)
     };
     let reasons = if turn == Turn::You { reasons } else { Vec::new() };
+    let oldest_reason = reasons.iter().map(|(_, since)| *since).min();
     Verdict {
         turn,
         waiting_for,
-        since: reasons
-            .iter()
-            .map(|(_, since)| *since)
-            .min()
-            .unwrap_or_else(|| case.start_of(waiting_for)),
+        since: oldest_reason.unwrap_or_else(|| case.start_of(waiting_for)),
         reasons: reasons.into_iter().map(|(reason, _)| reason).collect(),
         ci: case.checks.ci,
         details: case.details(waiting_for, common_details(situation, checks, &case.talk)),
@@ -80,17 +79,9 @@ struct Case<'a> {
 
 /// What a pull request can wait for.
 impl Case<'_> {
-    /// Returns who holds the pull request, so that no reason makes it your move.
-    fn holder(&self) -> Option<WaitingFor> {
-        first_of([
-            (WaitingFor::Queue, self.is_in_queue()),
-            (WaitingFor::Agent, self.is_with_agent()),
-        ])
-    }
-
     fn awaited(&self) -> Option<WaitingFor> {
         let parent = self.facts.merge_status.parent;
-        first_of([
+        let waits = [
             (WaitingFor::Hold, self.is_on_hold()),
             (WaitingFor::WorkflowApproval, self.checks.awaits_approval),
             (WaitingFor::Review, !self.is_approved() || self.is_a_bot_reviewing()),
@@ -98,7 +89,8 @@ impl Case<'_> {
             (WaitingFor::Parent, parent.is_some_and(|parent| parent.finished_at.is_none())),
             (WaitingFor::Rule, self.is_blocked() || self.is_unconfirmed()),
             (WaitingFor::AutoMerge, self.requirements.has_auto_merge),
-        ])
+        ];
+        waits.into_iter().find(|(_, applies)| *applies).map(|(awaited, _)| awaited)
     }
 
     fn is_on_hold(&self) -> bool {
@@ -142,9 +134,7 @@ impl Case<'_> {
     /// Returns whether GitHub has yet to say that the pull request, as it is now, can be merged.
     fn is_unconfirmed(&self) -> bool {
         let can_tell = !self.lacks.contains(&Feature::MergeState);
-        let fetched_tip = self.facts.last_fetch.as_ref().map(|fetch| &fetch.merge_status.base_tip);
-        let has_base_moved =
-            fetched_tip.is_some_and(|tip| *tip != self.facts.merge_status.base_tip);
+        let has_base_moved = self.facts.was_fetched_on_another_base(&self.facts.merge_status);
         self.is_outdated
             || self.facts.merge_status.mergeability.is_none()
             || (can_tell && (self.facts.merge_state.is_none() || has_base_moved))
@@ -179,30 +169,26 @@ impl Case<'_> {
 
     /// Returns the last time the pull request entered or left the queue, unless a push followed.
     fn last_move_in_queue(&self) -> Option<&Event> {
-        let moves_head = |kind: &EventKind| {
-            matches!(kind, EventKind::Pushed { .. } | EventKind::ForcePushed { .. })
-        };
+        use EventKind::{Dequeued, ForcePushed, Pushed, Queued};
         let last = self.talk.last(|kind| {
-            moves_head(kind) || matches!(kind, EventKind::Queued | EventKind::Dequeued { .. })
+            matches!(kind, Pushed { .. } | ForcePushed { .. } | Queued | Dequeued { .. })
         })?;
-        (!moves_head(&last.event.kind)).then_some(last.event)
+        if matches!(last.kind, Queued | Dequeued { .. }) { Some(last) } else { None }
     }
 
     fn request_for_your_review(&self) -> Option<&Event> {
-        let asks_you = |kind: &EventKind| match kind {
-            EventKind::ReviewRequested(reviewer) => self.roles.is_viewer(&reviewer.as_actor()),
-            _ => false,
-        };
-        Some(self.talk.last(asks_you)?.event)
+        self.talk.last(
+            |kind| matches!(kind, EventKind::ReviewRequested(asked) if self.roles.is_you(asked)),
+        )
     }
 
     fn last_or_opening(&self, kind: &EventKind) -> Timestamp {
-        self.talk.last(|other| other == kind).map_or(self.pull.opened_at, |entry| entry.event.at)
+        self.talk.last(|other| other == kind).map_or(self.pull.opened_at, |event| event.at)
     }
 
     fn start_of(&self, waiting_for: Option<WaitingFor>) -> Timestamp {
         match self.talk.last(|kind| *kind == EventKind::Queued) {
-            Some(queued) if waiting_for == Some(WaitingFor::Queue) => queued.event.at,
+            Some(queued) if waiting_for == Some(WaitingFor::Queue) => queued.at,
             _ => self.start_of_wait(),
         }
     }
@@ -232,8 +218,4 @@ impl Case<'_> {
             ..common
         }
     }
-}
-
-fn first_of<const N: usize>(cases: [(WaitingFor, bool); N]) -> Option<WaitingFor> {
-    cases.into_iter().find_map(|(awaited, applies)| applies.then_some(awaited))
 }

@@ -38,8 +38,10 @@ impl Case<'_> {
     fn ci_failed(&self) -> Option<Timestamp> {
         let is_excused = is_failure_early(&self.checks.lines)
             || (self.is_approved() && self.checks.failing().all(|line| line.is_optional));
-        let times = self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at));
-        times.min().filter(|_| !is_excused)
+        if is_excused {
+            return None;
+        }
+        self.checks.failing().map(|line| line.at.unwrap_or(self.pull.updated_at)).min()
     }
 
     pub(super) fn ejection(&self) -> Option<(&Event, String)> {
@@ -111,25 +113,18 @@ impl Case<'_> {
     }
 
     pub(super) fn needs_your_review(&self) -> Option<Timestamp> {
-        let is_asked = self
-            .requirements
-            .reviewers
-            .iter()
-            .any(|reviewer| self.roles.is_viewer(&reviewer.as_actor()));
-        is_asked.then(|| {
-            self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at)
-        })
+        if !self.requirements.reviewers.iter().any(|reviewer| self.roles.is_you(reviewer)) {
+            return None;
+        }
+        Some(self.request_for_your_review().map_or(self.pull.opened_at, |request| request.at))
     }
 
     fn workflow_approval(&self) -> Option<Timestamp> {
         if !self.checks.awaits_approval || self.requirements.permission < Permission::Write {
             return None;
         }
-        Some(
-            self.talk
-                .last(EventKind::is_push)
-                .map_or(self.pull.opened_at, |push| push.event.at.max(self.pull.opened_at)),
-        )
+        let pushed_at = self.talk.last(EventKind::is_push).map_or(Timestamp::MIN, |push| push.at);
+        Some(pushed_at.max(self.pull.opened_at))
     }
 
     fn no_reviewer(&self) -> Option<Timestamp> {
@@ -151,7 +146,7 @@ impl Case<'_> {
             }
             ReviewDecision::ReviewRequired | ReviewDecision::ChangesRequested => {
                 let silence = self.now - self.talk.last_exchange().unwrap_or(self.pull.opened_at);
-                (silence >= ASK_AGAIN_AFTER).then(|| self.start_of_wait())
+                if silence >= ASK_AGAIN_AFTER { Some(self.start_of_wait()) } else { None }
             }
         }
     }

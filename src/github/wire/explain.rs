@@ -1,10 +1,10 @@
-//! The `Failures` query.
+//! The queries `Failures`, `Remarks` and `Surroundings`, whose answers are only shown.
 
 use serde::Deserialize;
 
 use super::runs::{App, Conclusion};
-use super::{Nodes, items};
-use crate::pull::{ActionsJob, Annotation, Explanation, Timestamp};
+use super::{Nodes, Ref, items};
+use crate::pull::{ActionsJob, Annotation, ChangedFile, Explanation, Surroundings, Timestamp};
 
 const MAX_ANNOTATIONS: usize = 10;
 /// Actions adds this annotation to every job that fails.
@@ -111,5 +111,58 @@ impl From<WireFailure> for Explanation {
 impl From<WireAnnotation> for Annotation {
     fn from(wire: WireAnnotation) -> Self {
         Self { path: wire.path, line: wire.location.start.line, text: wire.message }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireText {
+    body: String,
+    #[serde(default)]
+    is_minimized: bool,
+    comments: Option<Nodes<WireText>>,
+}
+
+impl WireText {
+    /// Returns the remark's own text and then that of its first line comment, unless hidden.
+    pub fn into_texts(self) -> Vec<String> {
+        if self.is_minimized {
+            return Vec::new();
+        }
+        [self.body].into_iter().chain(items(self.comments).flat_map(Self::into_texts)).collect()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WireSurroundings {
+    files: Option<Files>,
+    base_ref: Option<Ref<Commit>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Files {
+    total_count: usize,
+    nodes: Vec<Option<ChangedFile>>,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    oid: String,
+    parents: Option<Nodes<Commit>>,
+}
+
+impl From<WireSurroundings> for Surroundings {
+    fn from(wire: WireSurroundings) -> Self {
+        let mut base_commits = Vec::new();
+        let mut next = wire.base_ref.and_then(|base| base.target);
+        while let Some(Commit { oid, parents }) = next {
+            base_commits.push(oid);
+            next = items(parents).next();
+        }
+        base_commits.dedup();
+        let Files { total_count, nodes } = wire.files.unwrap_or_default();
+        Self { files: nodes.into_iter().flatten().collect(), file_count: total_count, base_commits }
     }
 }
