@@ -1,4 +1,4 @@
-# A tag such as v0.3.0 drafts a release with a binary for each platform, under two names:
+# A tag such as v0.4.0 drafts a release with a binary for each platform, under two names:
 # prwatch-TARGET-vVERSION.tgz for `cargo binstall`, and gh-prwatch-OS-ARCH for `gh extension install`.
 name: Release
 
