@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use proptest::prelude::ProptestConfig;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, contextualize_config};
 use prwatch::args::{Goal, Reader};
 use prwatch::cancel::Cancel;
 use prwatch::config::{Config, Setup};
@@ -24,6 +24,7 @@ use crate::fake::{DAY, START, World};
 pub const FORMAT_2: &str = include_str!("../fixtures/format-2.sql");
 pub const FORMAT_3: &str = include_str!("../fixtures/format-3.sql");
 pub const FORMAT_4: &str = include_str!("../fixtures/format-4.sql");
+pub const FORMAT_5: &str = include_str!("../fixtures/format-5.sql");
 
 pub struct Rig {
     pub world: World,
@@ -198,12 +199,12 @@ pub fn rows(db: &Connection, query: &str) -> rusqlite::Result<Vec<String>> {
     statement.query_map([], row)?.collect()
 }
 
-/// Returns the settings of a property test. `PROPTEST_CASES` asks for more cases.
+/// Returns the settings of a property test. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases: std::env::var("PROPTEST_CASES").map_or(cases, |cases| cases.parse().unwrap()),
+    contextualize_config(ProptestConfig {
+        cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
-    }
+    })
 }

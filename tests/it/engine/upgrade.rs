@@ -5,7 +5,7 @@ use prwatch::store::Store;
 use rusqlite::Connection;
 
 use crate::fake::{DAY, Fault, START, Sight, World};
-use crate::rig::{FORMAT_2, FORMAT_3, FORMAT_4, Rig};
+use crate::rig::{FORMAT_2, FORMAT_3, FORMAT_4, FORMAT_5, Rig};
 
 /// The columns that the views of format 2 had.
 const FIRST_VIEWS: [&str; 3] = [
@@ -74,6 +74,14 @@ fn a_database_of_format_4_opens_whole() {
     assert_views_keep_their_columns_and_rows(&mut rig, &["mine", "open_reviews"]);
     let roles = rig.sql("SELECT DISTINCT role, kind LIKE 'review%' FROM history ORDER BY 1");
     assert_eq!(roles, ["author|0", "reviewer|1"]);
+    Store::open_to_read(&rig.setup.database).unwrap().unwrap().verify().unwrap();
+}
+
+#[test]
+fn a_database_of_format_5_opens_whole() {
+    let mut rig = restored(FORMAT_5);
+    let more = ["open_reviews", "followed_prs", "reviews_given"];
+    assert_views_keep_their_columns_and_rows(&mut rig, &more);
     Store::open_to_read(&rig.setup.database).unwrap().unwrap().verify().unwrap();
 }
 
