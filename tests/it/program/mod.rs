@@ -2,6 +2,8 @@
 
 mod acting;
 mod check;
+#[cfg(unix)]
+mod comparing;
 mod config;
 mod database;
 mod deciding;
