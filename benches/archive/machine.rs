@@ -64,7 +64,7 @@ impl Machine {
     pub fn with_long_logs() -> Self {
         let machine = Self::with_career(0);
         let line = "2020-03-02T09:00:00.1234567Z test parser::case ... \x1b[32mok\x1b[0m\n";
-        let log = line.repeat(30_000_000 / line.len());
+        let log = line.repeat(50_000_000 / line.len());
         for job in ["a", "b", "c", "d", "e"] {
             machine.server.world("github.com")[0].run(job, "FAILURE").log(&log);
         }

@@ -95,7 +95,7 @@ pub fn run() -> ExitCode {
     let show = Machine::with_long_logs().prwatch("show 1");
     println!("\n| Work | Time | Peak memory | Target |\n| --- | ---: | ---: | --- |");
     println!(
-        "| `show` with five logs of 30 MB | {:.0} ms | {:.1} MB | {} |",
+        "| `show` with five logs of 50 MB | {:.0} ms | {:.1} MB | {} |",
         show.wall_ms,
         show.peak_mb,
         verdict(show.peak_mb < 100.0)

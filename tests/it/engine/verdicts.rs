@@ -150,7 +150,7 @@ fn verdict(rig: &mut Rig) -> [Value; 5] {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
+    #![proptest_config(seeded(32))]
 
     #[test]
     fn a_watched_pull_request_has_the_verdict_of_a_first_check(

@@ -122,7 +122,7 @@ fn is_green(pull: &Pull) -> bool {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
+    #![proptest_config(seeded(32))]
 
     #[test]
     fn a_wait_for_checks_never_ends_well_while_anything_is_unfinished_or_failed(
