@@ -106,8 +106,6 @@ CREATE INDEX events_of_reviewing ON events (pull_id, at, is_review, actor, detai
 WHERE (is_review AND role = 'other_person') OR (type IS NULL AND detail IS NOT NULL)
    OR type IN ('review_requested', 'ready_for_review', 'converted_to_draft', 'closed', 'reopened');
 
-CREATE INDEX failed_checks_flaky ON failed_checks (name, commit_oid, pull_id) WHERE passed_on_rerun;
-
 -- A clock runs only while the pull request is open and no draft.
 UPDATE pull_requests SET first_response_at = NULL, response_seconds = NULL
 WHERE first_response_at > finished_at;

@@ -147,10 +147,11 @@ impl Store {
 
     /// Counts the commits on which each check failed and then passed, in one repository.
     pub fn flaky_checks(&self, repository: &Repository) -> Result<BTreeMap<String, u32>> {
+        // Naming the accounts lets an index find the repository's pull requests.
         let sql = "
             SELECT name, count(DISTINCT commit_oid)
-            FROM failed_checks CROSS JOIN pull_requests AS p ON p.id = pull_id
-            WHERE passed_on_rerun
+            FROM pull_requests AS p CROSS JOIN failed_checks ON pull_id = p.id
+            WHERE passed_on_rerun AND account_id IN (SELECT id FROM accounts)
                 AND repository_id = (SELECT id FROM repositories WHERE host = ? AND node_id = ?)
             GROUP BY name";
         let values = (&repository.host, &repository.id);
@@ -172,13 +173,14 @@ impl Store {
 }
 
 fn review_step(row: &Row) -> rusqlite::Result<(Timestamp, ReviewStep)> {
-    let step = match row.get("type")? {
-        _ if row.get("is_review")? => ReviewStep::Reviewed(row.get("actor")?),
-        Some(EventType::ReviewRequested) => ReviewStep::Asked(row.get("detail")?),
-        Some(switch) => ReviewStep::Switch(switch),
-        None => ReviewStep::Withdrawn(row.get("detail")?),
+    let (at, event_type, is_review, actor, reviewer) = row.try_into()?;
+    let step = match (event_type, reviewer) {
+        _ if is_review => ReviewStep::Reviewed(actor),
+        (Some(EventType::ReviewRequested), Some(reviewer)) => ReviewStep::Asked(reviewer),
+        (Some(switch), _) => ReviewStep::Switch(switch),
+        (None, reviewer) => ReviewStep::Withdrawn(reviewer),
     };
-    Ok((row.get("at")?, step))
+    Ok((at, step))
 }
 
 fn span(seconds: Option<i64>) -> Option<TimeDelta> {
