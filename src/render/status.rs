@@ -82,7 +82,9 @@ fn not_shown(status: &Status, listed: Listed, screen: Screen) -> Option<String> 
     if parts.is_empty() {
         return None;
     }
-    let hint = screen.hint("`prwatch status --all` lists them", "A `turn` lists its reviews");
+    let pronoun = if hidden.len() == 1 { "it" } else { "them" };
+    let by_flag = format!("`prwatch status --all` lists {pronoun}");
+    let hint = screen.hint(&by_flag, "A `turn` lists its reviews");
     Some(format!("Not shown: {}. {hint}.", parts.join(", ")))
 }
 

@@ -14,6 +14,8 @@ use crate::store::Standing;
 const GAP: &str = "  ";
 /// With fewer columns than this for the need and the title, each entry takes two lines.
 const ROOM_FOR_ONE_LINE: usize = 70;
+/// On two lines, a need stands under its title unless that takes a deeper indent than this.
+const MAX_INDENT: usize = 18;
 
 pub(super) struct Table {
     /// The repositories that go by each name without an owner.
@@ -114,10 +116,12 @@ impl Table {
             format!("\n{GAP}{:keys$}{GAP}", "")
         };
         let title = screen.paint(&clip(&cells.title, room - keys), Tone::Faint);
-        let indent = self.ages + 3 * GAP.len();
+        let (under_title, least) = (keys + 2 * GAP.len(), self.ages + 3 * GAP.len());
+        let indent = if under_title <= MAX_INDENT { under_title.max(least) } else { least };
+        let age = " ".repeat(indent - self.ages - GAP.len()) + &self.age(cells, screen);
         let need = wrap(&cells.need, self.width.saturating_sub(indent), true)
             .join(&format!("\n{:indent$}", ""));
-        format!("{GAP}{link}{joint}{title}\n{GAP}{GAP}{}{GAP}{need}\n", self.age(cells, screen))
+        format!("{GAP}{link}{joint}{title}\n{age}{GAP}{need}\n")
     }
 
     fn age(&self, cells: &Cells, screen: Screen) -> String {

@@ -98,6 +98,18 @@ fn status_is_a_table_in_which_no_need_is_cut() {
 }
 
 #[test]
+fn a_need_stands_under_its_title_where_the_keys_are_short() {
+    let sandbox = Sandbox::new();
+    sandbox.github().open("octo/scheduler", "Retry").run("lint", "FAILURE");
+    sandbox.ok("check");
+    let mut status = sandbox.prwatch("status");
+    status.env("NO_COLOR", "1");
+    let text = without_links(&Terminal::run(status, 80).finish());
+    let column = |word| text.lines().find_map(|line| line.find(word));
+    assert_eq!([column("Retry"), column("lint failed")], [Some(15); 2], "{text}");
+}
+
+#[test]
 fn titles_line_up_however_long_the_keys_are() {
     let sandbox = Sandbox::new();
     for repository in ["a/api", "b/documentation-site", "c/a-name-that-takes-most-of-the-screen"] {
