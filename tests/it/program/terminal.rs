@@ -89,11 +89,7 @@ fn status_is_a_table_in_which_no_need_is_cut() {
         .run("a-check-with-a-name-that-is-longer-than-any-column-on-a-narrow-screen", "FAILURE");
     drop(github);
     sandbox.ok("check");
-    let at_width = |columns| {
-        let mut status = sandbox.prwatch("status");
-        status.env("NO_COLOR", "1");
-        without_links(&Terminal::run(status, columns).finish())
-    };
+    let at_width = |columns| plain_status(&sandbox, columns);
     assert_snapshot!(at_width(60) + "\n" + &at_width(120));
 }
 
@@ -102,9 +98,7 @@ fn a_need_stands_under_its_title_where_the_keys_are_short() {
     let sandbox = Sandbox::new();
     sandbox.github().open("octo/scheduler", "Retry").run("lint", "FAILURE");
     sandbox.ok("check");
-    let mut status = sandbox.prwatch("status");
-    status.env("NO_COLOR", "1");
-    let text = without_links(&Terminal::run(status, 80).finish());
+    let text = plain_status(&sandbox, 80);
     let column = |word| text.lines().find_map(|line| line.find(word));
     assert_eq!([column("Retry"), column("lint failed")], [Some(15); 2], "{text}");
 }
@@ -116,11 +110,16 @@ fn titles_line_up_however_long_the_keys_are() {
         sandbox.github().open(repository, "Fix a lost wakeup in the broadcast channel");
     }
     sandbox.ok("check");
-    let mut status = sandbox.prwatch("status");
-    status.env("NO_COLOR", "1");
-    let text = without_links(&Terminal::run(status, 60).finish());
+    let text = plain_status(&sandbox, 60);
     let starts = Vec::from_iter(text.lines().filter_map(|line| line.find("Fix a lost")));
     assert_eq!(starts, [30, 30, 30], "{text}");
+}
+
+/// Returns what `status` prints on a terminal of this width, without colours or links.
+fn plain_status(sandbox: &Sandbox, columns: u16) -> String {
+    let mut status = sandbox.prwatch("status");
+    status.env("NO_COLOR", "1");
+    without_links(&Terminal::run(status, columns).finish())
 }
 
 fn without_links(text: &str) -> String {
